@@ -1,0 +1,6 @@
+add_subdirectory(report)
+add_subdirectory(cli)
+if(KL_GUI)
+  add_subdirectory(charts)
+  add_subdirectory(gui)
+endif()

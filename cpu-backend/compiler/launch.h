@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace kl::cpu {
+
+using Extent = std::array<std::uint64_t, 3>;
+
+/// A validated index space. Unused dimensions have size 1 and offset 0, and `local` divides `global`.
+struct NdRange {
+  std::uint64_t dimensions = 1;
+  Extent global{1, 1, 1};
+  Extent local{1, 1, 1};
+  Extent offset{0, 0, 0};
+};
+
+/// The host memory behind a buffer or image argument.
+struct MemoryRange {
+  const std::byte* begin = nullptr;
+  std::size_t size = 0;
+};
+
+struct LaunchRequest {
+  NdRange range;
+  std::span<const std::byte> args;      ///< the argument block, laid out as `KernelInfo` says
+  std::span<const MemoryRange> memory;  ///< one per argument; empty ranges for those that are no memory
+};
+
+/// What generated code reads about its launch. A tile is the box of work-items that one task runs: a
+/// work-group, or any box when the kernel cannot observe its groups.
+struct LaunchGeometry {
+  NdRange range;
+  Extent tile{1, 1, 1};
+  Extent tiles{1, 1, 1};
+};
+
+/// A launch ready to run: `task_count` independent tasks, in any order and on any threads. Neighbouring
+/// tasks touch neighbouring memory, so runs of them are best kept on one thread.
+struct PreparedLaunch {
+  using Entry = void (*)(const std::byte* args, const LaunchGeometry*, std::byte* scratch,
+                         std::uint64_t first, std::uint64_t last);
+  static constexpr std::size_t scratch_alignment = 128;
+
+  Entry entry = nullptr;
+  std::shared_ptr<const void> code;  ///< keeps `entry` mapped
+  LaunchGeometry geometry;
+  std::uint64_t task_count = 0;
+  std::size_t scratch_bytes = 0;  ///< per thread, uninitialised: local memory and private arrays
+
+  /// Runs tasks [first, last). The caller has set MXCSR as `CodeOptions::flush_denormals` asks.
+  void run(const std::byte* args, std::byte* scratch, std::uint64_t first, std::uint64_t last) const {
+    entry(args, &geometry, scratch, first, last);
+  }
+};
+
+}  // namespace kl::cpu

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kl::cpu {
+
+/// What an argument is, and so what its slot in the argument block holds.
+enum class ArgKind {
+  value,    ///< the bytes of a scalar, vector or struct
+  buffer,   ///< a pointer to global or constant memory, possibly null
+  local,    ///< a `uint64_t`: the bytes of local memory to provide
+  image,    ///< a pointer to an `ImageDescriptor`
+  sampler,  ///< a `uint64_t` of OpenCL C's `CLK_*` sampler bits
+};
+
+struct ArgInfo {
+  ArgKind kind = ArgKind::value;
+  std::size_t offset = 0;  ///< of the slot in the argument block, which needs no alignment
+  std::size_t size = 0;
+  std::string name;
+};
+
+struct KernelInfo {
+  std::string name;
+  std::vector<ArgInfo> args;
+  std::size_t arg_block_size = 0;
+  std::optional<std::array<std::size_t, 3>> required_local_size;
+};
+
+/// The build options that act after the front end.
+struct CodeOptions {
+  bool optimise = true;          ///< off under `-cl-opt-disable`
+  bool fast_math = false;        ///< `-cl-fast-relaxed-math` or `-cl-unsafe-math-optimizations`
+  bool mad_enable = false;       ///< any multiply may fuse with an add
+  bool flush_denormals = false;  ///< `-cl-denorms-are-zero`
+  bool vectorise = true;
+  bool specialise = true;     ///< on the sizes and integer arguments of a launch
+  unsigned vector_width = 0;  ///< work-items in a vector; 0 lets the compiler choose
+  std::string cpu;            ///< an LLVM processor name such as `x86-64-v3`; empty for the host
+};
+
+/// A linked program as the front end leaves it: `spir64` bitcode with line tables, on which no LLVM pass
+/// has run and whose built-ins are still declarations.
+struct ProgramIr {
+  std::string bitcode;
+  std::vector<KernelInfo> kernels;
+  CodeOptions options;
+};
+
+}  // namespace kl::cpu

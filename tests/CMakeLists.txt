@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+if(KL_DRIVER)
+  add_subdirectory(cpu-backend)
+endif()
+if(KL_LAB)
+  add_subdirectory(core)
+  add_subdirectory(app)
+endif()

@@ -1,0 +1,5 @@
+add_subdirectory(cli)
+add_subdirectory(report)
+if(KL_GUI)
+  add_subdirectory(gui)
+endif()

@@ -1,0 +1,3 @@
+add_subdirectory(api)
+add_subdirectory(builtins)
+add_subdirectory(compiler)
