@@ -1,0 +1,41 @@
+# The built-in CPU device: an OpenCL driver that any program can load.
+
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(KL_ZSTD zstd REQUIRED)
+
+# LLVM and Clang are linked statically, so that the driver loads beside other users of LLVM. Their CMake
+# packages are not used, since Debian's tie Clang to the shared LLVM.
+execute_process(
+  COMMAND ${KL_LLVM_ROOT}/bin/llvm-config --link-static --libfiles native x86disassembler orcjit passes linker
+          irreader irprinter bitwriter option coverage lto frontenddriver frontendhlsl frontendopenmp windowsdriver
+  OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(llvm_libraries)
+set(clang_libraries CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis
+                    AnalysisLifetimeSafety ASTMatchers AST Lex Basic Support)
+list(TRANSFORM clang_libraries REPLACE ".+" "${KL_LLVM_ROOT}/lib/libclang\\0.a")
+
+add_library(kl-llvm INTERFACE)
+target_include_directories(kl-llvm SYSTEM INTERFACE ${KL_LLVM_ROOT}/include)
+target_link_libraries(kl-llvm INTERFACE ${clang_libraries} ${llvm_libraries} ${KL_LLVM_ROOT}/lib/libPolly.a
+                      ${KL_LLVM_ROOT}/lib/libPollyISL.a ZLIB::ZLIB ${KL_ZSTD} ${CMAKE_DL_LIBS})
+target_link_options(kl-llvm INTERFACE LINKER:--gc-sections,--as-needed)
+
+add_subdirectory(builtins)
+
+# Only the front end pays for Clang's headers.
+kl_sources(compiler_sources compiler)
+set(frontend_sources ${compiler_sources})
+list(FILTER frontend_sources INCLUDE REGEX /compiler/frontend/)
+list(FILTER compiler_sources EXCLUDE REGEX /compiler/frontend/)
+
+add_library(kl-cpu-compiler STATIC ${compiler_sources})
+set_target_properties(kl-cpu-compiler PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(kl-cpu-compiler PUBLIC kl-llvm $<TARGET_NAME_IF_EXISTS:kl-cpu-builtins>)
+target_precompile_headers(kl-cpu-compiler PRIVATE
+  <llvm/ADT/PostOrderIterator.h> <llvm/ADT/SetVector.h> <llvm/Analysis/LoopInfo.h>
+  <llvm/Analysis/PostDominators.h> <llvm/Analysis/ValueTracking.h> <llvm/Analysis/VectorUtils.h>
+  <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
+  <llvm/IR/Instructions.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>
+  <llvm/IR/PatternMatch.h> <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Cloning.h>
+  <llvm/Transforms/Utils/Local.h> <algorithm> <map> <mutex> <optional> <span>)
