@@ -17,6 +17,11 @@ if(KL_LAB)
   add_subdirectory(core)
   add_subdirectory(app)
 endif()
+
+# What `./lab` builds: everything but the tests.
+kl_binaries(product_binaries ${PROJECT_SOURCE_DIR})
+add_custom_target(product DEPENDS ${product_binaries})
+
 if(KL_TESTS)
   enable_testing()
   add_subdirectory(tests)
