@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/experiment/experiment.h"
+
+namespace kl {
+
+/// Changes to an experiment, as typed on the command line (docs/cli.md).
+struct Overrides {
+  std::vector<std::string> flags;     ///< One flag set each, replacing the experiment's.
+  std::vector<std::string> sets;      ///< "n=1024,2^20", "wg=auto,16..256*2".
+  std::vector<std::string> args;      ///< "alpha=2.5", "x=4096:random(0,1)".
+  std::vector<std::string> variants;  ///< Keeps only these variants and baselines.
+  std::string global;                 ///< "1024x1024".
+  std::vector<std::string> local;     ///< "16x16", "auto"; several are swept.
+  std::string kernel;
+};
+
+/// Throws Error for a name that the experiment lacks, or a value that cannot be read.
+void apply_overrides(Experiment& experiment, const Overrides& overrides);
+
+/// One to three extents: "1024x1024", "1024,1024", "1e6", "2^20", "n/2". Refuses what is ambiguous ("1,000").
+std::vector<Expression> parse_extents(std::string_view text);
+
+/// A sweep's values: "1,2,4", "1..8", "0..100+25", "16..1024*2", "auto".
+std::vector<Expression> parse_sweep(std::string_view text);
+
+}  // namespace kl

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/experiment/experiment.h"
+#include "core/experiment/overrides.h"
+
+namespace kl {
+
+struct KernelParameter {
+  enum class Kind { value, global, constant, local, image, sampler };
+  std::string name;
+  Kind kind = Kind::value;
+  std::string
+      type;  ///< Without the "*", and a built-in name where a typedef means one: "float4", "image2d_t".
+  std::uint64_t size = 0;  ///< Of that type; 0 when unknown.
+  bool read_only = false;
+};
+
+struct KernelSignature {
+  std::string name;
+  std::vector<KernelParameter> parameters;
+  std::vector<std::uint64_t> required_local;  ///< reqd_work_group_size, or empty.
+};
+
+/// A launch for a kernel that has no experiment, with `assumptions` and `text` filled in.
+/// `source` comes from load_source. The overrides are applied, and replace the guesses that they cover.
+Experiment guess_experiment(const Experiment& source, const KernelSignature& kernel,
+                            const Overrides& overrides = {});
+
+}  // namespace kl

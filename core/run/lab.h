@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/data/buffer_data.h"
+#include "core/devices/device.h"
+#include "core/devices/settings.h"
+#include "core/experiment/experiment_file.h"
+#include "core/experiment/overrides.h"
+#include "core/experiment/signature.h"
+#include "core/results/results.h"
+
+namespace kl {
+
+struct RunOptions {
+  /// Ids of devices and compilers; empty is all. A baseline that is the reference checks the outputs either
+  /// way.
+  std::vector<std::string> devices;
+  std::optional<double> timeout_seconds;  ///< Replaces the settings'.
+  std::optional<double> budget_seconds;   ///< Replaces the experiments'.
+  bool cold = false;                      ///< Defeats drivers' build caches.
+  std::filesystem::path save_to;          ///< If set, saved as cells finish and at the end.
+  std::filesystem::path outputs_folder;   ///< If set, every cell's outputs are written there as .npy.
+  /// Its finished cells are kept where the experiment and the driver are unchanged.
+  std::shared_ptr<const Results> resume;
+};
+
+struct Progress {
+  std::string activity;  ///< "Building tiled on pocl", "Waiting in Slurm's queue for gpu1".
+  std::size_t finished = 0;
+  std::size_t total = 0;
+  double fraction = 0;
+  std::optional<double> seconds_left;
+};
+
+/// Each may be empty. They are called one at a time, on any thread, and must not call the Lab.
+struct RunObserver {
+  /// Once, first: every cell in its final place, still `cancelled` or already `skipped`.
+  std::function<void(const Results&)> planned;
+  std::function<void(const Progress&)> progress;
+  /// A cell's new state: after its verifying launch (with a first sample), now and then while sampled, and
+  /// when finished.
+  std::function<void(std::size_t index, const Cell&, bool finished)> cell;
+};
+
+/// One source built on one device with one flag set.
+struct BuildResult {
+  std::string experiment;
+  std::string source;
+  std::string device;
+  std::string flag_set;
+  std::string flags;
+  Status status = Status::cancelled;  ///< ok, build_failed, crashed, timeout, skipped or cancelled.
+  std::string message;
+  Build build;
+  std::vector<KernelSignature> kernels;
+};
+
+/// What Oclgrind found in one variant.
+struct CheckResult {
+  std::string variant;
+  Values params;
+  Status status = Status::cancelled;  ///< `wrong` when there are findings.
+  std::string message;
+  std::vector<Diagnostic> findings;  ///< One for each kind of fault and source line.
+  std::string log;
+  std::string coverage;  ///< In words: "2 of 4096 work-groups in each of 3 launches".
+};
+
+/// The engine. It keeps a warm worker process for each driver, and replaces one that fails.
+///
+/// Every call blocks and may come from any thread. Calls take turns, so nothing disturbs a measurement; one
+/// that waits its turn still obeys its stop token. Bad input throws Error. A stop takes effect within a
+/// second: run, build and check then return what they have, and the others throw Cancelled.
+class Lab {
+public:
+  explicit Lab(Settings settings = {});
+  ~Lab();
+
+  /// Finds the devices on the first call, in parallel, and remembers them. New settings need a new Lab.
+  Inventory discover(const std::stop_token& stop = {},
+                     const std::function<void(const Progress&)>& progress = {});
+
+  /// The experiments that a TARGET means, with overrides applied: one for a .toml or library name, one for
+  /// each kernel of a bare .cl file, all those of a results file. A bare file that no device can build gives
+  /// an experiment whose cells fail to build. Runs no kernel.
+  std::vector<Experiment> open(const std::string& target, const Overrides& overrides = {},
+                               const Overlay& overlay = {}, const RunOptions& options = {},
+                               const std::stop_token& stop = {});
+
+  /// The kernels of the experiment's main source, from the first chosen device that builds it (else empty).
+  std::vector<KernelSignature> signatures(const Experiment& experiment, const RunOptions& options = {},
+                                          const std::stop_token& stop = {});
+
+  /// Builds each source with each flag set and the first -D values, on each chosen device. Runs nothing.
+  std::vector<BuildResult> build(const Experiment& experiment, const RunOptions& options = {},
+                                 const std::stop_token& stop = {});
+
+  /// Builds, verifies and measures.
+  Results run(const std::vector<Experiment>& experiments, const RunOptions& options = {},
+              const RunObserver& observer = {}, const std::stop_token& stop = {});
+
+  /// Launches the cell once more and returns the buffers that it writes. Throws Error when that fails.
+  std::vector<BufferData> outputs(const Experiment& experiment, const Cell& cell,
+                                  const std::stop_token& stop = {});
+  /// The expected data or the reference baseline's outputs for the cell's problem; empty when it has neither.
+  std::vector<BufferData> expected_outputs(const Experiment& experiment, const Cell& cell,
+                                           const std::stop_token& stop = {});
+
+  /// Runs each variant under Oclgrind with the first parameter values, or only `cell`'s variant with its own.
+  /// Throws Error, saying what to install, without Oclgrind.
+  std::vector<CheckResult> check(const Experiment& experiment, const Cell* cell = nullptr,
+                                 const RunOptions& options = {}, const std::stop_token& stop = {});
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kl {
+
+/// A text file as UTF-8 with "\n" line ends: drops a byte-order mark, and reads bytes that are not UTF-8
+/// as Latin-1. Throws Error, naming `file`, for UTF-16 and binary data.
+std::string clean_text(std::string_view bytes, const std::string& file);
+
+/// The same text with any bytes that are not UTF-8 read as Latin-1.
+std::string valid_utf8(std::string_view bytes);
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+/// Keeps empty pieces; the empty text has no pieces.
+std::vector<std::string> split(std::string_view text, char separator);
+/// Splits at white space outside double quotes, and drops the quotes.
+std::vector<std::string> split_words(std::string_view text);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+bool contains(std::string_view text, std::string_view piece);
+bool is_identifier(std::string_view text);
+
+/// The candidate that `word` is most likely a misspelling of, or "" when none is near.
+std::string nearest_spelling(std::string_view word, const std::vector<std::string>& candidates);
+/// "; did you mean 'x'?" when a candidate is near, else "; expected one of a, b, c", else "".
+std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
+
+/// 16 hexadecimal digits that identify the bytes. Stable between versions; not cryptographic.
+std::string content_hash(std::string_view bytes);
+
+}  // namespace kl
