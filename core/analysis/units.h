@@ -2,20 +2,20 @@
 
 #include <string>
 
-// Numbers for people: three significant digits and a unit, with a decimal point in every locale.
+#include "core/support/units.h"
+
+/// The figures of tables and charts, beyond those of core/support/units.h.
 
 namespace kl {
 
 enum class Unit { none, nanoseconds, flops_per_second, bytes_per_second, bytes, ratio, fraction };
 
-std::string format_number(double value);                // "0.0123", "12.3", "12,300", "1.23e-07"
-std::string format_count(double value);                 // Whole numbers in full: "16,384".
-std::string format_time(double nanoseconds);            // "1.25 ms"
-std::string format_flops(double per_second);            // "41.2 GFLOP/s"
-std::string format_bandwidth(double bytes_per_second);  // "12.0 GB/s"
-std::string format_bytes(double bytes);                 // "1.50 MiB"
-std::string format_ratio(double ratio);                 // "2.31×"
-std::string format_percent(double fraction);            // "87%", "1.5%"
+std::string format_number(double value);                ///< "0.0123", "12.3", "12,300", "1.23e-07"
+std::string format_count(double value);                 ///< Whole numbers in full: "16,384".
+std::string format_flops(double per_second);            ///< "41.2 GFLOP/s"
+std::string format_bandwidth(double bytes_per_second);  ///< "12.0 GB/s"
+std::string format_ratio(double ratio);                 ///< "2.31×"
+std::string format_percent(double fraction);            ///< "87%", "1.5%"
 
 std::string format_value(double value, Unit unit);
 
