@@ -18,11 +18,20 @@ enum class ArgKind {
   sampler,  ///< a `uint64_t` of OpenCL C's `CLK_*` sampler bits
 };
 
+/// Numbered as in `spir64` IR.
+enum class AddressSpace { private_memory, global, constant, local };
+
 struct ArgInfo {
   ArgKind kind = ArgKind::value;
   std::size_t offset = 0;  ///< of the slot in the argument block, which needs no alignment
   std::size_t size = 0;
   std::string name;
+  AddressSpace address_space = AddressSpace::private_memory;
+  std::string type;        ///< as written, such as `float4*` or `image2d_t`
+  std::string base_type;   ///< the same without the program's own typedefs
+  std::string qualifiers;  ///< any of `const`, `restrict` and `volatile`
+  std::string access;      ///< `read_only`, `write_only`, `read_write` or `none`
+  std::string layout;      ///< JSON: the layout of the value, or of what a pointer points to
 };
 
 struct KernelInfo {
@@ -30,6 +39,9 @@ struct KernelInfo {
   std::vector<ArgInfo> args;
   std::size_t arg_block_size = 0;
   std::optional<std::array<std::size_t, 3>> required_local_size;
+  std::string attributes;         ///< as `CL_KERNEL_ATTRIBUTES` spells them
+  std::size_t local_bytes = 0;    ///< of the `local` variables that it declares
+  std::size_t private_bytes = 0;  ///< of its variables, before optimisation
 };
 
 /// The build options that act after the front end.
@@ -42,6 +54,8 @@ struct CodeOptions {
   bool specialise = true;     ///< on the sizes and integer arguments of a launch
   unsigned vector_width = 0;  ///< work-items in a vector; 0 lets the compiler choose
   std::string cpu;            ///< an LLVM processor name such as `x86-64-v3`; empty for the host
+  unsigned threads = 0;       ///< the most that a launch may use; 0 for all of the device's
+  bool use_cache = true;      ///< whether `DiskCache::shared()` may be used
 };
 
 /// A linked program as the front end leaves it: `spir64` bitcode with line tables, on which no LLVM pass

@@ -1,0 +1,17 @@
+#pragma once
+
+/* The `cl_kl_explain` extension of the Kernel Lab CPU driver, for C and C++. See docs/driver.md. */
+
+#define CL_KL_EXPLAIN_EXTENSION_NAME "cl_kl_explain"
+
+/* clGetKernelInfo. The first three describe the code of the kernel's latest launch. */
+#define CL_KERNEL_IR_KL 0x4B4C0001           /* char[]: optimised LLVM IR */
+#define CL_KERNEL_ASSEMBLY_KL 0x4B4C0002     /* char[]: assembly with .loc directives */
+#define CL_KERNEL_REMARKS_KL 0x4B4C0003      /* char[]: JSON, the compiler's decisions */
+#define CL_KERNEL_COMPILE_TIME_KL 0x4B4C0004 /* cl_ulong: nanoseconds that launches spent compiling */
+
+/* clGetKernelArgInfo */
+#define CL_KERNEL_ARG_LAYOUT_KL 0x4B4C0101 /* char[]: JSON, the layout of the value or of the pointee */
+
+/* clGetProgramBuildInfo */
+#define CL_PROGRAM_BUILD_CACHED_KL 0x4B4C0201 /* cl_bool: whether the disk cache served the build */
