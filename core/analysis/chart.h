@@ -11,7 +11,20 @@
 namespace kl {
 
 /// What a chart is about.
-enum class ChartKind { devices, flag_effect, distribution, sweep, heat_map, scaling, breakdown, roofline };
+enum class ChartKind {
+  devices,
+  flag_effect,
+  distribution,
+  sweep,
+  heat_map,
+  scaling,
+  breakdown,
+  roofline,
+  portability,
+  launch_cost,
+  launch_rate,
+  transfers
+};
 
 /// How a chart is drawn. The first three have one row per category, first on top, and run left to right, so
 /// that long device names fit.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/analysis/conclusions.h"
+
+/// The parts of conclude(). Each adds its sentences if the cells can answer its question, and else nothing.
+namespace kl::answers {
+
+struct Subject {
+  const Analysis& analysis;
+  std::string experiment;
+  Question question;
+  Cells problem;  ///< The main problem's cells, of which at least one is sound.
+};
+
+void devices(const Subject& subject, Conclusions& out);
+void native(const Subject& subject, Conclusions& out);
+void flags(const Subject& subject, Conclusions& out);
+void portability(const Subject& subject, Conclusions& out);
+void tuning(const Subject& subject, Conclusions& out);
+
+void scaling(const Subject& subject, Conclusions& out);
+void launch_cost(const Subject& subject, Conclusions& out);
+void crossover(const Subject& subject, Conclusions& out);
+void roofline(const Subject& subject, Conclusions& out);
+void cost(const Subject& subject, Conclusions& out);
+
+/// "a, b and c". Past `most` items, the rest are counted.
+std::string listed(std::vector<std::string> items, std::size_t most = 6);
+
+}  // namespace kl::answers
