@@ -65,12 +65,3 @@ function(kl_binaries variable folder)
   endforeach()
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
-
-# Lets `target` include "<file>.inc", which holds the text of `file` (a path from the repository's root) as a
-# string literal. It is written when configuring, so it exists before anything is built or linted.
-function(kl_embed target file)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${file})
-  file(READ ${PROJECT_SOURCE_DIR}/${file} text)
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
-  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
-endfunction()

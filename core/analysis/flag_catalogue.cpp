@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/support/files.h"
+#include "core/support/paths.h"
 #include "core/support/text.h"
 
 namespace kl {
 namespace {
 
 std::vector<FlagInfo> read_catalogue() {
-  const auto file = nlohmann::json::parse(
-#include "resources/flags.json.inc"
-  );
+  const auto file = nlohmann::json::parse(read_file(resources_folder() / "flags.json"));
   std::vector<FlagInfo> flags;
   for (const auto& entry : file.at("flags")) {
     flags.push_back({.spelling = entry.at("spelling"),
