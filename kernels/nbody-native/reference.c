@@ -1,0 +1,1 @@
+../nbody/reference.c
