@@ -1,0 +1,32 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(OpenCL REQUIRED)
+find_library(KL_MUPARSER muparser REQUIRED)
+
+# What the worker shares with the lab. It may link no shared C++ library: see worker/CMakeLists.txt.
+kl_sources(base_sources support data protocol)
+list(FILTER base_sources EXCLUDE REGEX "/toml_reader\\.")
+list(APPEND base_sources ${CMAKE_CURRENT_SOURCE_DIR}/devices/device.cpp ${CMAKE_CURRENT_SOURCE_DIR}/results/build.cpp)
+add_library(kl-base STATIC ${base_sources})
+target_compile_definitions(kl-base PUBLIC CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(kl-base PUBLIC Threads::Threads nlohmann_json::nlohmann_json)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS KL_VERSION="${PROJECT_VERSION}")
+# These loop over whole buffers, so they are optimised in every preset. A seed must give the same bytes everywhere.
+set_source_files_properties(data/compare.cpp data/pattern.cpp support/content_hash.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=off")
+
+kl_sources(core_sources ${CMAKE_CURRENT_SOURCE_DIR})
+list(FILTER core_sources EXCLUDE REGEX "/core/worker/")
+list(REMOVE_ITEM core_sources ${base_sources})
+add_library(kl-core STATIC ${core_sources})
+target_link_libraries(kl-core PUBLIC kl-base fmt::fmt tomlplusplus::tomlplusplus PRIVATE ${KL_MUPARSER})
+target_precompile_headers(kl-core PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <mutex> <optional> <set>
+                          <stop_token> <string> <thread> <vector> <fmt/format.h> <nlohmann/json.hpp>)
+
+# The build tree has an installation's layout.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kernel-lab)
+foreach(folder kernels resources)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/kernel-lab/${folder} SYMBOLIC)
+endforeach()

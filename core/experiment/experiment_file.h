@@ -15,6 +15,8 @@ namespace kl {
 /// Text that stands in for files on disk, such as an editor's unsaved tabs, by absolute path.
 using Overlay = std::map<std::filesystem::path, std::string>;
 
+inline constexpr int experiment_format = 1;
+
 /// Parses and validates the TOML alone: `files` stays empty.
 Experiment parse_experiment(std::string_view text, const std::filesystem::path& path);
 

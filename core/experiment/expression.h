@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,5 +34,23 @@ double evaluate(const Expression& expression, const Values& values);
 std::uint64_t evaluate_size(const Expression& expression, const Values& values, std::uint64_t minimum = 1);
 /// The parameters that it mentions.
 std::vector<std::string> names_in(const Expression& expression);
+
+/// An expression made ready to be evaluated many times.
+class Formula {
+public:
+  explicit Formula(const Expression& expression);
+  ~Formula();
+
+  std::vector<std::string> names() const;
+  /// Where to put a name's value before evaluating; null when the expression does not use it.
+  double* variable(const std::string& name);
+  /// Sets every variable, or throws Error at `expression` for one that `values` lacks.
+  void assign(const Expression& expression, const Values& values);
+  double operator()() const;
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace kl

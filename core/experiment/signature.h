@@ -17,6 +17,7 @@ struct KernelParameter {
       type;  ///< Without the "*", and a built-in name where a typedef means one: "float4", "image2d_t".
   std::uint64_t size = 0;  ///< Of that type; 0 when unknown.
   bool read_only = false;
+  std::vector<StructType> structs;  ///< When `type` is a struct: it and, before it, those that it holds.
 };
 
 struct KernelSignature {

@@ -22,6 +22,7 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> split_words(std::string_view text);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 bool contains(std::string_view text, std::string_view piece);
+bool is_word_character(char c);
 bool is_identifier(std::string_view text);
 
 /// The candidate that `word` is most likely a misspelling of, or "" when none is near.

@@ -1,0 +1,60 @@
+#include "core/results/cell.h"
+
+#include <algorithm>
+#include <array>
+
+namespace kl {
+namespace {
+
+double worst(const std::vector<Difference>& buffers, double Difference::* error) {
+  double largest = 0;
+  for (const Difference& difference : buffers) largest = std::max(largest, difference.*error);
+  return largest;
+}
+
+}  // namespace
+
+std::string_view to_string(Status status) {
+  static constexpr std::array names{"ok",      "wrong",   "disputed", "build-failed", "launch-failed",
+                                    "crashed", "timeout", "skipped",  "cancelled"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+bool is_failure(Status status) {
+  return status != Status::ok && status != Status::skipped && status != Status::cancelled;
+}
+
+std::string_view to_string(Reference reference) {
+  static constexpr std::array names{"none", "expected", "baseline", "vote"};
+  return names.at(static_cast<std::size_t>(reference));
+}
+
+bool Check::passed() const {
+  return stray_writes.empty() &&
+         std::ranges::none_of(buffers, [](const Difference& d) { return d.mismatches > 0; });
+}
+
+double Check::max_absolute() const {
+  return worst(buffers, &Difference::max_absolute);
+}
+double Check::max_relative() const {
+  return worst(buffers, &Difference::max_relative);
+}
+double Check::max_ulp() const {
+  return worst(buffers, &Difference::max_ulp);
+}
+
+Values Cell::params() const {
+  Values values = problem;
+  values.insert(values.end(), tuning.begin(), tuning.end());
+  if (compute_units) values.emplace_back("compute_units", *compute_units);
+  return values;
+}
+
+std::string Cell::key() const {
+  Values sorted = params();
+  std::ranges::sort(sorted);
+  return experiment + '\n' + variant + '\n' + to_string(sorted) + '\n' + device + '\n' + flags;
+}
+
+}  // namespace kl
