@@ -1,0 +1,64 @@
+# The built-in functions: scalar forms in OpenCL C under library/, and the linker that derives the rest.
+
+set(library_parts)
+
+# Compiles library/NAME.cl to bitcode, with any further arguments as options.
+function(kl_library_part name)
+  string(MAKE_C_IDENTIFIER "${name}${ARGN}" part)
+  add_custom_command(
+    OUTPUT ${part}.bc DEPFILE ${part}.d DEPENDS library/${name}.cl
+    COMMAND ${KL_LLVM_ROOT}/bin/clang -c -emit-llvm --target=spir64 -cl-std=CL3.0 -cl-no-stdinc -O2
+            -cl-fp32-correctly-rounded-divide-sqrt -fno-convergent-functions -fno-jump-tables -fno-strict-aliasing
+            -Xclang -disable-llvm-passes -Wall -Werror -I${PROJECT_SOURCE_DIR} ${ARGN} -MD -MF ${part}.d
+            ${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.cl -o ${part}.bc
+    VERBATIM)
+  set(library_parts ${library_parts} ${part}.bc PARENT_SCOPE)
+endfunction()
+
+foreach(bits 32 64)
+  foreach(name arithmetic exponential logarithm power trigonometry)
+    kl_library_part(${name} -DBITS=${bits})
+  endforeach()
+  foreach(lanes RANGE 1 4)
+    kl_library_part(geometry -DBITS=${bits} -DLANES=${lanes})
+  endforeach()
+endforeach()
+foreach(bits 8 16 32 64)
+  kl_library_part(integer -DBITS=${bits} -DSIGNED=0)
+  kl_library_part(integer -DBITS=${bits} -DSIGNED=1)
+endforeach()
+kl_library_part(native -DBITS=32 -fapprox-func -freciprocal-math)
+kl_library_part(image -DBITS=32)
+kl_library_part(work_item)
+
+# The driver's own vectoriser works across work-items, and wants scalar code.
+set(library ${CMAKE_CURRENT_BINARY_DIR}/library.bc)
+add_custom_command(
+  OUTPUT ${library} DEPENDS ${library_parts}
+  COMMAND ${KL_LLVM_ROOT}/bin/llvm-link ${library_parts} -o unoptimised.bc
+  COMMAND ${KL_LLVM_ROOT}/bin/opt -O2 -vectorize-loops=false -vectorize-slp=false
+          -disable-vector-combine unoptimised.bc -o ${library}
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h families/*.cpp families/*.h)
+add_library(kl-cpu-builtins STATIC ${sources} ${library})
+target_link_libraries(kl-cpu-builtins PUBLIC kl-llvm)
+target_precompile_headers(kl-cpu-builtins PRIVATE <llvm/ADT/StringSwitch.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
+
+# An assembler source, because a compiler cache cannot see the file that `.incbin` names.
+enable_language(ASM)
+file(CONFIGURE OUTPUT library.s CONTENT [[
+  .section .note.GNU-stack, "", %progbits
+  .section .rodata
+  .balign 16
+  .globl kl_library_begin, kl_library_end
+  .hidden kl_library_begin, kl_library_end
+kl_library_begin:
+  .incbin "@library@"
+kl_library_end:
+]] @ONLY)
+target_sources(kl-cpu-builtins PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/library.s)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/library.s PROPERTIES OBJECT_DEPENDS ${library})
+
+add_executable(kl-fit-polynomials EXCLUDE_FROM_ALL tools/fit_polynomials.cpp)
+target_link_libraries(kl-fit-polynomials PRIVATE mpfr gmp)

@@ -1,0 +1,87 @@
+// Image queries, and the adapters from every form of read and write to library/image.cl.
+
+#include <cstddef>
+
+#include "cpu-backend/builtins/families/family.h"
+#include "cpu-backend/builtins/image_descriptor.h"
+
+namespace kl::cpu {
+namespace {
+
+using namespace llvm;
+
+template <std::size_t offset>
+Value* emit_field(const Overload& overload) {
+  IRBuilder<>& ir = overload.ir;
+  Value* field = ir.CreateLoad(ir.getInt32Ty(), ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), overload.arg(0), offset));
+  return ir.CreateZExt(field, overload.result_type()->getScalarType());
+}
+
+constexpr Emitter emit_width = emit_field<offsetof(ImageDescriptor, width)>;
+constexpr Emitter emit_height = emit_field<offsetof(ImageDescriptor, height)>;
+constexpr Emitter emit_depth = emit_field<offsetof(ImageDescriptor, depth)>;
+
+unsigned dimensions(const Overload& overload) {
+  return overload.element.contains("1d") ? 1 : overload.element.contains("2d") ? 2 : 3;
+}
+
+Value* emit_extent(const Overload& overload) {
+  Value* extent = Constant::getNullValue(overload.result_type());
+  for (unsigned axis = 0; axis < dimensions(overload); ++axis)
+    extent = overload.ir.CreateInsertElement(extent, std::array{emit_width, emit_height, emit_depth}[axis](overload), axis);
+  return extent;
+}
+
+Value* pad_to_four(IRBuilder<>& ir, Value* coordinate) {
+  Type* type = coordinate->getType();
+  if (!type->isVectorTy())
+    return ir.CreateInsertElement(Constant::getNullValue(FixedVectorType::get(type, 4)), coordinate, ir.getInt32(0));
+  // The fourth of four has no meaning, and programs leave it undefined.
+  const int zero = lane_count(type);
+  return ir.CreateShuffleVector(coordinate, Constant::getNullValue(type), {0, 1, 2, zero});
+}
+
+/// The arguments that all of the library's image functions begin with.
+SmallVector<Value*> image_and_shape(const Overload& overload) {
+  IRBuilder<>& ir = overload.ir;
+  const int kind = overload.name.ends_with("f") ? 0 : overload.name.ends_with("ui") ? 2 : 1;
+  return {overload.arg(0), ir.getInt32(dimensions(overload)), ir.getInt1(overload.element.contains("array")),
+          ir.getInt32(kind)};
+}
+
+Type* colour_bits(const Overload& overload) {
+  return FixedVectorType::get(overload.ir.getInt32Ty(), 4);
+}
+
+Value* emit_read(const Overload& overload) {
+  const bool has_sampler = overload.function.arg_size() == 3;
+  Value* coordinate = pad_to_four(overload.ir, overload.arg(has_sampler ? 2 : 1));
+  auto args = image_and_shape(overload);
+  args.append({has_sampler ? overload.arg(1) : overload.ir.getInt64(0), coordinate});
+  const char* symbol = coordinate->getType()->isFPOrFPVectorTy() ? "__kl_read_at_float" : "__kl_read_at_int";
+  return overload.ir.CreateBitCast(overload.call(symbol, colour_bits(overload), args), overload.result_type());
+}
+
+Value* emit_write(const Overload& overload) {
+  auto args = image_and_shape(overload);
+  args.append({pad_to_four(overload.ir, overload.arg(1)), overload.ir.CreateBitCast(overload.arg(2), colour_bits(overload))});
+  return overload.call("__kl_write", overload.result_type(), args);
+}
+
+}  // namespace
+
+Emitter find_image_function(StringRef name) {
+  return StringSwitch<Emitter>(name)
+      .Cases({"read_imagef", "read_imagei", "read_imageui"}, emit_read)
+      .Cases({"write_imagef", "write_imagei", "write_imageui"}, emit_write)
+      .Case("get_image_width", emit_width)
+      .Case("get_image_height", emit_height)
+      .Case("get_image_depth", emit_depth)
+      .Case("get_image_array_size", emit_field<offsetof(ImageDescriptor, array_size)>)
+      .Case("get_image_channel_order", emit_field<offsetof(ImageDescriptor, channel_order)>)
+      .Case("get_image_channel_data_type", emit_field<offsetof(ImageDescriptor, channel_type)>)
+      .Case("get_image_dim", emit_extent)
+      .Default(nullptr);
+}
+
+}  // namespace kl::cpu
