@@ -17,8 +17,8 @@ std::span<const ImageFormat> supported_image_formats() {
     };
     add({CL_RGBA, CL_R, CL_A, CL_RG, CL_RA, CL_INTENSITY, CL_LUMINANCE},
         {CL_UNORM_INT8, CL_UNORM_INT16, CL_SNORM_INT8, CL_SNORM_INT16, CL_HALF_FLOAT, CL_FLOAT});
-    add({CL_RGBA, CL_R, CL_A, CL_RG, CL_RA}, {CL_SIGNED_INT8, CL_SIGNED_INT16, CL_SIGNED_INT32, CL_UNSIGNED_INT8,
-                                              CL_UNSIGNED_INT16, CL_UNSIGNED_INT32});
+    add({CL_RGBA, CL_R, CL_A, CL_RG, CL_RA}, {CL_SIGNED_INT8, CL_SIGNED_INT16, CL_SIGNED_INT32,
+                                              CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32});
     add({CL_BGRA, CL_ARGB, CL_ABGR}, {CL_UNORM_INT8, CL_SNORM_INT8, CL_SIGNED_INT8, CL_UNSIGNED_INT8});
     return found;
   }();

@@ -19,7 +19,8 @@ std::unique_ptr<llvm::Module> open_lazily(llvm::LLVMContext& context) {
 }
 
 void make_internal(llvm::Module& program, const llvm::StringSet<>& linked) {
-  for (const auto& symbol : linked) program.getNamedValue(symbol.first())->setLinkage(llvm::Function::InternalLinkage);
+  for (const auto& symbol : linked)
+    program.getNamedValue(symbol.first())->setLinkage(llvm::Function::InternalLinkage);
 }
 
 }  // namespace

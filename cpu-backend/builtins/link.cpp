@@ -10,15 +10,15 @@ namespace {
 using namespace llvm;
 
 Emitter find_emitter(StringRef name) {
-  for (const auto find : {find_conversion, find_vector_access, find_relational, find_atomic, find_work_group_function,
-                          find_image_function, find_library_function})
+  for (const auto find : {find_conversion, find_vector_access, find_relational, find_atomic,
+                          find_work_group_function, find_image_function, find_library_function})
     if (const Emitter emitter = find(name)) return emitter;
   return nullptr;
 }
 
 bool is_left_to_compiler(StringRef name) {
-  return is_contained({"get_work_dim", "get_global_id", "get_global_size", "get_global_offset", "get_local_id",
-                       "get_local_size", "get_group_id", "get_num_groups", "barrier"},
+  return is_contained({"get_work_dim", "get_global_id", "get_global_size", "get_global_offset",
+                       "get_local_id", "get_local_size", "get_group_id", "get_num_groups", "barrier"},
                       name);
 }
 
@@ -36,7 +36,8 @@ Function* split_constant_exponents(Function& power) {
     auto* call = cast<CallInst>(user);
     if (!isa<Constant>(call->getArgOperand(1))) continue;
     if (!special) {
-      special = Function::Create(power.getFunctionType(), power.getLinkage(), "constant_power", power.getParent());
+      special =
+          Function::Create(power.getFunctionType(), power.getLinkage(), "constant_power", power.getParent());
       special->setCallingConv(power.getCallingConv());
     }
     call->setCalledFunction(special);
@@ -51,8 +52,10 @@ std::vector<Use> find_uses(Module& module, Accuracy accuracy) {
     if (!function.isDeclaration() || !parsed || !find_emitter(parsed->name)) continue;
     const std::string mangled = function.getName().str(), name = parsed->name.str();
     if (name == "pow" || name == "pown")
-      if (Function* special = split_constant_exponents(function)) uses.push_back({special, mangled, "constant_" + name});
-    const bool relax = accuracy == Accuracy::relaxed && parsed->element == "f" && Library::has_family("relaxed_" + name);
+      if (Function* special = split_constant_exponents(function))
+        uses.push_back({special, mangled, "constant_" + name});
+    const bool relax =
+        accuracy == Accuracy::relaxed && parsed->element == "f" && Library::has_family("relaxed_" + name);
     uses.push_back({&function, mangled, relax ? "relaxed_" + name : name});
   }
   return uses;

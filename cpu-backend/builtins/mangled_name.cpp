@@ -24,7 +24,8 @@ std::optional<MangledName> parse_mangled_name(llvm::StringRef mangled) {
     if (!mangled.consume_front("U")) break;
     take_identifier(mangled);
   }
-  if (mangled.consume_front("Dv") && (mangled.consumeInteger(10, parsed.lanes) || !mangled.consume_front("_")))
+  if (mangled.consume_front("Dv") &&
+      (mangled.consumeInteger(10, parsed.lanes) || !mangled.consume_front("_")))
     return std::nullopt;
   parsed.element = take_identifier(mangled);
   if (parsed.element.empty()) parsed.element = mangled.take_front(mangled.starts_with("D") ? 2 : 1);

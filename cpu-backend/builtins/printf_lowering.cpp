@@ -26,14 +26,17 @@ void lower(CallInst& call) {
   }
 
   BasicBlock& entry = call.getFunction()->getEntryBlock();
-  Value* words = IRBuilder<>(&entry, entry.begin()).CreateAlloca(ArrayType::get(ir.getInt64Ty(), values.size() + 1));
+  Value* words =
+      IRBuilder<>(&entry, entry.begin()).CreateAlloca(ArrayType::get(ir.getInt64Ty(), values.size() + 1));
   for (const auto [index, value] : enumerate(values))
     ir.CreateStore(value, ir.CreateConstInBoundsGEP1_64(ir.getInt64Ty(), words, index));
 
   Type* text = ir.getPtrTy(constant_space);
-  FunctionCallee host = call.getModule()->getOrInsertFunction("__kl_host_printf", ir.getInt32Ty(), text, text, ir.getPtrTy());
+  FunctionCallee host =
+      call.getModule()->getOrInsertFunction("__kl_host_printf", ir.getInt32Ty(), text, text, ir.getPtrTy());
   cast<Function>(host.getCallee())->setDoesNotThrow();
-  call.replaceAllUsesWith(ir.CreateCall(host, {call.getArgOperand(0), ir.CreateGlobalString(kinds, "", constant_space), words}));
+  call.replaceAllUsesWith(
+      ir.CreateCall(host, {call.getArgOperand(0), ir.CreateGlobalString(kinds, "", constant_space), words}));
   call.eraseFromParent();
 }
 

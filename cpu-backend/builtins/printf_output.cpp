@@ -35,7 +35,8 @@ std::optional<Conversion> take_conversion(StringRef& format) {
   if (format.consume_front("v") && format.consumeInteger(10, conversion.lanes)) return std::nullopt;
 
   // `ll` and `z` are not OpenCL C, but programs use them and other drivers accept them.
-  constexpr std::pair<const char*, unsigned> lengths[] = {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"z", 64}};
+  constexpr std::pair<const char*, unsigned> lengths[] = {{"hh", 8},  {"hl", 32}, {"h", 16},
+                                                          {"ll", 64}, {"l", 64},  {"z", 64}};
   for (const auto& [modifier, bits] : lengths) {
     if (!format.consume_front(modifier)) continue;
     conversion.integer_bits = bits;
@@ -59,7 +60,8 @@ bool append(std::string& text, const std::string& format, T value) {
 
 bool append_value(std::string& text, const Conversion& conversion, char kind, std::uint64_t word) {
   const auto is = [&](StringRef letters) { return letters.contains(conversion.letter); };
-  const std::string plain = conversion.prefix + conversion.letter, wide = conversion.prefix + "l" + conversion.letter;
+  const std::string plain = conversion.prefix + conversion.letter,
+                    wide = conversion.prefix + "l" + conversion.letter;
   if (is("fFeEgGaA")) return kind == 'f' && append(text, plain, std::bit_cast<double>(word));
   if (is("s")) return kind == 'p' && append(text, plain, std::bit_cast<const char*>(word));
   if (kind == 'f') return false;

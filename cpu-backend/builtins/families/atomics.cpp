@@ -35,7 +35,9 @@ Value* modify(const Overload& overload, Operation operation, Value* operand, Ato
 template <Operation if_signed, Operation if_unsigned = if_signed>
 Value* emit_modify(const Overload& overload) {
   const Operation operation = overload.is_unsigned() ? if_unsigned : if_signed;
-  const auto write = [&](AtomicOrdering ordering) { return modify(overload, operation, overload.arg(1), ordering); };
+  const auto write = [&](AtomicOrdering ordering) {
+    return modify(overload, operation, overload.arg(1), ordering);
+  };
   const bool c11 = overload.name.contains("_fetch_") || overload.name.contains("_exchange");
   return c11 ? in_order(overload, 2, write) : write(AtomicOrdering::Monotonic);
 }
@@ -46,7 +48,8 @@ Value* emit_count(const Overload& overload) {
 }
 
 Value* compare_exchange(const Overload& overload, Value* expected, Value* desired, AtomicOrdering ordering) {
-  return overload.ir.CreateAtomicCmpXchg(overload.arg(0), expected, desired, MaybeAlign(), ordering, ordering);
+  return overload.ir.CreateAtomicCmpXchg(overload.arg(0), expected, desired, MaybeAlign(), ordering,
+                                         ordering);
 }
 
 Value* emit_cmpxchg(const Overload& overload) {
@@ -63,7 +66,8 @@ Value* emit_compare_exchange(const Overload& overload) {
     Value* outcome = compare_exchange(overload, expected, desired, ordering);
     Value* found = ir.CreateExtractValue(outcome, 0);
     Value* exchanged = ir.CreateExtractValue(outcome, 1);
-    overload.branch(exchanged, [] { return nullptr; }, [&] { return ir.CreateStore(found, overload.arg(1)); });
+    overload.branch(
+        exchanged, [] { return nullptr; }, [&] { return ir.CreateStore(found, overload.arg(1)); });
     return exchanged;
   });
 }

@@ -1,5 +1,7 @@
 // convert_TYPE[N][_sat][_ROUNDING]
 
+#include <cmath>
+
 #include "cpu-backend/builtins/families/family.h"
 
 namespace kl::cpu {
@@ -73,9 +75,11 @@ Value* integer_to_float(IRBuilder<>& ir, Value* value, bool is_signed, Type* typ
   Value* negative = is_signed ? ir.CreateIsNeg(value) : ConstantInt::getFalse(source->getWithNewBitWidth(1));
   Value* magnitude = ir.CreateSelect(negative, ir.CreateNeg(value), value);
   Value* zeros = ir.CreateBinaryIntrinsic(Intrinsic::ctlz, ir.CreateOr(magnitude, 1), ir.getTrue());
-  Value* lost = ir.CreateAnd(magnitude, ir.CreateLShr(ir.CreateLShr(Constant::getAllOnesValue(source), precision), zeros));
+  Value* lost = ir.CreateAnd(
+      magnitude, ir.CreateLShr(ir.CreateLShr(Constant::getAllOnesValue(source), precision), zeros));
   Value* away = ir.CreateAnd(ir.CreateIsNotNull(lost), rounds_away(ir, negative, rounding));
-  Value* result = step_away(ir, ir.CreateUIToFP(ir.CreateXor(magnitude, lost), type), ir.CreateZExt(away, bits_type(type)));
+  Value* result = step_away(ir, ir.CreateUIToFP(ir.CreateXor(magnitude, lost), type),
+                            ir.CreateZExt(away, bits_type(type)));
   return ir.CreateSelect(negative, ir.CreateFNeg(result), result);
 }
 
@@ -85,13 +89,15 @@ Value* emit(const Overload& overload) {
   Type* type = overload.result_type();
   const bool from_signed = !overload.is_unsigned(), to_signed = !overload.name.starts_with("convert_u");
   const bool saturate = overload.name.contains("_sat");
-  const Rounding rounding = rounding_of(overload.name, type->isFPOrFPVectorTy() ? Rounding::nearest : Rounding::zero);
+  const Rounding rounding =
+      rounding_of(overload.name, type->isFPOrFPVectorTy() ? Rounding::nearest : Rounding::zero);
   if (value->getType()->isIntOrIntVectorTy()) {
     return type->isIntOrIntVectorTy() ? integer_to_integer(ir, value, from_signed, type, to_signed, saturate)
                                       : integer_to_float(ir, value, from_signed, type, rounding);
   }
   if (type->isIntOrIntVectorTy()) return float_to_integer(ir, value, type, to_signed, saturate, rounding);
-  if (type->getScalarSizeInBits() < value->getType()->getScalarSizeInBits()) return narrow_float(ir, value, type, rounding);
+  if (type->getScalarSizeInBits() < value->getType()->getScalarSizeInBits())
+    return narrow_float(ir, value, type, rounding);
   return ir.CreateFPExt(value, type);
 }
 

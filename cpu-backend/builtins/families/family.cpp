@@ -49,7 +49,8 @@ Value* Overload::branch(Value* condition, function_ref<Value*()> yes, function_r
 }
 
 void Overload::unsupported() const {
-  throw std::runtime_error("the driver has no built-in function '" + name.str() + "' for these argument types");
+  throw std::runtime_error("the driver has no built-in function '" + name.str() +
+                           "' for these argument types");
 }
 
 unsigned lane_count(const Type* type) {

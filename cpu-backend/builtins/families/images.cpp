@@ -13,7 +13,8 @@ using namespace llvm;
 template <std::size_t offset>
 Value* emit_field(const Overload& overload) {
   IRBuilder<>& ir = overload.ir;
-  Value* field = ir.CreateLoad(ir.getInt32Ty(), ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), overload.arg(0), offset));
+  Value* field =
+      ir.CreateLoad(ir.getInt32Ty(), ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), overload.arg(0), offset));
   return ir.CreateZExt(field, overload.result_type()->getScalarType());
 }
 
@@ -28,14 +29,16 @@ unsigned dimensions(const Overload& overload) {
 Value* emit_extent(const Overload& overload) {
   Value* extent = Constant::getNullValue(overload.result_type());
   for (unsigned axis = 0; axis < dimensions(overload); ++axis)
-    extent = overload.ir.CreateInsertElement(extent, std::array{emit_width, emit_height, emit_depth}[axis](overload), axis);
+    extent = overload.ir.CreateInsertElement(
+        extent, std::array{emit_width, emit_height, emit_depth}[axis](overload), axis);
   return extent;
 }
 
 Value* pad_to_four(IRBuilder<>& ir, Value* coordinate) {
   Type* type = coordinate->getType();
   if (!type->isVectorTy())
-    return ir.CreateInsertElement(Constant::getNullValue(FixedVectorType::get(type, 4)), coordinate, ir.getInt32(0));
+    return ir.CreateInsertElement(Constant::getNullValue(FixedVectorType::get(type, 4)), coordinate,
+                                  ir.getInt32(0));
   // The fourth of four has no meaning, and programs leave it undefined.
   const int zero = lane_count(type);
   return ir.CreateShuffleVector(coordinate, Constant::getNullValue(type), {0, 1, 2, zero});
@@ -59,12 +62,14 @@ Value* emit_read(const Overload& overload) {
   auto args = image_and_shape(overload);
   args.append({has_sampler ? overload.arg(1) : overload.ir.getInt64(0), coordinate});
   const char* symbol = coordinate->getType()->isFPOrFPVectorTy() ? "__kl_read_at_float" : "__kl_read_at_int";
-  return overload.ir.CreateBitCast(overload.call(symbol, colour_bits(overload), args), overload.result_type());
+  return overload.ir.CreateBitCast(overload.call(symbol, colour_bits(overload), args),
+                                   overload.result_type());
 }
 
 Value* emit_write(const Overload& overload) {
   auto args = image_and_shape(overload);
-  args.append({pad_to_four(overload.ir, overload.arg(1)), overload.ir.CreateBitCast(overload.arg(2), colour_bits(overload))});
+  args.append({pad_to_four(overload.ir, overload.arg(1)),
+               overload.ir.CreateBitCast(overload.arg(2), colour_bits(overload))});
   return overload.call("__kl_write", overload.result_type(), args);
 }
 

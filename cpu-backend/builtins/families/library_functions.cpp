@@ -43,19 +43,23 @@ Value* emit(const Overload& overload) {
   const SmallVector<Value*> args(make_pointer_range(overload.function.args()));
   Type* stored = stored_type(overload);
   if (!stored)
-    if (Function* whole = overload.library.declare(mangle(overload, args, nullptr))) return overload.call(whole, args);
+    if (Function* whole = overload.library.declare(mangle(overload, args, nullptr)))
+      return overload.call(whole, args);
 
   Value* temporary = stored ? ir.CreateAlloca(stored) : nullptr;
   Value* result = PoisonValue::get(overload.result_type());
   for (unsigned lane = 0; lane < lane_count(result->getType()); ++lane) {
     SmallVector<Value*> scalars;
-    for (Value* arg : args) scalars.push_back(arg->getType()->isVectorTy() ? ir.CreateExtractElement(arg, lane) : arg);
+    for (Value* arg : args)
+      scalars.push_back(arg->getType()->isVectorTy() ? ir.CreateExtractElement(arg, lane) : arg);
     if (stored) scalars.back() = temporary;
     Function* scalar = overload.library.declare(mangle(overload, scalars, stored));
     if (!scalar) overload.unsupported();
     Value* value = overload.call(scalar, scalars);
     result = result->getType()->isVectorTy() ? ir.CreateInsertElement(result, value, lane) : value;
-    if (stored) ir.CreateStore(ir.CreateLoad(stored, temporary), ir.CreateConstInBoundsGEP1_32(stored, args.back(), lane));
+    if (stored)
+      ir.CreateStore(ir.CreateLoad(stored, temporary),
+                     ir.CreateConstInBoundsGEP1_32(stored, args.back(), lane));
   }
   return result;
 }

@@ -37,7 +37,8 @@ Value* emit_against_infinity(const Overload& overload) {
 Value* emit_isnormal(const Overload& overload) {
   IRBuilder<>& ir = overload.ir;
   Type* type = overload.arg(0)->getType();
-  Value* smallest = ConstantFP::get(type, APFloat::getSmallestNormalized(type->getScalarType()->getFltSemantics()));
+  Value* smallest =
+      ConstantFP::get(type, APFloat::getSmallestNormalized(type->getScalarType()->getFltSemantics()));
   Value* size = magnitude(overload);
   Value* large_enough = ir.CreateFCmpOGE(size, smallest);
   return truth(overload, ir.CreateAnd(large_enough, ir.CreateFCmpOLT(size, ConstantFP::getInfinity(type))));
@@ -61,12 +62,14 @@ Value* emit_bitselect(const Overload& overload) {
   IRBuilder<>& ir = overload.ir;
   Value* a = as_bits(ir, overload.arg(0));
   Value* difference = ir.CreateXor(a, as_bits(ir, overload.arg(1)));
-  return ir.CreateBitCast(ir.CreateXor(a, ir.CreateAnd(difference, as_bits(ir, overload.arg(2)))), overload.result_type());
+  return ir.CreateBitCast(ir.CreateXor(a, ir.CreateAnd(difference, as_bits(ir, overload.arg(2)))),
+                          overload.result_type());
 }
 
 Value* emit_select(const Overload& overload) {
   IRBuilder<>& ir = overload.ir;
-  Value* condition = overload.lanes == 1 ? ir.CreateIsNotNull(overload.arg(2)) : ir.CreateIsNeg(overload.arg(2));
+  Value* condition =
+      overload.lanes == 1 ? ir.CreateIsNotNull(overload.arg(2)) : ir.CreateIsNeg(overload.arg(2));
   return ir.CreateSelect(condition, overload.arg(1), overload.arg(0));
 }
 

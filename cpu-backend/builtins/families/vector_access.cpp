@@ -32,7 +32,8 @@ Value* emit_load(const Overload& overload) {
 Value* emit_store(const Overload& overload) {
   Value* value = overload.arg(0);
   Type* type = memory_type(overload, value->getType());
-  if (type != value->getType()) value = narrow_float(overload.ir, value, type, rounding_of(overload.name, Rounding::nearest));
+  if (type != value->getType())
+    value = narrow_float(overload.ir, value, type, rounding_of(overload.name, Rounding::nearest));
   Value* to = address(overload, type, overload.arg(1), overload.arg(2));
   return overload.ir.CreateAlignedStore(value, to, element_alignment(type));
 }
@@ -40,7 +41,10 @@ Value* emit_store(const Overload& overload) {
 }  // namespace
 
 Emitter find_vector_access(StringRef name) {
-  return StringSwitch<Emitter>(name).StartsWith("vload", emit_load).StartsWith("vstore", emit_store).Default(nullptr);
+  return StringSwitch<Emitter>(name)
+      .StartsWith("vload", emit_load)
+      .StartsWith("vstore", emit_store)
+      .Default(nullptr);
 }
 
 }  // namespace kl::cpu

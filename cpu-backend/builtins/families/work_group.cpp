@@ -45,7 +45,8 @@ Value* emit_copy(const Overload& overload) {
   Value* first = overload.call("_Z19get_local_linear_idv", ir.getInt64Ty(), {});
   Value* group_size = ir.getInt64(1);
   for (unsigned dimension = 0; dimension < 3; ++dimension)
-    group_size = ir.CreateMul(group_size, overload.call("_Z14get_local_sizej", ir.getInt64Ty(), {ir.getInt32(dimension)}));
+    group_size = ir.CreateMul(
+        group_size, overload.call("_Z14get_local_sizej", ir.getInt64Ty(), {ir.getInt32(dimension)}));
 
   BasicBlock* entry = ir.GetInsertBlock();
   BasicBlock* body = BasicBlock::Create(ir.getContext(), "copy", &overload.function);

@@ -78,7 +78,8 @@ HELPER bool is_finite_nonzero(real x) {
 BUILTIN real frexp(real x, int* exponent) {
   const bool subnormal = fabs(x) < SMALLEST_NORMAL;
   const ubits bits = to_bits(pick(subnormal, x * SUBNORMAL_SCALE, x));
-  const int found = (int)((bits & ~SIGN_BIT) >> MANTISSA_BITS) - (BIAS - 1) - (subnormal ? SUBNORMAL_SHIFT : 0);
+  const int found =
+      (int)((bits & ~SIGN_BIT) >> MANTISSA_BITS) - (BIAS - 1) - (subnormal ? SUBNORMAL_SHIFT : 0);
   *exponent = is_finite_nonzero(x) ? found : 0;
   return pick(is_finite_nonzero(x), from_bits((bits & (SIGN_BIT | MANTISSA_MASK)) | to_bits(0.5f)), x);
 }

@@ -37,7 +37,8 @@ HELPER real expm1_near_zero(real x) {
 /// exp(x + tail) / 2, which stays finite a little further than exp.
 HELPER real half_of_exp(real x, real tail) {
   const real rounded = mad(x, REAL(M_LOG2E), WIDE_ROUNDER);
-  return scale_widely(mad(expm1_near_zero(reduce_by_ln2(x, rounded - WIDE_ROUNDER) + tail), 0.5f, 0.5f), rounded);
+  return scale_widely(mad(expm1_near_zero(reduce_by_ln2(x, rounded - WIDE_ROUNDER) + tail), 0.5f, 0.5f),
+                      rounded);
 }
 
 /// Right for -BIAS / 2 < x < log(2) (BIAS + 2), except where the result is zero or subnormal.
@@ -105,6 +106,6 @@ BUILTIN real lgamma(real x) {
 
 BUILTIN real lgamma_r(real x, int* sign) {
   const bool pole = (x <= 0) & (floor(x) == x);
-  *sign = pole ? 0 : (x < 0) & is_odd_integer(floor(x)) ? -1 : 1;
+  *sign = pole ? 0 : x < 0 && is_odd_integer(floor(x)) ? -1 : 1;
   return lgamma(x);
 }

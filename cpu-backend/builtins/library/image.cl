@@ -1,4 +1,5 @@
-// Image reads and writes. The linker passes the image's shape as constants, and coordinates padded with zeros.
+// Image reads and writes. The linker passes the image's shape as constants, and coordinates padded with
+// zeros.
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -62,7 +63,8 @@ HELPER float4 to_pixels(Image image, ulong sampler, float4 at) {
 
 HELPER int4 wrap(Image image, ulong sampler, int4 at) {
   const int4 extent = extent_of(image);
-  return ADDRESS_MODE(sampler) == CLK_ADDRESS_REPEAT ? at + (extent & (at < 0)) - (extent & (at >= extent)) : at;
+  return ADDRESS_MODE(sampler) == CLK_ADDRESS_REPEAT ? at + (extent & (at < 0)) - (extent & (at >= extent))
+                                                     : at;
 }
 
 uint4 __kl_read_at_int(Image image, int dimensions, bool arrayed, enum Kind kind, ulong sampler, int4 at) {
@@ -70,11 +72,13 @@ uint4 __kl_read_at_int(Image image, int dimensions, bool arrayed, enum Kind kind
   return fetch(image, texel.at, texel.border, kind);
 }
 
-uint4 __kl_read_at_float(Image image, int dimensions, bool arrayed, enum Kind kind, ulong sampler, float4 at) {
+uint4 __kl_read_at_float(Image image, int dimensions, bool arrayed, enum Kind kind, ulong sampler,
+                         float4 at) {
   const int layer = floor_to_int((float4)rint(dimensions == 1 ? at.y : at.z)).x;
   at = to_pixels(image, sampler, at);
   if (kind != float_kind || !(sampler & CLK_FILTER_LINEAR)) {
-    const Texel texel = locate(image, dimensions, arrayed, sampler, wrap(image, sampler, floor_to_int(at)), layer);
+    const Texel texel =
+        locate(image, dimensions, arrayed, sampler, wrap(image, sampler, floor_to_int(at)), layer);
     return fetch(image, texel.at, texel.border, kind);
   }
 
@@ -103,7 +107,8 @@ void __kl_write(Image image, int dimensions, bool arrayed, enum Kind kind, int4 
   if (kind == uint_kind) colour = __builtin_elementwise_min(colour, (uint4)mask);
   if (kind == int_kind) {
     const int4 greatest = mask >> 1;
-    colour = as_uint4(__builtin_elementwise_max(__builtin_elementwise_min(as_int4(colour), greatest), ~greatest));
+    colour =
+        as_uint4(__builtin_elementwise_max(__builtin_elementwise_min(as_int4(colour), greatest), ~greatest));
   }
   store_channels(image, texel.at, from_rgba(image, colour));
 }

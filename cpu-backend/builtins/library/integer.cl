@@ -20,11 +20,11 @@ typedef PASTE(u, SIGNED_TYPE) U;
 #if SIGNED
 typedef SIGNED_TYPE T;
 #define Wide SIGNED_WIDE
-#define GREATEST ((T)((U)-1 >> 1))
+#define GREATEST ((T)((U) - 1 >> 1))
 #else
 typedef U T;
 #define Wide PASTE(u, SIGNED_WIDE)
-#define GREATEST ((T)-1)
+#define GREATEST ((T) - 1)
 #endif
 #define LEAST ((T)~GREATEST)
 

@@ -66,7 +66,9 @@ HELPER uint4 load_channels(Image image, int4 at) {
   const global Unaligned32* words = address;
   const int size = pixel_size(image);
   uint4 w = 0;
-  w.x = size == 1 ? *(const global uchar*)address : size == 2 ? *(const global Unaligned16*)address : words[0];
+  w.x = size == 1   ? *(const global uchar*)address
+        : size == 2 ? *(const global Unaligned16*)address
+                    : words[0];
   if (size >= 8) w.y = words[1];
   if (size == 16) w.zw = (uint2)(words[2], words[3]);
   if (channel_bits(image) == 8) w = w.xxxx >> (uint4)(0, 8, 16, 24);

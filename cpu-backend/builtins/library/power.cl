@@ -21,7 +21,8 @@ HELPER real pow_of_ordinary(real a, real y) {
   const real z = s * s;
   const real high = fma(c, s, exponent);
   const real small_terms = mad(s_low, mad(z, c, c), fma(c, s, exponent - high));
-  const real low = mad(s, mad(z, pow_polynomial(z), BY_TYPE(0x1.4ae0c0p-25, 0x1.777d0ffda0d24p-55)), small_terms);
+  const real low =
+      mad(s, mad(z, pow_polynomial(z), BY_TYPE(0x1.4ae0c0p-25, 0x1.777d0ffda0d24p-55)), small_terms);
 
   const real rounded = at_most(at_least(y * (high + low), -WIDE_LIMIT), WIDE_LIMIT) + WIDE_ROUNDER;
   const real r = mad(y, low, fma(y, high, WIDE_ROUNDER - rounded));

@@ -19,17 +19,17 @@
 #define CONVERT(x, type) __builtin_convertvector(x, type)
 
 // `pick` is `?:` with both sides evaluated, which keeps the code free of branches.
-#define DEFINE_PRIMITIVES(T)                                \
-  HELPER T pick(bool condition, T yes, T no) {              \
-    return condition ? yes : no;                            \
-  }                                                         \
-  HELPER T horner(T x, const T* coefficients, int count) {  \
-    T sum = coefficients[count - 1];                        \
-    for (int i = count - 2; i >= 0; --i) {                  \
-      _Pragma("OPENCL FP_CONTRACT ON");                     \
-      sum = sum * x + coefficients[i];                      \
-    }                                                       \
-    return sum;                                             \
+#define DEFINE_PRIMITIVES(T)                               \
+  HELPER T pick(bool condition, T yes, T no) {             \
+    return condition ? yes : no;                           \
+  }                                                        \
+  HELPER T horner(T x, const T* coefficients, int count) { \
+    T sum = coefficients[count - 1];                       \
+    for (int i = count - 2; i >= 0; --i) {                 \
+      _Pragma("OPENCL FP_CONTRACT ON");                    \
+      sum = sum * x + coefficients[i];                     \
+    }                                                      \
+    return sum;                                            \
   }
 DEFINE_PRIMITIVES(float)
 DEFINE_PRIMITIVES(double)

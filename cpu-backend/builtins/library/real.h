@@ -37,7 +37,8 @@ typedef ulong ubits;
 
 // The built-ins that other built-ins use.
 BUILTIN real fabs(real x), floor(real x), rint(real x), trunc(real x), sqrt(real x), rsqrt(real x);
-BUILTIN real exp(real x), exp2(real x), exp10(real x), log(real x), log2(real x), log10(real x), log1p(real x);
+BUILTIN real exp(real x), exp2(real x), exp10(real x), log(real x), log2(real x), log10(real x),
+    log1p(real x);
 BUILTIN real sin(real x), cos(real x), tan(real x), native_rsqrt(real x), native_sqrt(real x);
 BUILTIN real copysign(real x, real y), fmin(real x, real y), fmax(real x, real y), powr(real x, real y);
 BUILTIN real fma(real a, real b, real c), mad(real a, real b, real c);

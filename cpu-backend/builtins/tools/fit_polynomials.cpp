@@ -84,7 +84,8 @@ void refit(const std::vector<Sample>& samples, std::vector<Real>& coefficients, 
     std::copy_n(solve(rows).begin(), unknowns - 1, coefficients.begin() + first);
     std::vector<Real> errors;
     errors.reserve(samples.size());
-    for (const Sample& sample : samples) errors.push_back(error_at(sample, coefficients) * orientation(sample));
+    for (const Sample& sample : samples)
+      errors.push_back(error_at(sample, coefficients) * orientation(sample));
     nodes = extrema(errors, unknowns);
   }
 }
@@ -96,7 +97,8 @@ void print_fit(const Problem& problem, int terms, const char* type, const char* 
   constexpr int grid = 600;
   std::vector<Sample> samples;
   for (int i = 0; i < grid; ++i) {
-    const Real x = problem.low + (problem.high - problem.low) * (1 - cos(acos(Real(-1)) * (i + 0.5) / grid)) / 2;
+    const Real x =
+        problem.low + (problem.high - problem.low) * (1 - cos(acos(Real(-1)) * (i + 0.5) / grid)) / 2;
     samples.push_back({x, problem.target(x), abs(problem.weight(x))});
   }
   const auto worst_error = [&](const std::vector<Real>& coefficients) {
@@ -115,8 +117,9 @@ void print_fit(const Problem& problem, int terms, const char* type, const char* 
     coefficients[i] = static_cast<T>(coefficients[i]);
   }
 
-  std::printf("\n// %s on [%g, %g], to %.1e.\nHELPER %s %s_polynomial(%s x) {\n  const %s c[] = {", problem.use,
-              problem.low, problem.high, static_cast<double>(worst_error(best)), type, problem.name, type, type);
+  std::printf("\n// %s on [%g, %g], to %.1e.\nHELPER %s %s_polynomial(%s x) {\n  const %s c[] = {",
+              problem.use, problem.low, problem.high, static_cast<double>(worst_error(best)), type,
+              problem.name, type, type);
   for (int i = 0; i < terms; ++i) std::printf("%s%a%s", i ? ", " : "", static_cast<double>(best[i]), suffix);
   std::printf("};\n  return horner(x, c, %d);\n}\n", terms);
 }
@@ -152,14 +155,14 @@ std::vector<Problem> problems() {
        [](X z) { return z * sqrt(z) / sin(sqrt(z)); }},
       {"cos", "cos(x) = 1 + z P(z)", 3, 7, 0, 0.65, [](X z) { return (cos(sqrt(z)) - 1) / z; },
        [](X z) { return z / cos(sqrt(z)); }},
-      {"native_sin", "sin(2 pi x) = x P(z)", 6, 0, 0, 0.25, [=](X z) { return sin(turn * sqrt(z)) / sqrt(z); },
-       [](X z) { return sqrt(z); }},
+      {"native_sin", "sin(2 pi x) = x P(z)", 6, 0, 0, 0.25,
+       [=](X z) { return sin(turn * sqrt(z)) / sqrt(z); }, [](X z) { return sqrt(z); }},
       {"native_cos", "cos(2 pi x) = 1 + z P(z)", 6, 0, 0, 0.25,
        [=](X z) { return (cos(turn * sqrt(z)) - 1) / z; }, [](X z) { return z; }},
       {"atan", "atan(x) = x + x z P(z)", 7, 19, 0, 1, [](X z) { return (atan(sqrt(z)) / sqrt(z) - 1) / z; },
        [](X z) { return z * sqrt(z) / atan(sqrt(z)); }},
-      {"asin", "asin(x) = x + x z P(z)", 5, 12, 0, 0.25, [](X z) { return (asin(sqrt(z)) / sqrt(z) - 1) / z; },
-       [](X z) { return z; }},
+      {"asin", "asin(x) = x + x z P(z)", 5, 12, 0, 0.25,
+       [](X z) { return (asin(sqrt(z)) / sqrt(z) - 1) / z; }, [](X z) { return z; }},
       {"erf", "erf(x) = 1 - exp(-x P(x))", 9, 0, 0, 4, [](X x) { return -log(erfc(x)) / x; },
        [](X x) { return x * erfc(x) / erf(x); }},
       {"erf", "erf(x) = x P(z)", 0, 12, 0, 1, [](X z) { return erf(sqrt(z)) / sqrt(z); },
