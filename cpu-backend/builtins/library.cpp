@@ -28,7 +28,11 @@ void make_internal(llvm::Module& program, const llvm::StringSet<>& linked) {
 Library::Library(llvm::Module& program) : program_(program), module_(open_lazily(program.getContext())) {
   module_->setTargetTriple(program.getTargetTriple());
   module_->setDataLayout(program.getDataLayout());
-  for (llvm::Function& function : *module_) function.removeFnAttr(llvm::Attribute::NoInline);
+  for (llvm::Function& function : *module_) {
+    function.removeFnAttr(llvm::Attribute::NoInline);
+    // Host functions may lie anywhere in the address space.
+    if (function.isDeclaration()) function.setDSOLocal(false);
+  }
 }
 
 bool Library::has_family(llvm::StringRef name) {
