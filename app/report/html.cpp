@@ -1,0 +1,128 @@
+#include "app/report/html.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "core/support/files.h"
+#include "core/support/paths.h"
+
+namespace kl::report {
+namespace {
+
+std::string escaped(std::string_view text) {
+  std::string out;
+  for (const char c : text) {
+    switch (c) {
+      case '&': out += "&amp;"; break;
+      case '<': out += "&lt;"; break;
+      case '>': out += "&gt;"; break;
+      case '"': out += "&quot;"; break;
+      default: out += c;
+    }
+  }
+  return out;
+}
+
+std::string cell_html(const Entry& entry, const Column& column) {
+  constexpr std::array tones{"", " good", " bad", " muted"};
+  std::string classes = std::string(column.numeric ? "number" : "text") + tones[static_cast<std::size_t>(entry.tone)];
+  std::string style;
+  if (entry.colour) {
+    classes += entry.bar > 0 ? " bar" : " dot";
+    style = fmt::format(R"( style="--colour:#{:06x};--bar:{:.1f}%")", entry.colour->light, entry.bar * 100);
+  }
+  return fmt::format(R"(<td class="{}"{}>{}</td>)", classes, style, escaped(entry.text));
+}
+
+struct Writer {
+  const DrawChart& draw;
+  std::string body;
+  std::string contents;
+  int sections = 0;
+  bool said_charts_missing = false;
+
+  void operator()(const Heading& heading) {
+    if (heading.level > 1) {
+      body += fmt::format("<h3>{}</h3>\n", escaped(heading.text));
+      return;
+    }
+    body += fmt::format("<h2 id=\"section-{}\">{}</h2>\n", ++sections, escaped(heading.text));
+    contents += fmt::format("<a href=\"#section-{}\">{}</a>\n", sections, escaped(heading.text));
+  }
+
+  void operator()(const Paragraph& paragraph) {
+    body += fmt::format("<p{}>{}</p>\n", paragraph.note ? R"( class="note")" : "", escaped(paragraph.text));
+  }
+
+  void operator()(const List& list) {
+    body += list.warning ? "<ul class=\"warning\">\n" : "<ul>\n";
+    for (const std::string& item : list.items) body += "<li>" + escaped(item) + "</li>\n";
+    body += "</ul>\n";
+  }
+
+  void operator()(const Table& table) {
+    body += "<div class=\"table\"><table>\n<thead><tr>";
+    for (const Column& column : table.columns) {
+      body += fmt::format("<th{}>{}</th>", column.numeric ? R"( class="number")" : "", escaped(column.title));
+    }
+    body += "</tr></thead>\n<tbody>\n";
+    for (const auto& row : table.rows) {
+      body += "<tr>";
+      for (std::size_t i = 0; i < row.size(); ++i) body += cell_html(row[i], table.columns[i]);
+      body += "</tr>\n";
+    }
+    body += "</tbody></table></div>\n";
+  }
+
+  void operator()(const Chart& chart) {
+    if (draw) {
+      const std::string svg = draw(chart);
+      body += fmt::format("<figure role=\"img\" aria-label=\"{}\">{}</figure>\n", escaped(chart.title),
+                          std::string_view(svg).substr(svg.find("<svg")));
+    } else if (!std::exchange(said_charts_missing, true)) {
+      (*this)(Paragraph{std::string(charts_missing), true});
+    }
+  }
+
+  void operator()(const Listings& listings) {
+    body += "<div class=\"listings\">\n";
+    for (const Listing& listing : listings.items) {
+      body += fmt::format("<details{}><summary>{}</summary><pre>{}</pre></details>\n", listings.folded ? "" : " open",
+                          escaped(listing.title), escaped(listing.text));
+    }
+    body += "</div>\n";
+  }
+};
+
+}  // namespace
+
+std::string to_html(const Document& document, const DrawChart& draw) {
+  Writer writer{draw};
+  for (const Block& block : document.blocks) std::visit(writer, block);
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>{0} - Kernel Lab</title>
+<style>
+{1}</style>
+</head>
+<body>
+<header>
+<h1>{0}</h1>
+<p class="note">{2}</p>
+<nav>
+{3}</nav>
+</header>
+<main>
+{4}</main>
+</body>
+</html>
+)", escaped(document.title), read_file(resources_folder() / "report.css"), escaped(document.subtitle), writer.contents, writer.body);
+}
+
+}  // namespace kl::report

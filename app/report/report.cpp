@@ -1,0 +1,116 @@
+#include "app/report/report.h"
+
+#include <charconv>
+#include <map>
+
+#include "app/report/contents.h"
+#include "app/report/data.h"
+#include "app/report/html.h"
+#include "app/report/markdown.h"
+#include "core/analysis/merge.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
+
+namespace kl::report {
+namespace {
+
+void write_document(const Document& document, const std::filesystem::path& path, const Graphics& graphics) {
+  const Format format = format_of(path);
+  if (format == Format::html) {
+    write_file_atomically(path, to_html(document, graphics.svg));
+  } else if (format == Format::pdf) {
+    if (!graphics.pdf) {
+      throw Error("a PDF needs kernel-lab-gui and Qt, which are not part of this installation; write .html, .md, .csv or "
+                  ".json here, or take the results file to a full installation");
+    }
+    write_file_atomically(path, graphics.pdf(document));
+  } else {
+    const std::string folder = path.stem().string() + "-charts";
+    const Markdown markdown = to_markdown(document, graphics.svg, folder);
+    if (!markdown.charts.empty()) make_folder(path.parent_path() / folder);
+    for (const auto& [name, svg] : markdown.charts) write_file_atomically(path.parent_path() / folder / name, svg);
+    write_file_atomically(path, markdown.text);
+  }
+}
+
+}  // namespace
+
+Format format_of(const std::filesystem::path& path) {
+  static const std::map<std::string, Format> formats{{".html", Format::html}, {".htm", Format::html}, {".pdf", Format::pdf},
+                                                     {".md", Format::markdown}, {".csv", Format::csv}, {".json", Format::json}};
+  const auto found = formats.find(lower_case(path.extension().string()));
+  if (found == formats.end()) {
+    throw Error("cannot tell the format of '" + path.string() + "'; end its name with .html, .pdf, .md, .csv or .json");
+  }
+  return found->second;
+}
+
+bool has_charts(Format format) {
+  return format != Format::csv && format != Format::json;
+}
+
+void write_report(const Results& results, const std::filesystem::path& path, const Graphics& graphics) {
+  const Format format = format_of(path);
+  require_writable(path);
+  const Analysis analysis(results);
+  if (has_charts(format)) {
+    write_document(describe_results(analysis), path, graphics);
+  } else {
+    write_file_atomically(path, format == Format::csv ? to_csv(analysis) : to_json(analysis));
+  }
+}
+
+void write_comparison(const Results& before, const Results& after, const ChangeOptions& options,
+                      const std::filesystem::path& path, const Graphics& graphics) {
+  const Format format = format_of(path);
+  require_writable(path);
+  const Analysis old_run(before);
+  const Analysis new_run(after);
+  const Changes changes = find_changes(old_run, new_run, options);
+  if (has_charts(format)) {
+    write_document(describe_changes(old_run, new_run, changes), path, graphics);
+  } else {
+    write_file_atomically(path, format == Format::csv ? to_csv(old_run, new_run, changes) : to_json(old_run, new_run, changes));
+  }
+}
+
+Results load_merged(const std::vector<std::string>& paths) {
+  std::vector<Results> runs;
+  runs.reserve(paths.size());
+  for (const std::string& path : paths) runs.push_back(load_results(path));
+  return merge_results(std::move(runs));
+}
+
+void run(const Job& job, const Graphics& graphics) {
+  for (const std::string& input : job.inputs) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(input, job.output, missing)) {
+      throw Error("the report would overwrite its own input, '" + input + "'; give it another name");
+    }
+  }
+  if (job.compare) {
+    write_comparison(load_results(job.inputs.front()), load_results(job.inputs.back()), *job.compare, job.output, graphics);
+  } else {
+    write_report(load_merged(job.inputs), job.output, graphics);
+  }
+}
+
+// OUTPUT THRESHOLD OLD_DEVICE NEW_DEVICE INPUT..., where only a comparison has a threshold.
+std::vector<std::string> to_arguments(const Job& job) {
+  const ChangeOptions options = job.compare.value_or(ChangeOptions{});
+  std::vector<std::string> arguments{job.output, job.compare ? format_exact(options.threshold) : "", options.old_device, options.new_device};
+  arguments.insert(arguments.end(), job.inputs.begin(), job.inputs.end());
+  return arguments;
+}
+
+Job from_arguments(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 5) throw Error("--report is for kernel-lab's own use; run 'kernel-lab report'");
+  Job job{arguments[0], {arguments.begin() + 4, arguments.end()}};
+  if (const std::string& threshold = arguments[1]; !threshold.empty()) {
+    job.compare = {.old_device = arguments[2], .new_device = arguments[3]};
+    std::from_chars(threshold.data(), threshold.data() + threshold.size(), job.compare->threshold);
+  }
+  return job;
+}
+
+}  // namespace kl::report
