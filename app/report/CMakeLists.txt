@@ -1,0 +1,5 @@
+kl_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+list(FILTER sources EXCLUDE REGEX "/report/qt/")
+add_library(kl-report STATIC ${sources})
+target_link_libraries(kl-report PUBLIC kl-core)
+target_precompile_headers(kl-report REUSE_FROM kl-core)

@@ -21,11 +21,19 @@ constexpr std::size_t most_logs = 24;
 constexpr std::size_t most_log_lines = 200;
 
 const std::vector<std::string> method{
-    "Every device gets the same input bytes, made from the experiment's seed. Buffers that a kernel changes are restored between samples, outside the timed span.",
-    "Each cell is first built and verified alone. Its outputs are compared with expected data, else with a native baseline, else with the other drivers by a vote. A wrong cell never wins, and one with nothing to compare with is unchecked.",
-    "Cells that share inputs then take turns in rounds, so that drift and heat fall on all alike. Each turn starts with a discarded launch.",
-    "A time is the median of the kernel times from OpenCL's profiling events, or of the host's clock for a native baseline. It leaves out building and transfers. ± is half the 95% confidence interval, which rests on the turns' medians.",
-    "A cell is faster or slower than another when the whole 95% interval of their ratio, given in brackets, is more than 2% from 1, and the same when it lies within 5% of 1. Otherwise the comparison is inconclusive."};
+    "Every device gets the same input bytes, made from the experiment's seed. Buffers that a kernel changes "
+    "are restored between samples, outside the timed span.",
+    "Each cell is first built and verified alone. Its outputs are compared with expected data, else with a "
+    "native baseline, else with the other drivers by a vote. A wrong cell never wins, and one with nothing "
+    "to compare with is unchecked.",
+    "Cells that share inputs then take turns in rounds, so that drift and heat fall on all alike. Each turn "
+    "starts with a discarded launch.",
+    "A time is the median of the kernel times from OpenCL's profiling events, or of the host's clock for a "
+    "native baseline. It leaves out building and transfers. ± is half the 95% confidence interval, which "
+    "rests on the turns' medians.",
+    "A cell is faster or slower than another when the whole 95% interval of their ratio, given in brackets, "
+    "is more than 2% from 1, and the same when it lies within 5% of 1. Otherwise the comparison is "
+    "inconclusive."};
 
 // Adds blocks under headings that appear only once something stands below them.
 class Outline {
@@ -78,7 +86,8 @@ std::string first_lines(std::string_view text) {
 }
 
 // One listing for each different text on each device, titled by the first cell that has it.
-std::vector<Listing> gather(const Analysis& analysis, const Cells& cells, std::string (*text_of)(const Cell&)) {
+std::vector<Listing> gather(const Analysis& analysis, const Cells& cells,
+                            std::string (*text_of)(const Cell&)) {
   std::vector<Listing> listings;
   std::vector<std::size_t> others;
   std::map<std::pair<std::string, std::string>, std::size_t> positions;
@@ -86,7 +95,8 @@ std::vector<Listing> gather(const Analysis& analysis, const Cells& cells, std::s
   for (const std::size_t index : cells) {
     const std::string text = text_of(analysis.cell(index));
     if (text.empty()) continue;
-    const auto [entry, added] = positions.try_emplace({analysis.cell(index).device, content_hash(text)}, positions.size());
+    const auto [entry, added] =
+        positions.try_emplace({analysis.cell(index).device, content_hash(text)}, positions.size());
     if (entry->second >= most_logs) continue;
     if (added) {
       listings.push_back({analysis.label(index, facets), first_lines(text)});
@@ -99,7 +109,8 @@ std::vector<Listing> gather(const Analysis& analysis, const Cells& cells, std::s
     if (others[i] > 0) listings[i].title += ", and " + counted(others[i], "more cell");
   }
   if (positions.size() > most_logs) {
-    listings.push_back({"More", fmt::format("{} more are in the results file.", positions.size() - most_logs)});
+    listings.push_back(
+        {"More", fmt::format("{} more are in the results file.", positions.size() - most_logs)});
   }
   return listings;
 }
@@ -114,7 +125,8 @@ std::string failure_text(const Cell& cell) {
 std::string log_text(const Cell& cell) {
   if (is_failure(cell.status) || !cell.build) return "";
   std::string text(trim(cell.build->log));
-  if (!cell.build->specialised.empty()) text += (text.empty() ? "" : "\n") + ("Specialised for " + cell.build->specialised);
+  if (!cell.build->specialised.empty())
+    text += (text.empty() ? "" : "\n") + ("Specialised for " + cell.build->specialised);
   return text.empty() ? "(The log is empty.)" : text;
 }
 
@@ -123,7 +135,8 @@ void add_conclusions(const Analysis& analysis, const std::string& name, Outline&
   if (const Experiment* experiment = analysis.results().find_experiment(name)) {
     if (!experiment->description.empty()) out.note(experiment->description);
     if (!experiment->assumptions.empty()) {
-      conclusions.warnings.push_back("The launch was guessed from the kernel's signature. " + join(experiment->assumptions, " "));
+      conclusions.warnings.push_back("The launch was guessed from the kernel's signature. " +
+                                     join(experiment->assumptions, " "));
     }
   }
   out.list(std::move(conclusions.sentences));
@@ -155,10 +168,12 @@ std::string describe_basis(const Analysis& analysis, const std::string& name) {
     } else if (cell.check.against != Reference::none) {
       references.insert(cell.check.reference.empty() ? "expected data" : cell.check.reference);
     }
-    if (!cell.flags.empty() && cell.flags != cell.flag_set) flag_sets.insert(cell.flag_set + " is " + cell.flags);
+    if (!cell.flags.empty() && cell.flags != cell.flag_set)
+      flag_sets.insert(cell.flag_set + " is " + cell.flags);
   }
   if (!flag_sets.empty()) sentences.push_back(fmt::format("Flags: {}.", fmt::join(flag_sets, "; ")));
-  if (!references.empty()) sentences.push_back(fmt::format("Outputs are checked against {}.", fmt::join(references, " or ")));
+  if (!references.empty())
+    sentences.push_back(fmt::format("Outputs are checked against {}.", fmt::join(references, " or ")));
 
   if (const Experiment* experiment = analysis.results().find_experiment(name)) {
     const auto add_work = [&](const std::string& whose, const Work& work) {
@@ -166,7 +181,8 @@ std::string describe_basis(const Analysis& analysis, const std::string& name) {
       if (!work.bytes.empty()) sentences.push_back(fmt::format("{} {} bytes.", whose, work.bytes.text));
     };
     add_work("Rates count", experiment->work);
-    for (const Variant& variant : experiment->variants) add_work("For " + variant.name + ", rates count", variant.work);
+    for (const Variant& variant : experiment->variants)
+      add_work("For " + variant.name + ", rates count", variant.work);
   }
   return join(sentences, " ");
 }
@@ -179,10 +195,14 @@ void add_measurements(const Analysis& analysis, const std::string& name, Outline
     const std::vector<Cells> groups = analysis.group(all, facet::problem | facet::device);
     for (const Cells& group : groups) {
       const Cells fastest = analysis.fastest_by(group, facet::all);
-      shown.insert(shown.end(), fastest.begin(), fastest.begin() + std::min(std::ssize(fastest), std::max<std::ptrdiff_t>(most_rows / groups.size(), 1)));
+      shown.insert(shown.end(), fastest.begin(),
+                   fastest.begin() +
+                       std::min(std::ssize(fastest), std::max<std::ptrdiff_t>(most_rows / groups.size(), 1)));
     }
     shown.resize(std::min(shown.size(), most_rows));
-    out.note(fmt::format("These are {} of {} cells, the fastest of each device and problem. A CSV report has them all.", shown.size(), all.size()));
+    out.note(fmt::format(
+        "These are {} of {} cells, the fastest of each device and problem. A CSV report has them all.",
+        shown.size(), all.size()));
   }
   out.table(measurement_table(analysis, shown));
   if (std::string basis = describe_basis(analysis, name); !basis.empty()) out.note(std::move(basis));
@@ -210,7 +230,10 @@ Chart change_chart(const Analysis& before, const Analysis& after, const Changes&
   constexpr std::size_t most_bars = 30;
   std::vector<Change> timed = changes.changes;
   std::erase_if(timed, [](const Change& change) { return !change.time; });
-  Chart chart{.title = "Change in time", .value = {"New time over old", Unit::ratio, true}, .bar_origin = 1, .guides = {{false, 1, "no change"}}};
+  Chart chart{.title = "Change in time",
+              .value = {"New time over old", Unit::ratio, true},
+              .bar_origin = 1,
+              .guides = {{false, 1, "no change"}}};
   if (timed.size() > most_bars) {
     chart.subtitle = fmt::format("the {} that matter most, of {}", most_bars, timed.size());
     timed.resize(most_bars);
@@ -223,8 +246,10 @@ Chart change_chart(const Analysis& before, const Analysis& after, const Changes&
     if (series == chart.series.end()) series = chart.series.insert(series, {device, after.colour(device)});
     const Ratio& time = *change.time;
     const bool bounded = time.low > 0 && std::isfinite(time.high);
-    series->points.push_back({.key = static_cast<double>(chart.key.categories.size()), .value = time.value,
-                              .low = bounded ? time.low : time.value, .high = bounded ? time.high : time.value,
+    series->points.push_back({.key = static_cast<double>(chart.key.categories.size()),
+                              .value = time.value,
+                              .low = bounded ? time.low : time.value,
+                              .high = bounded ? time.high : time.value,
                               .label = format_ratio(time.value)});
     chart.key.categories.push_back(change_label(before, after, change));
   }
@@ -242,7 +267,8 @@ Document describe_results(const Analysis& analysis) {
   };
   Document document{names.size() == 1 ? title_of(names.front()) : counted(names.size(), "experiment"),
                     fmt::format("{} on {} · {} · Kernel Lab {}", counted(results.cells.size(), "cell"),
-                                counted(results.devices.size(), "device"), readable_time(results.started), results.lab_version)};
+                                counted(results.devices.size(), "device"), readable_time(results.started),
+                                results.lab_version)};
   Outline out(document);
   const auto each_experiment = [&](auto add) {
     for (const std::string& name : names) {
@@ -251,7 +277,9 @@ Document describe_results(const Analysis& analysis) {
     }
   };
   const auto each_text = [&](std::string (*text_of)(const Cell&), bool folded) {
-    each_experiment([&](const Analysis&, const std::string& name, Outline&) { out.listings(gather(analysis, analysis.cells_of(name), text_of), folded); });
+    each_experiment([&](const Analysis&, const std::string& name, Outline&) {
+      out.listings(gather(analysis, analysis.cells_of(name), text_of), folded);
+    });
   };
 
   out.section("Conclusions");
@@ -264,7 +292,9 @@ Document describe_results(const Analysis& analysis) {
   out.section("Measurements");
   each_experiment(add_measurements);
   out.section("Flag effects");
-  each_experiment([](const Analysis& of, const std::string& name, Outline& to) { to.table(flag_table(of, of.main_problem(name))); });
+  each_experiment([](const Analysis& of, const std::string& name, Outline& to) {
+    to.table(flag_table(of, of.main_problem(name)));
+  });
   out.section("Failures");
   each_text(failure_text, false);
   out.section("Build logs");
@@ -284,8 +314,10 @@ Document describe_results(const Analysis& analysis) {
 
 Document describe_changes(const Analysis& before, const Analysis& after, const Changes& changes) {
   const ChangeOptions& options = changes.options;
-  Document document{options.old_device.empty() ? "Comparison of two runs" : "From " + options.old_device + " to " + options.new_device,
-                    fmt::format("Old: {} · New: {}", readable_time(before.results().started), readable_time(after.results().started))};
+  Document document{options.old_device.empty() ? "Comparison of two runs"
+                                               : "From " + options.old_device + " to " + options.new_device,
+                    fmt::format("Old: {} · New: {}", readable_time(before.results().started),
+                                readable_time(after.results().started))};
   Outline out(document);
 
   Conclusions conclusions = conclude(before, after, changes);
@@ -297,7 +329,8 @@ Document describe_changes(const Analysis& before, const Analysis& after, const C
   if (Chart chart = change_chart(before, after, changes); !chart.series.empty()) out.add(std::move(chart));
   std::vector<Change> shown = changes.changes;
   if (shown.size() > most_rows) {
-    out.note(fmt::format("These are the first {} of {} cells. A CSV report has them all.", most_rows, shown.size()));
+    out.note(fmt::format("These are the first {} of {} cells. A CSV report has them all.", most_rows,
+                         shown.size()));
     shown.resize(most_rows);
   }
   out.table(change_table(before, after, shown));
@@ -305,7 +338,8 @@ Document describe_changes(const Analysis& before, const Analysis& after, const C
   out.section("New failures");
   std::map<std::string, Cells> broken;
   for (const Change& change : changes.changes) {
-    if (change.kind == ChangeKind::broken) broken[after.cell(*change.new_cell).experiment].push_back(*change.new_cell);
+    if (change.kind == ChangeKind::broken)
+      broken[after.cell(*change.new_cell).experiment].push_back(*change.new_cell);
   }
   for (const auto& [name, cells] : broken) {
     out.part(name);
@@ -314,9 +348,12 @@ Document describe_changes(const Analysis& before, const Analysis& after, const C
 
   out.section("Method");
   out.list({"Cells are matched by experiment, variant, parameters, device and flags.",
-            fmt::format("A regression or gain needs the median and the quickest tenth of the samples both to move by more than {}, and the "
-                        "interval of the ratio to exclude 1.", format_percent(options.threshold)),
-            "The intervals are widened for the number of cells and for drift between runs, so that the whole comparison raises a false alarm at most 1 time in 20."});
+            fmt::format("A regression or gain needs the median and the quickest tenth of the samples both to "
+                        "move by more than {}, and the "
+                        "interval of the ratio to exclude 1.",
+                        format_percent(options.threshold)),
+            "The intervals are widened for the number of cells and for drift between runs, so that the whole "
+            "comparison raises a false alarm at most 1 time in 20."});
   out.section("Machines and drivers");
   for (const auto& [title, run] : {std::pair("Old", &before), std::pair("New", &after)}) {
     out.part(title);

@@ -56,7 +56,8 @@ public:
   }
 
   Row of(const Cell& cell) const {
-    Row row{text(cell.experiment), text(cell.variant), text(cell.device), text(cell.flag_set), text(cell.flags)};
+    Row row{text(cell.experiment), text(cell.variant), text(cell.device), text(cell.flag_set),
+            text(cell.flags)};
     const Values params = cell.params();
     for (const std::string& name : parameters_) row.push_back(number(find_value(params, name)));
     return row;
@@ -75,26 +76,61 @@ std::string line(const Row& row) {
 std::string to_csv(const Analysis& analysis) {
   const Identity identity({&analysis.results()});
   Row header = identity.header();
-  append(header, {"status", "checked_against", "median_ns", "low_ns", "high_ns", "samples", "flops_per_second",
-                  "bytes_per_second", "max_absolute_error", "max_relative_error", "max_ulp_error", "wall_ns", "build_ns",
-                  "build_cached", "first_launch_ns", "upload_ns", "download_ns", "threads", "device_name",
-                  "driver_version", "machine", "message"});
+  append(header, {"status",
+                  "checked_against",
+                  "median_ns",
+                  "low_ns",
+                  "high_ns",
+                  "samples",
+                  "flops_per_second",
+                  "bytes_per_second",
+                  "max_absolute_error",
+                  "max_relative_error",
+                  "max_ulp_error",
+                  "wall_ns",
+                  "build_ns",
+                  "build_cached",
+                  "first_launch_ns",
+                  "upload_ns",
+                  "download_ns",
+                  "threads",
+                  "device_name",
+                  "driver_version",
+                  "machine",
+                  "message"});
   std::string csv = line(header);
 
   for (std::size_t index = 0; index < analysis.results().cells.size(); ++index) {
     const Cell& cell = analysis.cell(index);
     const Device& device = analysis.device(index);
     const Estimate& time = analysis.time(index);
-    const auto rate = [&](std::optional<double> work) { return positive(work.value_or(0) / time.median * 1e9); };
+    const auto rate = [&](std::optional<double> work) {
+      return positive(work.value_or(0) / time.median * 1e9);
+    };
     const auto error = [&](double value) { return cell.check.buffers.empty() ? "" : number(value); };
     Row row = identity.of(cell);
-    append(row, {text(to_string(cell.status)), text(to_string(cell.check.against)), positive(time.median),
-                 positive(time.low), positive(time.high), std::to_string(cell.samples_ns.size()), rate(cell.flops),
-                 rate(cell.bytes), error(cell.check.max_absolute()), error(cell.check.max_relative()),
-                 error(cell.check.max_ulp()), positive(cell.wall_ns), positive(cell.build ? cell.build->time_ns : 0),
-                 boolean(cell.build ? cell.build->cached : std::nullopt), positive(cell.first_launch_ns),
-                 positive(cell.upload.time_ns), positive(cell.download.time_ns), positive(cell.threads),
-                 text(device.name), text(device.driver_version), text(device.machine), text(cell.message)});
+    append(row, {text(to_string(cell.status)),
+                 text(to_string(cell.check.against)),
+                 positive(time.median),
+                 positive(time.low),
+                 positive(time.high),
+                 std::to_string(cell.samples_ns.size()),
+                 rate(cell.flops),
+                 rate(cell.bytes),
+                 error(cell.check.max_absolute()),
+                 error(cell.check.max_relative()),
+                 error(cell.check.max_ulp()),
+                 positive(cell.wall_ns),
+                 positive(cell.build ? cell.build->time_ns : 0),
+                 boolean(cell.build ? cell.build->cached : std::nullopt),
+                 positive(cell.first_launch_ns),
+                 positive(cell.upload.time_ns),
+                 positive(cell.download.time_ns),
+                 positive(cell.threads),
+                 text(device.name),
+                 text(device.driver_version),
+                 text(device.machine),
+                 text(cell.message)});
     csv += line(row);
   }
   return csv;
@@ -103,7 +139,8 @@ std::string to_csv(const Analysis& analysis) {
 std::string to_csv(const Analysis& before, const Analysis& after, const Changes& changes) {
   const Identity identity({&before.results(), &after.results()});
   Row header = identity.header();
-  append(header, {"change", "old_status", "old_median_ns", "new_status", "new_median_ns", "ratio", "ratio_low", "ratio_high", "code_changed"});
+  append(header, {"change", "old_status", "old_median_ns", "new_status", "new_median_ns", "ratio",
+                  "ratio_low", "ratio_high", "code_changed"});
   std::string csv = line(header);
 
   const auto state = [](const Analysis& run, std::optional<std::size_t> cell) {
@@ -115,7 +152,8 @@ std::string to_csv(const Analysis& before, const Analysis& after, const Changes&
     append(row, state(before, change.old_cell));
     append(row, state(after, change.new_cell));
     const Ratio time = change.time.value_or(Ratio{0, 0, 0});
-    append(row, {positive(time.value), positive(time.low), positive(time.high), boolean(change.code_changed)});
+    append(row,
+           {positive(time.value), positive(time.low), positive(time.high), boolean(change.code_changed)});
     csv += line(row);
   }
   return csv;

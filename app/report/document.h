@@ -32,7 +32,7 @@ struct Entry {
   std::string text;
   Tone tone = Tone::plain;
   std::optional<Colour> colour;  ///< Of the bar if there is one, else of a dot before the text.
-  double bar = 0;                ///< The part of the column's width, up to 1, that a bar behind the text fills.
+  double bar = 0;  ///< The part of the column's width, up to 1, that a bar behind the text fills.
 };
 
 struct Column {

@@ -15,11 +15,20 @@ std::string escaped(std::string_view text) {
   std::string out;
   for (const char c : text) {
     switch (c) {
-      case '&': out += "&amp;"; break;
-      case '<': out += "&lt;"; break;
-      case '>': out += "&gt;"; break;
-      case '"': out += "&quot;"; break;
-      default: out += c;
+      case '&':
+        out += "&amp;";
+        break;
+      case '<':
+        out += "&lt;";
+        break;
+      case '>':
+        out += "&gt;";
+        break;
+      case '"':
+        out += "&quot;";
+        break;
+      default:
+        out += c;
     }
   }
   return out;
@@ -27,7 +36,8 @@ std::string escaped(std::string_view text) {
 
 std::string cell_html(const Entry& entry, const Column& column) {
   constexpr std::array tones{"", " good", " bad", " muted"};
-  std::string classes = std::string(column.numeric ? "number" : "text") + tones[static_cast<std::size_t>(entry.tone)];
+  std::string classes =
+      std::string(column.numeric ? "number" : "text") + tones[static_cast<std::size_t>(entry.tone)];
   std::string style;
   if (entry.colour) {
     classes += entry.bar > 0 ? " bar" : " dot";
@@ -89,8 +99,8 @@ struct Writer {
   void operator()(const Listings& listings) {
     body += "<div class=\"listings\">\n";
     for (const Listing& listing : listings.items) {
-      body += fmt::format("<details{}><summary>{}</summary><pre>{}</pre></details>\n", listings.folded ? "" : " open",
-                          escaped(listing.title), escaped(listing.text));
+      body += fmt::format("<details{}><summary>{}</summary><pre>{}</pre></details>\n",
+                          listings.folded ? "" : " open", escaped(listing.title), escaped(listing.text));
     }
     body += "</div>\n";
   }
@@ -122,7 +132,9 @@ std::string to_html(const Document& document, const DrawChart& draw) {
 {4}</main>
 </body>
 </html>
-)", escaped(document.title), read_file(resources_folder() / "report.css"), escaped(document.subtitle), writer.contents, writer.body);
+)",
+                     escaped(document.title), read_file(resources_folder() / "report.css"),
+                     escaped(document.subtitle), writer.contents, writer.body);
 }
 
 }  // namespace kl::report

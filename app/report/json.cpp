@@ -1,11 +1,10 @@
-#include <nlohmann/json.hpp>
 
+
+#include "core/support/json.h"
 #include "app/report/data.h"
 
 namespace kl::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // An unbounded end is written as null.
 Json ratio_json(const Ratio& ratio) {
@@ -30,7 +29,9 @@ Json cell_json(const Analysis& analysis, std::size_t index) {
 
 Json state_json(const Analysis& run, std::optional<std::size_t> index) {
   if (!index) return nullptr;
-  return {{"cell", *index}, {"device", run.cell(*index).device}, {"status", to_string(run.cell(*index).status)},
+  return {{"cell", *index},
+          {"device", run.cell(*index).device},
+          {"status", to_string(run.cell(*index).status)},
           {"median_ns", run.timed(*index) ? Json(run.time(*index).median) : Json()}};
 }
 
@@ -40,14 +41,18 @@ std::string to_json(const Analysis& analysis) {
   Json experiments = Json::array();
   for (const std::string& name : analysis.experiments()) {
     const Conclusions conclusions = conclude(analysis, name);
-    experiments.push_back({{"name", name}, {"conclusions", conclusions.sentences}, {"warnings", conclusions.warnings}});
+    experiments.push_back(
+        {{"name", name}, {"conclusions", conclusions.sentences}, {"warnings", conclusions.warnings}});
   }
   Json cells = Json::array();
-  for (std::size_t index = 0; index < analysis.results().cells.size(); ++index) cells.push_back(cell_json(analysis, index));
+  for (std::size_t index = 0; index < analysis.results().cells.size(); ++index)
+    cells.push_back(cell_json(analysis, index));
 
   Json json = Json::parse(to_json_text(analysis.results()));
-  json["analysis"] = {{"conclusions", conclude_overall(analysis)}, {"experiments", std::move(experiments)}, {"cells", std::move(cells)}};
-  return json.dump() + "\n";
+  json["analysis"] = {{"conclusions", conclude_overall(analysis)},
+                      {"experiments", std::move(experiments)},
+                      {"cells", std::move(cells)}};
+  return dump_json(json) + "\n";
 }
 
 std::string to_json(const Analysis& before, const Analysis& after, const Changes& changes) {
@@ -56,15 +61,24 @@ std::string to_json(const Analysis& before, const Analysis& after, const Changes
     const Cell& cell = change.new_cell ? after.cell(*change.new_cell) : before.cell(*change.old_cell);
     Json params = Json::object();
     for (const auto& [name, value] : cell.params()) params[name] = value;
-    rows.push_back({{"change", to_string(change.kind)}, {"experiment", cell.experiment}, {"variant", cell.variant},
-                    {"params", std::move(params)}, {"flags", cell.flags}, {"old", state_json(before, change.old_cell)},
-                    {"new", state_json(after, change.new_cell)}, {"ratio", change.time ? ratio_json(*change.time) : Json()},
+    rows.push_back({{"change", to_string(change.kind)},
+                    {"experiment", cell.experiment},
+                    {"variant", cell.variant},
+                    {"params", std::move(params)},
+                    {"flags", cell.flags},
+                    {"old", state_json(before, change.old_cell)},
+                    {"new", state_json(after, change.new_cell)},
+                    {"ratio", change.time ? ratio_json(*change.time) : Json()},
                     {"code_changed", change.code_changed ? Json(*change.code_changed) : Json()}});
   }
   const Conclusions conclusions = conclude(before, after, changes);
-  const Json json{{"format", 1}, {"threshold", changes.options.threshold}, {"regressed", changes.alarming()},
-                  {"conclusions", conclusions.sentences}, {"warnings", conclusions.warnings}, {"changes", std::move(rows)}};
-  return json.dump(2) + "\n";
+  const Json json{{"format", 1},
+                  {"threshold", changes.options.threshold},
+                  {"regressed", changes.alarming()},
+                  {"conclusions", conclusions.sentences},
+                  {"warnings", conclusions.warnings},
+                  {"changes", std::move(rows)}};
+  return dump_json(json, 2) + "\n";
 }
 
 }  // namespace kl::report

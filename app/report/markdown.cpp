@@ -25,7 +25,8 @@ std::string escaped(std::string_view text) {
 std::string link_target(std::string_view path) {
   std::string out;
   for (const unsigned char c : path) {
-    out += std::isalnum(c) || c == '-' || c == '.' || c == '/' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    out += std::isalnum(c) || c == '-' || c == '.' || c == '/' ? std::string(1, static_cast<char>(c))
+                                                               : fmt::format("%{:02X}", c);
   }
   return out;
 }
@@ -44,7 +45,8 @@ struct Writer {
 
   void operator()(const List& list) {
     out.text += '\n';
-    for (const std::string& item : list.items) out.text += (list.warning ? "> - " : "- ") + escaped(item) + "\n";
+    for (const std::string& item : list.items)
+      out.text += (list.warning ? "> - " : "- ") + escaped(item) + "\n";
   }
 
   void operator()(const Table& table) {
@@ -87,7 +89,8 @@ struct Writer {
 }  // namespace
 
 Markdown to_markdown(const Document& document, const DrawChart& draw, const std::string& chart_folder) {
-  Writer writer{draw, chart_folder, {fmt::format("# {}\n\n{}\n", escaped(document.title), escaped(document.subtitle))}};
+  Writer writer{
+      draw, chart_folder, {fmt::format("# {}\n\n{}\n", escaped(document.title), escaped(document.subtitle))}};
   for (const Block& block : document.blocks) std::visit(writer, block);
   return std::move(writer.out);
 }

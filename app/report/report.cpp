@@ -20,15 +20,18 @@ void write_document(const Document& document, const std::filesystem::path& path,
     write_file_atomically(path, to_html(document, graphics.svg));
   } else if (format == Format::pdf) {
     if (!graphics.pdf) {
-      throw Error("a PDF needs kernel-lab-gui and Qt, which are not part of this installation; write .html, .md, .csv or "
-                  ".json here, or take the results file to a full installation");
+      throw Error(
+          "a PDF needs kernel-lab-gui and Qt, which are not part of this installation; write .html, .md, "
+          ".csv or "
+          ".json here, or take the results file to a full installation");
     }
     write_file_atomically(path, graphics.pdf(document));
   } else {
     const std::string folder = path.stem().string() + "-charts";
     const Markdown markdown = to_markdown(document, graphics.svg, folder);
     if (!markdown.charts.empty()) make_folder(path.parent_path() / folder);
-    for (const auto& [name, svg] : markdown.charts) write_file_atomically(path.parent_path() / folder / name, svg);
+    for (const auto& [name, svg] : markdown.charts)
+      write_file_atomically(path.parent_path() / folder / name, svg);
     write_file_atomically(path, markdown.text);
   }
 }
@@ -36,11 +39,13 @@ void write_document(const Document& document, const std::filesystem::path& path,
 }  // namespace
 
 Format format_of(const std::filesystem::path& path) {
-  static const std::map<std::string, Format> formats{{".html", Format::html}, {".htm", Format::html}, {".pdf", Format::pdf},
-                                                     {".md", Format::markdown}, {".csv", Format::csv}, {".json", Format::json}};
+  static const std::map<std::string, Format> formats{{".html", Format::html}, {".htm", Format::html},
+                                                     {".pdf", Format::pdf},   {".md", Format::markdown},
+                                                     {".csv", Format::csv},   {".json", Format::json}};
   const auto found = formats.find(lower_case(path.extension().string()));
   if (found == formats.end()) {
-    throw Error("cannot tell the format of '" + path.string() + "'; end its name with .html, .pdf, .md, .csv or .json");
+    throw Error("cannot tell the format of '" + path.string() +
+                "'; end its name with .html, .pdf, .md, .csv or .json");
   }
   return found->second;
 }
@@ -70,7 +75,8 @@ void write_comparison(const Results& before, const Results& after, const ChangeO
   if (has_charts(format)) {
     write_document(describe_changes(old_run, new_run, changes), path, graphics);
   } else {
-    write_file_atomically(path, format == Format::csv ? to_csv(old_run, new_run, changes) : to_json(old_run, new_run, changes));
+    write_file_atomically(
+        path, format == Format::csv ? to_csv(old_run, new_run, changes) : to_json(old_run, new_run, changes));
   }
 }
 
@@ -89,7 +95,8 @@ void run(const Job& job, const Graphics& graphics) {
     }
   }
   if (job.compare) {
-    write_comparison(load_results(job.inputs.front()), load_results(job.inputs.back()), *job.compare, job.output, graphics);
+    write_comparison(load_results(job.inputs.front()), load_results(job.inputs.back()), *job.compare,
+                     job.output, graphics);
   } else {
     write_report(load_merged(job.inputs), job.output, graphics);
   }
@@ -98,7 +105,8 @@ void run(const Job& job, const Graphics& graphics) {
 // OUTPUT THRESHOLD OLD_DEVICE NEW_DEVICE INPUT..., where only a comparison has a threshold.
 std::vector<std::string> to_arguments(const Job& job) {
   const ChangeOptions options = job.compare.value_or(ChangeOptions{});
-  std::vector<std::string> arguments{job.output, job.compare ? format_exact(options.threshold) : "", options.old_device, options.new_device};
+  std::vector<std::string> arguments{job.output, job.compare ? format_exact(options.threshold) : "",
+                                     options.old_device, options.new_device};
   arguments.insert(arguments.end(), job.inputs.begin(), job.inputs.end());
   return arguments;
 }

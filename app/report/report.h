@@ -32,7 +32,8 @@ void write_comparison(const Results& before, const Results& after, const ChangeO
 /// A report from files, in a form that the command line can hand to the program that has Qt.
 struct Job {
   std::filesystem::path output;
-  std::vector<std::string> inputs;       ///< Merged, or else compared: the first is the old one and the last the new.
+  std::vector<std::string>
+      inputs;  ///< Merged, or else compared: the first is the old one and the last the new.
   std::optional<ChangeOptions> compare;
 };
 

@@ -8,7 +8,8 @@ namespace kl::report {
 
 /// By problem, fastest first. The cells are of one experiment.
 Table measurement_table(const Analysis& analysis, const Cells& cells);
-/// What a cell's time does not include: build, first launch and transfers. The fastest cell of each device and flag set.
+/// What a cell's time does not include: build, first launch and transfers. The fastest cell of each device
+/// and flag set.
 Table overhead_table(const Analysis& analysis, const Cells& problem);
 Table flag_table(const Analysis& analysis, const Cells& problem);
 Table scaling_table(const Analysis& analysis, const Cells& problem);

@@ -11,7 +11,8 @@ namespace kl::report {
 namespace {
 
 Graphics qt_graphics() {
-  return {[](const Chart& chart) { return charts::render_svg(chart, charts::natural_size(chart, 860)); }, to_pdf};
+  return {[](const Chart& chart) { return charts::render_svg(chart, charts::natural_size(chart, 860)); },
+          to_pdf};
 }
 
 }  // namespace

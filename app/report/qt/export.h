@@ -4,7 +4,8 @@
 
 #include "core/analysis/changes.h"
 
-/// Reports with their charts. These need a QApplication, which may be on the offscreen platform, and its thread.
+/// Reports with their charts. These need a QApplication, which may be on the offscreen platform, and its
+/// thread.
 namespace kl::report {
 
 /// The extension picks the format: .html, .pdf, .md, .csv or .json. Throws Error.

@@ -69,7 +69,8 @@ std::vector<double> column_widths(const Table& table, const QFont& body, const Q
     for (const QString& piece : may_wrap ? text.split(' ') : QStringList{text}) {
       least[column] = std::max(least[column], std::min(metrics.horizontalAdvance(piece) + extra, width / 4));
     }
-    most[column] = std::max({most[column], least[column], may_wrap && &font == &header ? 0 : metrics.horizontalAdvance(text) + extra});
+    most[column] = std::max({most[column], least[column],
+                             may_wrap && &font == &header ? 0 : metrics.horizontalAdvance(text) + extra});
   };
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     measure(i, {table.columns[i].title}, header, true);
@@ -94,7 +95,11 @@ std::vector<double> column_widths(const Table& table, const QFont& body, const Q
 class Pages {
 public:
   Pages(QPdfWriter& writer, const Document& document)
-      : writer_(writer), painter_(&writer), title_(document.title), width_(writer.width()), bottom_(writer.height() - footer_height) {
+      : writer_(writer),
+        painter_(&writer),
+        title_(document.title),
+        width_(writer.width()),
+        bottom_(writer.height() - footer_height) {
     footer();
     text(document.title, make_font(24, true), ink);
     text(document.subtitle, note_font_, muted);
@@ -139,7 +144,8 @@ public:
     for (std::size_t i = 0; i < table.rows.size(); ++i) {
       const Row row = lay_out(table.rows[i], widths, table_font_);
       // A short table stays whole, and a long one does not start with only a row or two.
-      const double needed = i == 0 ? header.height + row.height * std::min<double>(table.rows.size(), 6) : row.height;
+      const double needed =
+          i == 0 ? header.height + row.height * std::min<double>(table.rows.size(), 6) : row.height;
       if (reserve(needed) || i == 0) {
         painter_.fillRect(QRectF(0, y_, width_, header.height), QColor(shade));
         draw_row(header, titles, table, widths, header_font_);
@@ -169,7 +175,8 @@ public:
       const double title_height = title.size() * line_height(header_font_) + 4;
       reserve(title_height + 3 + std::min<double>(lines.size(), 5) * line_height(code_font_));
       painter_.fillRect(QRectF(0, y_, width_, title_height), QColor(shade));
-      for (qsizetype i = 0; i < title.size(); ++i) draw_line(title[i], header_font_, ink, cell_padding, y_ + 2 + i * line_height(header_font_));
+      for (qsizetype i = 0; i < title.size(); ++i)
+        draw_line(title[i], header_font_, ink, cell_padding, y_ + 2 + i * line_height(header_font_));
       y_ += title_height + 3;
       flow(lines, code_font_, ink, cell_padding);
       y_ += 8;
@@ -186,7 +193,9 @@ private:
     const QString number = QString::number(++page_);
     const QFontMetricsF metrics(note_font_);
     const double top = bottom_ + footer_height - line_height(note_font_);
-    draw_line(metrics.elidedText(QString::fromStdString(title_) + " · Kernel Lab", Qt::ElideRight, width_ - 60), note_font_, muted, 0, top);
+    draw_line(
+        metrics.elidedText(QString::fromStdString(title_) + " · Kernel Lab", Qt::ElideRight, width_ - 60),
+        note_font_, muted, 0, top);
     draw_line(number, note_font_, muted, width_ - metrics.horizontalAdvance(number), top);
   }
 
@@ -223,18 +232,23 @@ private:
     }
   }
 
-  void text(const std::string& words, const QFont& font, QRgb colour) { flow(wrap(words, font, width_), font, colour, 0); }
+  void text(const std::string& words, const QFont& font, QRgb colour) {
+    flow(wrap(words, font, width_), font, colour, 0);
+  }
 
-  static Row lay_out(const std::vector<Entry>& entries, const std::vector<double>& widths, const QFont& font) {
+  static Row lay_out(const std::vector<Entry>& entries, const std::vector<double>& widths,
+                     const QFont& font) {
     Row row;
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      row.lines.push_back(wrap(entries[i].text, font, widths[i] - 2 * cell_padding - (has_dot(entries[i]) ? dot_room : 0)));
+      row.lines.push_back(
+          wrap(entries[i].text, font, widths[i] - 2 * cell_padding - (has_dot(entries[i]) ? dot_room : 0)));
       row.height = std::max(row.height, row.lines.back().size() * line_height(font) + 5);
     }
     return row;
   }
 
-  void draw_row(const Row& row, const std::vector<Entry>& entries, const Table& table, const std::vector<double>& widths, const QFont& font) {
+  void draw_row(const Row& row, const std::vector<Entry>& entries, const Table& table,
+                const std::vector<double>& widths, const QFont& font) {
     const QFontMetricsF metrics(font);
     double left = 0;
     for (std::size_t i = 0; i < entries.size(); left += widths[i++]) {
@@ -252,8 +266,9 @@ private:
       }
       double top = y_ + 2.5;
       for (const QString& line : row.lines[i]) {
-        const double x = table.columns[i].numeric ? widths[i] - cell_padding - metrics.horizontalAdvance(line.trimmed())
-                                                  : cell_padding + (has_dot(entry) ? dot_room : 0);
+        const double x = table.columns[i].numeric
+                             ? widths[i] - cell_padding - metrics.horizontalAdvance(line.trimmed())
+                             : cell_padding + (has_dot(entry) ? dot_room : 0);
         draw_line(line, font, tones[static_cast<std::size_t>(entry.tone)], left + x, top);
         top += line_height(font);
       }
@@ -287,7 +302,8 @@ std::string to_pdf(const Document& document) {
   writer.setTitle(QString::fromStdString(document.title));
   writer.setCreator("Kernel Lab");
   writer.setResolution(96);
-  writer.setPageLayout({QPageSize(QPageSize::A4), QPageLayout::Portrait, {14, 15, 14, 10}, QPageLayout::Millimeter});
+  writer.setPageLayout(
+      {QPageSize(QPageSize::A4), QPageLayout::Portrait, {14, 15, 14, 10}, QPageLayout::Millimeter});
   {
     Pages pages(writer, document);
     for (const Block& block : document.blocks) std::visit(pages, block);
