@@ -23,6 +23,8 @@ struct Remark {
   unsigned line = 0;
   std::string kind;  ///< `vectorised`, `scalar`, `gather`, `scatter` or `schedule`
   std::string text;
+
+  bool operator==(const Remark&) const = default;
 };
 
 /// How a variant was compiled.
@@ -48,6 +50,9 @@ public:
 
   /// Compiles the latest launch's variant again, keeping its text; a general variant before any launch.
   Explanation explain();
+
+  /// The remarks of the variants compiled so far, each once.
+  std::vector<Remark> remarks() const;
 
 private:
   struct State;

@@ -1,0 +1,182 @@
+#include "cpu-backend/compiler/analysis/addresses.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <map>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace kl::cpu {
+namespace {
+
+constexpr unsigned max_depth = 10;
+
+struct Sum {
+  bool modular = false;
+  std::map<const Value*, std::uint64_t> terms;
+  std::uint64_t constant = 0;
+
+  void add(const Value* value, std::uint64_t factor, unsigned depth = 0) {
+    const Value* a = nullptr;
+    const Value* b = nullptr;
+    const APInt* c = nullptr;
+    const unsigned bits = value->getType()->getScalarSizeInBits();
+    const auto* wrapping = dyn_cast<OverflowingBinaryOperator>(value);
+    const bool open = depth < max_depth && bits <= 64 &&
+                      (bits == 64 || (bits == 32 && (modular || !wrapping || wrapping->hasNoSignedWrap())));
+    const bool casts = modular ? match(value, m_CombineOr(m_ZExtOrSExt(m_Value(a)), m_Trunc(m_Value(a))))
+                               : match(value, m_SExtLike(m_Value(a)));
+    if (bits <= 64 && match(value, m_APInt(c))) {
+      constant += factor * c->getSExtValue();
+    } else if (open && casts && a->getType()->getScalarSizeInBits() >= 32) {
+      add(a, factor, depth + 1);
+    } else if (open && match(value, m_AddLike(m_Value(a), m_Value(b)))) {
+      add(a, factor, depth + 1);
+      add(b, factor, depth + 1);
+    } else if (open && match(value, m_Sub(m_Value(a), m_Value(b)))) {
+      add(a, factor, depth + 1);
+      add(b, -factor, depth + 1);
+    } else if (open && match(value, m_Mul(m_Value(a), m_APInt(c)))) {
+      add(a, factor * c->getSExtValue(), depth + 1);
+    } else if (open && match(value, m_Shl(m_Value(a), m_APInt(c))) && c->ult(31)) {
+      add(a, factor << c->getZExtValue(), depth + 1);
+    } else {
+      terms[value] += factor;
+    }
+  }
+};
+
+bool is_affine(const Value* value, const Shapes& shapes, unsigned depth) {
+  if (!shapes.stride(value).is_varying()) return true;
+  const auto* operation = cast<Instruction>(value);
+  const bool cheap = isa<GetElementPtrInst, ZExtInst, SExtInst, TruncInst>(operation) ||
+                     is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl},
+                                  operation->getOpcode()) ||
+                     match(operation, m_DisjointOr(m_Value(), m_Value()));
+  return cheap && depth < max_depth &&
+         all_of(
+             operation->operands(),
+             [&](const Value* operand) { return is_affine(operand, shapes, depth + 1); });
+}
+
+/// Whether `mask` is written like one that clears low bits, such as `-n` or `~(n - 1)`.
+bool clears_low_bits(const Value* mask) {
+  const APInt* constant = nullptr;
+  if (match(mask, m_APInt(constant))) return !(*constant)[0];
+  return match(mask, m_Neg(m_Value())) || match(mask, m_Shl(m_Value(), m_Value())) ||
+         (match(mask, m_Not(m_Value())) && !match(mask, m_Not(m_Shl(m_Value(), m_Value()))));
+}
+
+class Guesser {
+public:
+  using Guess = std::optional<std::int64_t>;
+
+  explicit Guesser(const Shapes& shapes) : shapes_(shapes) {}
+
+  Guess guess(const Value* value) {
+    if (const Stride stride = shapes_.stride(value); !stride.is_varying()) return stride.step;
+    if (const auto [known, added] = guesses_.try_emplace(value); !added) return known->second;
+    if (guesses_.size() > 64) return std::nullopt;
+    Guess result = of(*cast<Instruction>(value));
+    if (result && std::abs(*result) > 4096) result.reset();
+    return guesses_[value] = result;
+  }
+
+private:
+  Guess of(const Instruction& operation) {
+    if (const auto* address = dyn_cast<GetElementPtrInst>(&operation)) return of_address(*address);
+    if (isa<ZExtInst, SExtInst, TruncInst, FreezeInst>(operation))
+      return operation.getOperand(0)->getType()->isIntegerTy(1) ? 0 : guess(operation.getOperand(0));
+    if (isa<SelectInst>(operation)) return moving({operation.getOperand(1), operation.getOperand(2)});
+    if (isa<MinMaxIntrinsic>(operation)) return moving({operation.getOperand(0), operation.getOperand(1)});
+    if (isa<PHINode>(operation)) return moving(SmallVector<const Value*>(operation.operands()));
+    if (!isa<BinaryOperator>(operation)) return std::nullopt;
+
+    const Guess a = guess(operation.getOperand(0));
+    const Guess b = guess(operation.getOperand(1));
+    if (!a || !b) return std::nullopt;
+    const APInt* constant = nullptr;
+    const bool small = match(operation.getOperand(1), m_APInt(constant)) && constant->isSignedIntN(16);
+    // Dividing by less than a vector's length changes the result within every vector.
+    const bool coarse = *b == 0 && (!small || constant->uge(operation.isShift() ? 4 : 16));
+    switch (operation.getOpcode()) {
+      case Instruction::Add:
+      case Instruction::Or:
+      case Instruction::Xor:
+        return *a + *b;
+      case Instruction::Sub:
+        return *a - *b;
+      case Instruction::Mul:
+        if (small) return *a * constant->getSExtValue();
+        return *a == 0 && *b == 0 ? Guess(0) : std::nullopt;
+      case Instruction::Shl:
+        if (small && constant->ult(16)) return *a * (1 << constant->getZExtValue());
+        return *a == 0 && *b == 0 ? Guess(0) : std::nullopt;
+      case Instruction::And:
+        if (*a != 0 && *b != 0) return std::nullopt;
+        return clears_low_bits(operation.getOperand(*b == 0)) ? 0 : *a + *b;
+      case Instruction::URem:
+      case Instruction::SRem:
+        return coarse ? a : std::nullopt;
+      default:  // divisions and right shifts
+        return coarse ? Guess(0) : std::nullopt;
+    }
+  }
+
+  Guess of_address(const GetElementPtrInst& address) {
+    Guess total = guess(address.getPointerOperand());
+    for (auto index = gep_type_begin(address); total && index != gep_type_end(address); ++index) {
+      if (index.isStruct()) continue;
+      const Guess step = guess(index.getOperand());
+      if (!step) return std::nullopt;
+      *total += *step * static_cast<std::int64_t>(index.getSequentialElementStride(address.getDataLayout()));
+    }
+    return total;
+  }
+
+  /// Of several choices, the one that moves is the rule and the others are its edge cases.
+  Guess moving(ArrayRef<const Value*> choices) {
+    Guess result = 0;
+    for (const Value* choice : choices) {
+      const Guess step = guess(choice);
+      if (!step) return std::nullopt;
+      if (*result <= 0 && *step != 0) result = step;
+    }
+    return result == 0 ? std::nullopt : result;
+  }
+
+  const Shapes& shapes_;
+  DenseMap<const Value*, Guess> guesses_;
+};
+
+}  // namespace
+
+LinearAddress LinearAddress::of(const Value* address, const DataLayout& layout, bool small_memory) {
+  Sum sum{.modular = small_memory};
+  while (const auto* step = dyn_cast<GEPOperator>(address)) {
+    SmallMapVector<Value*, APInt, 4> indices;
+    APInt constant(64, 0);
+    if (!step->collectOffset(layout, 64, indices, constant)) break;
+    sum.constant += constant.getZExtValue();
+    for (const auto& [index, scale] : indices) sum.add(index, scale.getZExtValue());
+    address = step->getPointerOperand();
+  }
+  const auto reduce = [&](std::uint64_t n) { return SignExtend64(n, small_memory ? 32 : 64); };
+  LinearAddress result{.base = address, .offset = reduce(sum.constant)};
+  for (const auto& [value, factor] : sum.terms)
+    if (reduce(factor) != 0) result.terms.emplace_back(value, reduce(factor));
+  return result;
+}
+
+bool is_affine(const Value* value, const Shapes& shapes) {
+  return is_affine(value, shapes, 0);
+}
+
+std::optional<std::int64_t> likely_step(const Value* address, const Shapes& shapes) {
+  return Guesser(shapes).guess(address);
+}
+
+}  // namespace kl::cpu

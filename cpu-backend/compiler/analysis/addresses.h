@@ -1,0 +1,33 @@
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <cstdint>
+#include <optional>
+
+#include "cpu-backend/compiler/analysis/shapes.h"
+
+namespace kl::cpu {
+
+/// An address as `base + sum(factor * value) + offset`. Two valid addresses with the same base and terms
+/// lie the difference of their offsets apart.
+struct LinearAddress {
+  const llvm::Value* base = nullptr;
+  llvm::SmallVector<std::pair<const llvm::Value*, std::int64_t>, 4> terms;
+  std::int64_t offset = 0;
+
+  /// With `small_memory`, the sum need only be right modulo 2^32, so it can see through any index type.
+  static LinearAddress of(const llvm::Value* address, const llvm::DataLayout& layout, bool small_memory);
+
+  bool parallels(const LinearAddress& other) const { return base == other.base && terms == other.terms; }
+};
+
+/// Whether each lane's `value` follows from regular values by a few integer operations, as a row's address
+/// does from a pitch that is only known at run time.
+bool is_affine(const llvm::Value* value, const Shapes& shapes);
+
+/// The step that a varying address has for most vectors, when it is irregular only where a clamp, a
+/// remainder or a mask acts on the ids.
+std::optional<std::int64_t> likely_step(const llvm::Value* address, const Shapes& shapes);
+
+}  // namespace kl::cpu

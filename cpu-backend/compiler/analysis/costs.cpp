@@ -1,0 +1,135 @@
+#include "cpu-backend/compiler/analysis/costs.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/ProfDataUtils.h>
+
+#include <numeric>
+
+#include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/work_item.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+using Node = ControlTree::Node;
+
+constexpr double assumed_trips = 16;
+/// The share of a divergent loop's lanes that are taken to be at work.
+constexpr double divergent_efficiency = 0.6;
+
+unsigned words(const Type* type) {
+  if (const auto* vector = dyn_cast<FixedVectorType>(type))
+    return vector->getNumElements() * words(vector->getElementType());
+  return type->isPointerTy() || type->getScalarSizeInBits() > 32 ? 2 : 1;
+}
+
+double cost_alone(const Instruction& instruction) {
+  if (isa<PHINode, GetElementPtrInst, ZExtInst, SExtInst, TruncInst, BitCastInst, FreezeInst,
+          ExtractElementInst, InsertElementInst>(instruction))
+    return 0;
+  if (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)) return 60;
+  if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) return 8;
+  if (instruction.isAtomic()) return 4;
+  if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy()) return 4;
+  return 1;
+}
+
+double access_cost(const Instruction& access, const Shapes& shapes, unsigned lanes) {
+  const Value* address = accessed_address(access);
+  const Type* type = getLoadStoreType(&access);
+  const std::int64_t size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+  const bool stores = isa<StoreInst>(access);
+  if (shapes.stride(address).is_uniform()) return 1;
+  if (type->isVectorTy()) return 2.5 * lanes;
+  if (shapes.stride(address).is(size) || shapes.stride(address).is(-size)) return words(type);
+  if (!stores && is_dense(access, shapes)) return 5;
+  if (const auto step = likely_step(address, shapes); step == size || step == 0) return 6;
+  return (stores ? 3 : 2) * lanes;
+}
+
+double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, unsigned lanes) {
+  if (runs_for_each_item(instruction) || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))) {
+    const bool merges = isa<AtomicRMWInst>(instruction) && shapes.is_uniform(instruction.getOperand(0));
+    return merges ? 12 : (cost_alone(instruction) + 2) * lanes;
+  }
+  if (isa<LoadInst, StoreInst>(instruction)) return access_cost(instruction, shapes, lanes);
+  if (instruction.isTerminator()) return shapes.diverges(instruction) ? 4 : 1;
+  if (!shapes.stride(&instruction).is_varying()) return cost_alone(instruction) / 2;
+  if (instruction.isIntDivRem() && words(instruction.getType()) == 2) return 10 * lanes;
+  return cost_alone(instruction) * words(instruction.getType());
+}
+
+}  // namespace
+
+bool is_cold(const BasicBlock& block) {
+  const BasicBlock* source = block.getSinglePredecessor();
+  SmallVector<std::uint32_t, 2> weights;
+  if (!source || !extractBranchWeights(*source->getTerminator(), weights) || weights.size() != 2)
+    return false;
+  const bool first = source->getTerminator()->getSuccessor(0) == &block;
+  return weights[!first] < weights[first] / 100;
+}
+
+double frequency(const Node& node) {
+  if (!node.parent) return 1;
+  double result = frequency(*node.parent);
+  if (is_contained(node.parent->after, &node)) result /= assumed_trips;
+  if (!node.certain) result *= is_cold(*node.block) ? 0.001 : 0.7;
+  return node.loop ? result * assumed_trips : result;
+}
+
+double scalar_cost(const Shapes& shapes) {
+  double total = 0;
+  for (const Node& node : shapes.control().nodes()) {
+    // A branch that differs between work-items is one that the processor often mispredicts.
+    double cost = shapes.diverges(*node.block->getTerminator()) ? 2 : 0;
+    for (const Instruction& instruction : *node.block) cost += cost_alone(instruction);
+    total += cost * frequency(node);
+  }
+  return total;
+}
+
+double vector_cost(const Shapes& shapes, const TargetTraits& target) {
+  double total = 0;
+  for (const Node& node : shapes.control().nodes()) {
+    double cost = 0;
+    for (const Instruction& instruction : *node.block)
+      cost += cost_in_lanes(instruction, shapes, target.lanes());
+    const Loop* loop = shapes.control().loops().getLoopFor(node.block);
+    if (loop && shapes.control()[loop->getHeader()].divergent_loop) cost /= divergent_efficiency;
+    total += cost * frequency(node);
+  }
+  return total;
+}
+
+unsigned register_pressure(const Shapes& shapes) {
+  const ControlTree& control = shapes.control();
+  const Node& busiest = *max_element(control.nodes(), [](const Node& a, const Node& b) {
+    return frequency(a) * a.block->size() < frequency(b) * b.block->size();
+  });
+  const Loop* loop = control.loops().getLoopFor(busiest.block);
+
+  // Values from outside the loop are left out: they can be operands in memory.
+  DenseMap<const Value*, unsigned> place;
+  for (const Node& node : control.nodes())
+    if (!loop || loop->contains(node.block))
+      for (const Instruction& instruction : *node.block) place.try_emplace(&instruction, place.size());
+  std::vector<int> change(place.size() + 1);
+  for (const auto& [value, start] : place) {
+    if (!shapes.stride(value).is_varying() || isa<GetElementPtrInst, ZExtInst, SExtInst>(value)) continue;
+    unsigned end = start;
+    for (const User* user : value->users()) {
+      const unsigned use = place.lookup(user);
+      end = std::max<unsigned>(end, use > start ? use : place.size());
+    }
+    change[start] += words(value->getType());
+    change[end] -= words(value->getType());
+  }
+  std::partial_sum(change.begin(), change.end(), change.begin());
+  return std::max(1, *max_element(change));
+}
+
+}  // namespace kl::cpu

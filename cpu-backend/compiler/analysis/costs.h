@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cpu-backend/compiler/analysis/shapes.h"
+#include "cpu-backend/compiler/target.h"
+
+namespace kl::cpu {
+
+// Costs are rough counts of issue slots, with blocks weighted by how often they are likely to run. They only
+// ever choose between ways to run the same code.
+
+/// Whether the program or a built-in marked the way to `block` as unlikely.
+bool is_cold(const llvm::BasicBlock& block);
+
+/// How often `node` runs for each run of the function.
+double frequency(const ControlTree::Node& node);
+
+/// Of one work-item.
+double scalar_cost(const Shapes& shapes);
+
+/// Of one register's worth of work-items.
+double vector_cost(const Shapes& shapes, const TargetTraits& target);
+
+/// The most vector registers that the busiest part needs at once, with one register's worth of lanes.
+unsigned register_pressure(const Shapes& shapes);
+
+}  // namespace kl::cpu

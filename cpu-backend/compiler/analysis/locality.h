@@ -1,0 +1,45 @@
+#pragma once
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+
+#include "cpu-backend/compiler/analysis/shapes.h"
+#include "cpu-backend/compiler/launch.h"
+
+namespace kl::cpu {
+
+/// What it takes to ask how values change from one iteration to the next.
+struct LoopAnalyses {
+  explicit LoopAnalyses(llvm::Function& function);
+
+  llvm::DominatorTree dominators;
+  llvm::LoopInfo loops;
+  llvm::TargetLibraryInfoImpl library_facts;
+  llvm::TargetLibraryInfo library;
+  llvm::AssumptionCache assumptions;
+  llvm::ScalarEvolution evolution;
+};
+
+/// Whether neighbouring lanes read or write neighbouring elements, or the same field of small neighbouring
+/// records.
+bool is_dense(const llvm::Instruction& access, const Shapes& shapes, unsigned axis = 0);
+
+/// When work-items walk along rows of their own in `loop`, how many iterations cover 16 bytes; otherwise 0.
+unsigned row_walk_length(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
+
+/// Whether work-items walk down columns of global memory in `loop`: neighbours touch neighbouring bytes,
+/// and the next iteration is far away. Such a loop is best run with the work-items inside it.
+bool walks_columns(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
+
+/// Whether some loop loads dense vectors that all rows share, as a matrix product does.
+bool rows_share_loads(const Shapes& shapes);
+
+/// Whether some access is dense from row to row but scattered from lane to lane.
+bool transposes(const Shapes& shapes);
+
+/// The largest tile that suits the caches, from the lane axis outwards. `shapes` has both axes.
+Extent free_tile_sides(const Shapes& shapes, bool has_rows);
+
+}  // namespace kl::cpu

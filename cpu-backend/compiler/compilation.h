@@ -1,0 +1,51 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "cpu-backend/compiler/analysis/alias_classes.h"
+#include "cpu-backend/compiler/optimiser.h"
+#include "cpu-backend/compiler/region.h"
+#include "cpu-backend/compiler/specialisation.h"
+#include "cpu-backend/compiler/target.h"
+#include "cpu-backend/compiler/variant.h"
+#include "cpu-backend/compiler/work_item.h"
+
+namespace kl::cpu {
+
+/// One variant on its way through the pipeline: what the passes are given, and what they hand on.
+struct Compilation {
+  Compilation(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts);
+
+  const ProgramIr& program;
+  const CodeOptions& options;
+  const KernelInfo& kernel;
+  const Specialisation& facts;
+
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+  Target target;
+  Optimiser optimiser;
+
+  llvm::Function* item = nullptr;   ///< runs one work-item; see `Param`
+  std::vector<Region> regions;      ///< `item` cut at its stops; the first starts it
+  llvm::Function* entry = nullptr;  ///< runs tiles
+
+  AliasClasses alias_classes;
+  VariantLayout layout{.fixed_scratch = scratch_margin};
+  std::uint64_t private_bytes = 0;  ///< of one work-item's arrays
+  std::uint64_t private_slots = 1;  ///< how many copies of them there are
+  std::uint64_t frame_bytes = 0;
+  std::vector<Remark> remarks;
+
+  /// Reserves scratch memory, and gives its offset.
+  std::uint64_t reserve_scratch(std::uint64_t bytes, std::uint64_t alignment = 64);
+
+  /// Records a decision at the source line of `where`, or of the kernel when that has none.
+  void remark(const llvm::Instruction* where, const char* kind, const llvm::Twine& text);
+};
+
+}  // namespace kl::cpu

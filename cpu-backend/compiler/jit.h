@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "cpu-backend/compiler/launch.h"
+
+namespace kl::cpu {
+
+/// The one symbol that a kernel's object exports.
+inline constexpr const char* entry_name = "run_tiles";
+
+struct LoadedCode {
+  PreparedLaunch::Entry entry = nullptr;
+  std::shared_ptr<const void> mapping;  ///< the code is unmapped when the last copy goes
+};
+
+/// Links an object file into this process. Throws `CompileError` for a function that nothing defines.
+LoadedCode load_object(std::string_view object);
+
+}  // namespace kl::cpu

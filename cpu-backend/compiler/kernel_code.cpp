@@ -1,0 +1,137 @@
+#include "cpu-backend/compiler/kernel_code.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <new>
+
+#include "cpu-backend/compiler/cache/disk_cache.h"
+#include "cpu-backend/compiler/jit.h"
+#include "cpu-backend/compiler/pipeline.h"
+#include "cpu-backend/compiler/specialisation.h"
+#include "cpu-backend/compiler/target.h"
+
+namespace kl::cpu {
+namespace {
+
+/// Once launches have contradicted the facts this often, sizes and values are not worth another compile.
+constexpr unsigned max_surprises = 2;
+/// Local sizes are not generalised, so a sweep over them needs a bound of its own.
+constexpr std::size_t max_variants = 32;
+
+struct LoadedVariant {
+  Specialisation facts;
+  VariantLayout layout;
+  LoadedCode code;
+};
+
+std::string cache_key(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
+  const CodeOptions& o = program.options;
+  std::string switches = std::to_string(o.vector_width);
+  for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise})
+    switches += on ? '+' : '-';
+  return digest({program.bitcode, kernel.name, switches, Target::identity(o), facts.key()});
+}
+
+Variant find_or_compile(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
+  const DiskCache* cache = program.options.use_cache ? DiskCache::shared() : nullptr;
+  if (!cache) return compile_variant(program, kernel, facts);
+  const std::string key = cache_key(program, kernel, facts);
+  if (const auto bytes = cache->get(key))
+    if (auto variant = Variant::parse(*bytes)) return std::move(*variant);
+  Variant variant = compile_variant(program, kernel, facts);
+  cache->put(key, variant.serialise());
+  return variant;
+}
+
+std::size_t scratch_bytes(const KernelInfo& kernel, const VariantLayout& layout,
+                          const LaunchRequest& request) {
+  std::uint64_t total = layout.fixed_scratch + scratch_margin;
+  for (const ArgInfo& arg : kernel.args) {
+    if (arg.kind != ArgKind::local) continue;
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, request.args.data() + arg.offset, sizeof bytes);
+    total += llvm::alignTo(bytes, PreparedLaunch::scratch_alignment);
+  }
+  return total;
+}
+
+}  // namespace
+
+struct KernelCode::State {
+  std::shared_ptr<const ProgramIr> program;
+  const KernelInfo& kernel;
+
+  mutable std::mutex mutex;
+  std::vector<std::shared_ptr<const LoadedVariant>> variants;  ///< oldest, and so most specialised, first
+  std::shared_ptr<const LoadedVariant> latest;
+  std::optional<Specialisation> stable;  ///< what has held for every launch so far
+  unsigned surprises = 0;
+  std::vector<Remark> remarks;
+
+  Specialisation facts_for(const LaunchRequest& request) {
+    if (!program->options.specialise || !program->options.optimise)
+      return Specialisation::general(kernel, request.range.local);
+    if (!stable) stable = Specialisation::exact(kernel, request);
+    if (!stable->admits(kernel, request) && ++surprises > max_surprises) stable->forget_values(kernel);
+    stable->generalise(kernel, request);
+    return *stable;
+  }
+
+  const std::shared_ptr<const LoadedVariant>& variant_for(const LaunchRequest& request) {
+    for (const auto& variant : variants)
+      if ((!variant->layout.needs_local_size || variant->facts.local == request.range.local) &&
+          variant->facts.admits(kernel, request))
+        return variant;
+
+    const Specialisation facts = facts_for(request);
+    const Variant variant = find_or_compile(*program, kernel, facts);
+    for (const Remark& remark : variant.remarks)
+      if (std::ranges::find(remarks, remark) == remarks.end()) remarks.push_back(remark);
+    if (variants.size() == max_variants) variants.erase(variants.begin());
+    return variants.emplace_back(
+        std::make_shared<LoadedVariant>(LoadedVariant{facts, variant.layout, load_object(variant.object)}));
+  }
+};
+
+KernelCode::KernelCode(std::shared_ptr<const ProgramIr> program, std::size_t kernel_index) {
+  const KernelInfo& kernel = program->kernels.at(kernel_index);
+  state_.reset(new State{std::move(program), kernel});  // NOLINT(modernize-make-unique): an aggregate
+}
+
+KernelCode::~KernelCode() = default;
+
+Extent KernelCode::choose_local_size(const NdRange& range, unsigned threads) const {
+  if (const auto& size = state_->kernel.required_local_size) return {(*size)[0], (*size)[1], (*size)[2]};
+  return default_local_size(range, std::max(threads, 1U));
+}
+
+PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned threads) {
+  const std::scoped_lock lock(state_->mutex);
+  const auto& variant = state_->variant_for(request);
+  if (state_->latest != variant) state_->latest = variant;
+  const LaunchGeometry geometry = cut_into_tiles(variant->layout.tiling, request.range, threads);
+  return {.entry = variant->code.entry,
+          .code = variant->code.mapping,
+          .geometry = geometry,
+          .task_count = geometry.tiles[0] * geometry.tiles[1] * geometry.tiles[2],
+          .scratch_bytes = scratch_bytes(state_->kernel, variant->layout, request)};
+}
+
+Explanation KernelCode::explain() {
+  std::unique_lock lock(state_->mutex);
+  const auto latest = state_->latest;
+  lock.unlock();
+  if (latest) return explain_variant(*state_->program, state_->kernel, latest->facts);
+  const Extent local = choose_local_size({.global = {Specialisation::max_granule, 1, 1}}, 1);
+  return explain_variant(*state_->program, state_->kernel, Specialisation::general(state_->kernel, local));
+}
+
+std::vector<Remark> KernelCode::remarks() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->remarks;
+}
+
+}  // namespace kl::cpu

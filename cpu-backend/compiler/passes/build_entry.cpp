@@ -1,0 +1,261 @@
+#include "cpu-backend/compiler/passes/build_entry.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/jit.h"
+#include "cpu-backend/compiler/passes/item_loops.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+enum EntryParam : std::uint8_t { args, geometry, scratch, first, last };
+
+class EntryBuilder {
+public:
+  explicit EntryBuilder(Compilation& compilation)
+      : compilation_(compilation),
+        tiling_(compilation.layout.tiling),
+        regions_(compilation.regions),
+        b_(compilation.context) {}
+
+  void build() {
+    declare();
+    b_.SetInsertPoint(block("entry"));
+    for (const Argument& parameter : compilation_.item->args())
+      arguments_.push_back(PoisonValue::get(parameter.getType()));
+    lay_out_memory();
+    read_arguments();
+    read_geometry();
+    loop_over_tiles();
+  }
+
+private:
+  Value*& argument(Param param, unsigned n = 0) { return arguments_[index_of(param, n)]; }
+  Value* own(EntryParam param) const { return compilation_.entry->getArg(param); }
+  BasicBlock* block(const Twine& name) {
+    return BasicBlock::Create(b_.getContext(), name, compilation_.entry);
+  }
+  Value* at(Value* base, std::uint64_t offset) {
+    return b_.CreateConstInBoundsGEP1_64(b_.getInt8Ty(), base, offset);
+  }
+  Value* as_id(Value* value) { return b_.CreateTrunc(value, argument(Param::origin)->getType()); }
+
+  Value* geometry_field(std::size_t offset, unsigned d = 0) {
+    return b_.CreateLoad(b_.getInt64Ty(), at(own(geometry), offset + d * sizeof(std::uint64_t)));
+  }
+
+  void declare() {
+    auto* type = FunctionType::get(
+        b_.getVoidTy(), {b_.getPtrTy(), b_.getPtrTy(), b_.getPtrTy(), b_.getInt64Ty(), b_.getInt64Ty()},
+        false);
+    Function* entry = compilation_.entry =
+        Function::Create(type, GlobalValue::ExternalLinkage, entry_name, *compilation_.module);
+    entry->addFnAttrs(AttrBuilder(b_.getContext(), compilation_.item->getAttributes().getFnAttrs()));
+    entry->addParamAttr(
+        scratch, Attribute::getWithAlignment(b_.getContext(), Align(PreparedLaunch::scratch_alignment)));
+    for (const auto [parameter, name] :
+         zip(entry->args(), std::array{"args", "geometry", "scratch", "first", "last"}))
+      parameter.setName(name);
+  }
+
+  void lay_out_memory() {
+    const auto reserve = [&](std::uint64_t bytes) {
+      return compilation_.reserve_scratch(bytes, PreparedLaunch::scratch_alignment);
+    };
+    argument(Param::frame) =
+        b_.CreateAlloca(ArrayType::get(b_.getInt64Ty(), compilation_.frame_bytes / 8), nullptr, "frame");
+    argument(Param::scratch) = own(scratch);
+    argument(Param::local_memory) =
+        b_.CreateAddrSpaceCast(own(scratch), argument(Param::local_memory)->getType());
+    argument(Param::private_memory) =
+        at(own(scratch), reserve(compilation_.private_bytes * compilation_.private_slots));
+    argument(Param::private_slot) = b_.getInt32(0);
+    argument(Param::private_slots) = b_.getInt32(compilation_.private_slots);
+    local_end_ = b_.getInt64(reserve(0));
+  }
+
+  void read_arguments() {
+    for (const auto [index, arg] : enumerate(compilation_.kernel.args)) {
+      Value*& value = argument(Param::first_argument, index);
+      Value* slot = at(own(args), arg.offset);
+      if (arg.kind == ArgKind::local) {
+        value = b_.CreateInBoundsPtrAdd(argument(Param::local_memory), local_end_, arg.name);
+        constexpr std::uint64_t spare = PreparedLaunch::scratch_alignment - 1;
+        Value* bytes = b_.CreateAlignedLoad(b_.getInt64Ty(), slot, Align(1));
+        local_end_ = b_.CreateAdd(local_end_, b_.CreateAnd(b_.CreateAdd(bytes, b_.getInt64(spare)), ~spare));
+      } else if (arg.kind == ArgKind::value && value->getType()->isPointerTy()) {
+        AllocaInst* copy = b_.CreateAlloca(ArrayType::get(b_.getInt8Ty(), arg.size), nullptr, arg.name);
+        copy->setAlignment(Align(PreparedLaunch::scratch_alignment));
+        b_.CreateMemCpy(copy, copy->getAlign(), slot, Align(1), arg.size);
+        value = copy;
+      } else {
+        value = b_.CreateAlignedLoad(value->getType(), slot, Align(1), arg.name);
+      }
+    }
+  }
+
+  void read_geometry() {
+    argument(Param::work_dim) =
+        b_.CreateTrunc(geometry_field(offsetof(LaunchGeometry, range.dimensions)), b_.getInt32Ty());
+    for (unsigned d = 0; d < 3; ++d) {
+      const auto& size = compilation_.facts.global[d];
+      argument(Param::global_size, d) =
+          as_id(size ? b_.getInt64(*size) : geometry_field(offsetof(LaunchGeometry, range.global), d));
+      argument(Param::global_offset, d) = as_id(geometry_field(offsetof(LaunchGeometry, range.offset), d));
+      const bool fixed = tiling_.grouped || tiling_.capacity[d] == 1;
+      side_[d] =
+          as_id(fixed ? b_.getInt64(tiling_.capacity[d]) : geometry_field(offsetof(LaunchGeometry, tile), d));
+      count_[d] = size && fixed ? b_.getInt64(*size / tiling_.capacity[d])
+                                : geometry_field(offsetof(LaunchGeometry, tiles), d);
+    }
+  }
+
+  /// The first task's coordinates take divisions; the others' are counted up from them.
+  void loop_over_tiles() {
+    std::array<AllocaInst*, 3> coordinate{};
+    Value* rest = own(first);
+    for (const unsigned d : tiling_.axes) {
+      coordinate[d] = b_.CreateAlloca(b_.getInt64Ty());
+      b_.CreateStore(b_.CreateURem(rest, count_[d]), coordinate[d]);
+      rest = b_.CreateUDiv(rest, count_[d]);
+    }
+    BasicBlock* work = block("work");
+    BasicBlock* done = block("done");
+    b_.CreateCondBr(b_.CreateICmpULT(own(first), own(last)), work, done);
+    b_.SetInsertPoint(work);
+    emit_counted_loop(b_, b_.CreateSub(own(last), own(first)), 1, "task", [&](Value*) {
+      Value* carry = b_.getInt64(1);
+      for (const unsigned d : tiling_.axes) {
+        if (count_[d] == b_.getInt64(1)) {
+          place_tile(d, b_.getInt64(0));
+          continue;
+        }
+        Value* here = b_.CreateLoad(b_.getInt64Ty(), coordinate[d]);
+        place_tile(d, here);
+        Value* next = b_.CreateAdd(here, carry);
+        Value* wraps = b_.CreateICmpEQ(next, count_[d]);
+        b_.CreateStore(b_.CreateSelect(wraps, b_.getInt64(0), next), coordinate[d]);
+        carry = b_.CreateZExt(wraps, b_.getInt64Ty());
+      }
+      run_tile();
+    });
+    b_.CreateBr(done);
+    b_.SetInsertPoint(done);
+    b_.CreateRetVoid();
+  }
+
+  void place_tile(unsigned d, Value* coordinate) {
+    argument(Param::group_id, d) = as_id(coordinate);
+    Value* origin = argument(Param::origin, d) =
+        b_.CreateMul(as_id(coordinate), side_[d], "origin", true, true);
+    Value* extent = side_[d];
+    if (!isa<Constant>(extent))
+      extent = b_.CreateBinaryIntrinsic(Intrinsic::umin, extent,
+                                        b_.CreateSub(argument(Param::global_size, d), origin));
+    argument(Param::extent, d) = b_.CreateTrunc(extent, b_.getInt32Ty());
+  }
+
+  void run_tile() {
+    for (unsigned index = 0; index < regions_.size(); ++index)
+      labels_.push_back(block("region" + Twine(index)));
+    BasicBlock* finished = block("tile.done");
+    for (const Region& region : regions_)
+      if (!region.entered_by_all)
+        b_.CreateStore(b_.getInt32(0), at(argument(Param::frame), region.flag_offset));
+    b_.CreateBr(labels_.front());
+
+    const bool any_partial = any_of(regions_, [](const Region& region) { return !region.entered_by_all; });
+    BasicBlock* dispatch = any_partial ? block("dispatch") : nullptr;
+    for (const auto [region, label] : zip(regions_, labels_)) {
+      b_.SetInsertPoint(label);
+      b_.CreateStore(b_.getInt32(0), at(argument(Param::frame),
+                                        region.entered_by_all ? next_region_offset : region.flag_offset));
+      for (const SharedCopy& copy : region.copies) {
+        Value* memory = argument(copy.in_frame ? Param::frame : Param::scratch);
+        b_.CreateMemCpy(at(memory, copy.to), Align(8), at(memory, copy.from), Align(8), copy.bytes);
+      }
+      emit_item_loops(compilation_, b_, region, arguments_);
+      if (dispatch)
+        b_.CreateBr(dispatch);
+      else
+        go_to_next(region.successors, finished);
+    }
+    if (dispatch) {
+      b_.SetInsertPoint(dispatch);
+      go_to_next(to_vector(seq<unsigned>(1, regions_.size())), finished);
+    }
+    b_.SetInsertPoint(finished);
+  }
+
+  /// Work-items that wait at a partial entry go first, since the others may be waiting for them.
+  void go_to_next(ArrayRef<unsigned> candidates, BasicBlock* finished) {
+    const auto read = [&](std::uint64_t offset) {
+      return b_.CreateLoad(b_.getInt32Ty(), at(argument(Param::frame), offset));
+    };
+    for (const unsigned index : candidates) {
+      if (regions_[index].entered_by_all) continue;
+      BasicBlock* other = block("dispatch");
+      b_.CreateCondBr(b_.CreateIsNotNull(read(regions_[index].flag_offset)), labels_[index], other);
+      b_.SetInsertPoint(other);
+    }
+    SwitchInst* choice = b_.CreateSwitch(read(next_region_offset), finished);
+    for (const unsigned index : candidates)
+      if (regions_[index].entered_by_all) choice->addCase(b_.getInt32(index), labels_[index]);
+  }
+
+  Compilation& compilation_;
+  const TileRule& tiling_;
+  const std::vector<Region>& regions_;
+  IRBuilder<> b_;
+  SmallVector<Value*> arguments_;
+  SmallVector<BasicBlock*> labels_;
+  std::array<Value*, 3> side_{};   ///< of a whole tile
+  std::array<Value*, 3> count_{};  ///< of tiles
+  Value* local_end_ = nullptr;
+};
+
+/// Only one thread ever touches a group's local memory.
+void drop_local_atomicity(Function& entry) {
+  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
+    const Value* address = instruction.isAtomic() ? accessed_address(instruction) : nullptr;
+    if (!address ||
+        address->getType()->getPointerAddressSpace() != static_cast<unsigned>(AddressSpace::local))
+      continue;
+    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+      lowerAtomicRMWInst(update);
+    else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
+      lowerAtomicCmpXchgInst(exchange);
+    else if (auto* store = dyn_cast<StoreInst>(&instruction))
+      store->setAtomic(AtomicOrdering::NotAtomic);
+  }
+}
+
+}  // namespace
+
+void build_entry(Compilation& compilation) {
+  EntryBuilder(compilation).build();
+  Function& entry = *compilation.entry;
+  for (BasicBlock& block : entry)
+    if (!block.getTerminator()) IRBuilder<>(&block).CreateUnreachable();
+  removeUnreachableBlocks(entry);
+  for (Region& region : compilation.regions) {
+    // These describe one call, and would be untrue of the loop round it.
+    for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);
+    for (User* call : make_early_inc_range(region.function->users())) {
+      InlineFunctionInfo info;
+      InlineFunction(*cast<CallInst>(call), info, false, nullptr, false);
+    }
+    std::exchange(region.function, nullptr)->eraseFromParent();
+  }
+  entry.setSubprogram(compilation.item->getSubprogram());
+  std::exchange(compilation.item, nullptr)->eraseFromParent();
+  drop_local_atomicity(entry);
+}
+
+}  // namespace kl::cpu

@@ -1,0 +1,55 @@
+#include "cpu-backend/compiler/passes/load_kernel.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Operator.h>
+
+#include "cpu-backend/builtins/link.h"
+#include "cpu-backend/compiler/compilation.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+/// Reads the bodies that `root` can reach and drops the others, so a kernel never pays for its neighbours.
+void keep_reachable(Module& module, Function& root) {
+  SetVector<Function*> reached;
+  reached.insert(&root);
+  for (unsigned i = 0; i < reached.size(); ++i) {
+    if (Error error = reached[i]->materialize()) throw CompileError(toString(std::move(error)));
+    for (Instruction& instruction : instructions(reached[i]))
+      for (Value* operand : instruction.operands())
+        if (auto* callee = dyn_cast<Function>(operand)) reached.insert(callee);
+  }
+  for (Function& function : module)
+    if (!reached.contains(&function)) function.deleteBody();
+  if (Error error = module.materializeAll()) throw CompileError(toString(std::move(error)));
+  for (Function& function : make_early_inc_range(module))
+    if (!reached.contains(&function) && function.use_empty()) function.eraseFromParent();
+}
+
+void allow_fusing(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      if (isa<BinaryOperator>(instruction) && isa<FPMathOperator>(instruction))
+        instruction.setHasAllowContract(true);
+}
+
+}  // namespace
+
+void load_kernel(Compilation& compilation) {
+  auto module = getLazyBitcodeModule(MemoryBufferRef(compilation.program.bitcode, compilation.kernel.name),
+                                     compilation.context);
+  if (!module) throw CompileError(toString(module.takeError()));
+  Function* kernel = (*module)->getFunction(compilation.kernel.name);
+  if (!kernel) throw CompileError("the program has no kernel '" + compilation.kernel.name + "'");
+  keep_reachable(**module, *kernel);
+  // The built-ins choose for themselves what to fuse.
+  if (compilation.options.mad_enable) allow_fusing(**module);
+  compilation.module =
+      link_builtins(std::move(*module), compilation.options.fast_math ? Accuracy::relaxed : Accuracy::full);
+  compilation.target.adopt(*compilation.module);
+}
+
+}  // namespace kl::cpu

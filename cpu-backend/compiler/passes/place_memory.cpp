@@ -1,0 +1,123 @@
+#include "cpu-backend/compiler/passes/place_memory.h"
+
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "cpu-backend/compiler/compilation.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+void place_local_variables(Compilation& compilation, IRBuilder<>& b) {
+  const DataLayout& layout = compilation.module->getDataLayout();
+  for (GlobalVariable& variable : make_early_inc_range(compilation.module->globals())) {
+    if (variable.getAddressSpace() != static_cast<unsigned>(AddressSpace::local)) continue;
+    variable.removeDeadConstantUsers();
+    if (!variable.use_empty()) {
+      convertUsersOfConstantsToInstructions({&variable});
+      const std::uint64_t offset = compilation.reserve_scratch(
+          layout.getTypeAllocSize(variable.getValueType()), PreparedLaunch::scratch_alignment);
+      b.SetInsertPoint(&compilation.item->front().front());
+      variable.replaceAllUsesWith(b.CreateConstInBoundsGEP1_64(
+          b.getInt8Ty(), parameter(*compilation.item, Param::local_memory), offset));
+    }
+    variable.eraseFromParent();
+  }
+}
+
+/// Collects the accesses through `pointer`. False when it is used in any other way.
+bool collect_accesses(Value& pointer, SmallVectorImpl<Instruction*>& accesses) {
+  return all_of(pointer.uses(), [&](Use& use) {
+    auto* user = cast<Instruction>(use.getUser());
+    if (isa<GetElementPtrInst>(user)) return collect_accesses(*user, accesses);
+    accesses.push_back(user);
+    return isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1);
+  });
+}
+
+/// The size of all the accesses, when they agree and none straddles two elements; otherwise 0.
+std::uint64_t element_size(ArrayRef<Instruction*> accesses, const DataLayout& layout) {
+  const std::uint64_t size =
+      accesses.empty() ? 0 : layout.getTypeStoreSize(getLoadStoreType(accesses.front()));
+  const bool regular = all_of(accesses, [&](Instruction* access) {
+    return layout.getTypeStoreSize(getLoadStoreType(access)) == size &&
+           getLoadStoreAlignment(access).value() >= size;
+  });
+  return regular && isPowerOf2_64(size) ? size : 0;
+}
+
+Value* offset_in_array(IRBuilder<>& b, Value* pointer, const DataLayout& layout) {
+  auto* step = dyn_cast<GetElementPtrInst>(pointer);
+  if (!step) return b.getInt64(0);
+  return b.CreateAdd(offset_in_array(b, step->getPointerOperand(), layout),
+                     emitGEPOffset(&b, layout, step, true));
+}
+
+void place_private_array(Compilation& compilation, AllocaInst& array, IRBuilder<>& b) {
+  Function& item = *compilation.item;
+  const DataLayout& layout = item.getDataLayout();
+  const auto fixed_size = array.getAllocationSize(layout);
+  if (!fixed_size) throw CompileError("a private array has no fixed size");
+  const std::uint64_t bytes = alignTo(*fixed_size, array.getAlign());
+  const std::uint64_t start = alignTo(compilation.private_bytes, array.getAlign());
+  compilation.private_bytes = start + bytes;
+
+  b.SetInsertPoint(&compilation.item->front().front());
+  Value* slot = b.CreateSExt(parameter(item, Param::private_slot), b.getInt64Ty());
+  Value* slots = b.CreateSExt(parameter(item, Param::private_slots), b.getInt64Ty());
+  Value* copies =
+      b.CreateInBoundsPtrAdd(parameter(item, Param::private_memory), b.CreateMul(slots, b.getInt64(start)));
+  SmallVector<Instruction*> accesses;
+  const std::uint64_t element =
+      compilation.options.optimise && collect_accesses(array, accesses) ? element_size(accesses, layout) : 0;
+  Value* own = b.CreateInBoundsPtrAdd(copies, b.CreateMul(slot, b.getInt64(element ? element : bytes)),
+                                      array.getName());
+  if (element) {
+    for (Instruction* access : accesses) {
+      b.SetInsertPoint(access);
+      Use& address = access->getOperandUse(isa<StoreInst>(access));
+      address = b.CreateInBoundsPtrAdd(own, b.CreateMul(offset_in_array(b, address, layout), slots));
+      setLoadStoreAlignment(access, Align(element));
+    }
+  }
+  array.replaceAllUsesWith(own);
+  array.eraseFromParent();
+}
+
+/// Past a barrier, every work-item of the group needs its own copies, not just every lane.
+void number_work_items(Compilation& compilation, IRBuilder<>& b) {
+  Function& item = *compilation.item;
+  const TileRule& tiling = compilation.layout.tiling;
+  b.SetInsertPoint(&item.front().front());
+  Value* slot = b.getInt32(0);
+  unsigned count = 1;
+  for (const unsigned d : tiling.axes) {
+    slot = b.CreateNSWAdd(b.CreateNSWMul(parameter(item, Param::position, d), b.getInt32(count)), slot);
+    count *= tiling.capacity[d];
+  }
+  // A pitch that is no power of two spreads an array's elements over the cache.
+  compilation.private_slots = count < 128 ? count : count + 16;
+  parameter(item, Param::private_slot)->replaceAllUsesWith(slot);
+  parameter(item, Param::private_slots)->replaceAllUsesWith(b.getInt32(compilation.private_slots));
+}
+
+}  // namespace
+
+void place_memory(Compilation& compilation) {
+  IRBuilder<> b(compilation.context);
+  place_local_variables(compilation, b);
+  SmallVector<AllocaInst*> arrays;
+  for (Instruction& instruction : instructions(compilation.item))
+    if (auto* array = dyn_cast<AllocaInst>(&instruction)) arrays.push_back(array);
+  for (AllocaInst* array : arrays) place_private_array(compilation, *array, b);
+  if (!arrays.empty() && has_barriers(*compilation.item)) number_work_items(compilation, b);
+  if (compilation.options.optimise && !arrays.empty())
+    compilation.optimiser.run(*compilation.item, "early-cse,dce");
+}
+
+}  // namespace kl::cpu

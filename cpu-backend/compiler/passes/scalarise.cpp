@@ -1,0 +1,110 @@
+#include "cpu-backend/compiler/passes/scalarise.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "cpu-backend/compiler/compilation.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+constexpr std::uint64_t max_unrolled_words = 32;
+
+void expand_block_operation(MemIntrinsic& operation) {
+  const auto* length = dyn_cast<ConstantInt>(operation.getLength());
+  if (!length || isa<MemMoveInst>(operation)) return;
+  auto* copy = dyn_cast<MemCpyInst>(&operation);
+  const Align word =
+      commonAlignment(std::min(operation.getDestAlign().valueOrOne(), Align(4)), length->getZExtValue());
+  const std::uint64_t words = length->getZExtValue() / word.value();
+  IRBuilder<> b(&operation);
+  IntegerType* type = b.getIntNTy(8 * word.value());
+  const auto move_word = [&](Value* index) {
+    Value* value =
+        copy ? b.CreateAlignedLoad(type, b.CreateInBoundsGEP(type, copy->getRawSource(), index), Align(1))
+             : b.CreateMul(b.CreateZExt(cast<MemSetInst>(operation).getValue(), type),
+                           ConstantInt::get(type, APInt::getSplat(type->getBitWidth(), APInt(8, 1))));
+    b.CreateAlignedStore(value, b.CreateInBoundsGEP(type, operation.getRawDest(), index), word);
+  };
+  if (words <= max_unrolled_words) {
+    for (std::uint64_t i = 0; i < words; ++i) move_word(b.getInt64(i));
+  } else {
+    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(b.getInt64(words), operation.getIterator());
+    b.SetInsertPoint(body);
+    move_word(index);
+  }
+  operation.eraseFromParent();
+}
+
+/// LLVM's scalariser leaves casts between vectors of different lengths, and between vectors and scalars.
+void expand_bitcast(BitCastInst& cast) {
+  const auto count = [](Type* type) {
+    return type->isVectorTy() ? llvm::cast<FixedVectorType>(type)->getNumElements() : 1;
+  };
+  Type* from = cast.getSrcTy();
+  Type* to = cast.getDestTy();
+  const unsigned from_bits = from->getScalarSizeInBits();
+  const unsigned to_bits = to->getScalarSizeInBits();
+  if (from_bits == to_bits || std::max(from_bits, to_bits) % std::min(from_bits, to_bits) != 0) return;
+
+  IRBuilder<> b(&cast);
+  const auto source = [&](unsigned i) {
+    Value* element = from->isVectorTy() ? b.CreateExtractElement(cast.getOperand(0), i) : cast.getOperand(0);
+    return b.CreateBitCast(element, b.getIntNTy(from_bits));
+  };
+  Value* result = PoisonValue::get(to);
+  for (unsigned i = 0; i < count(to); ++i) {
+    Value* bits = b.getIntN(to_bits, 0);
+    if (to_bits < from_bits)
+      bits = b.CreateTrunc(b.CreateLShr(source(i * to_bits / from_bits), i * to_bits % from_bits),
+                           bits->getType());
+    // The fourth element of a 3-vector is poison, which must not spread to its neighbours.
+    for (unsigned part = 0, parts = to_bits / from_bits; part < parts; ++part)
+      bits = b.CreateOr(b.CreateShl(b.CreateZExt(b.CreateFreeze(source(i * parts + part)), bits->getType()),
+                                    part * from_bits),
+                        bits);
+    bits = b.CreateBitCast(bits, to->getScalarType());
+    result = to->isVectorTy() ? b.CreateInsertElement(result, bits, i) : bits;
+  }
+  cast.replaceAllUsesWith(result);
+  cast.eraseFromParent();
+}
+
+/// The padding of a 3-vector is stored as zero rather than skipped, so that its store stays one piece.
+void fill_padding(StoreInst& store) {
+  auto* padded = dyn_cast<ShuffleVectorInst>(store.getValueOperand());
+  if (!padded || padded->getShuffleMask().back() != PoisonMaskElem) return;
+  Constant* zero = Constant::getNullValue(padded->getType()->getElementType());
+  store.setOperand(
+      0, IRBuilder<>(&store).CreateInsertElement(padded, zero, padded->getShuffleMask().size() - 1));
+}
+
+/// Volatile matters between threads. One thread runs a whole work-group.
+void drop_volatile(Instruction& instruction) {
+  const Value* address = accessed_address(instruction);
+  if (!address || address->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::global))
+    return;
+  if (auto* load = dyn_cast<LoadInst>(&instruction)) load->setVolatile(false);
+  if (auto* store = dyn_cast<StoreInst>(&instruction)) store->setVolatile(false);
+}
+
+}  // namespace
+
+void scalarise(Compilation& compilation) {
+  for (Instruction* instruction : to_vector(make_pointer_range(instructions(compilation.item)))) {
+    drop_volatile(*instruction);
+    if (auto* operation = dyn_cast<MemIntrinsic>(instruction))
+      expand_block_operation(*operation);
+    else if (auto* cast = dyn_cast<BitCastInst>(instruction))
+      expand_bitcast(*cast);
+    else if (auto* store = dyn_cast<StoreInst>(instruction))
+      fill_padding(*store);
+  }
+  compilation.optimiser.run(*compilation.item, "scalarizer<load-store>");
+}
+
+}  // namespace kl::cpu

@@ -1,0 +1,92 @@
+#include "cpu-backend/compiler/passes/schedule_loops.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "cpu-backend/compiler/analysis/axes.h"
+#include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/compilation.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+/// A row shorter than this is a single cache line or two, however the work-items take turns.
+constexpr std::uint64_t min_row = 64;
+/// Each iteration of a turn is one stream for the prefetchers, and pays for saving the loop's values.
+constexpr unsigned streaming_turn = 8;
+/// Rows that share their loads find them in the cache, so longer turns are better.
+constexpr unsigned sharing_turn = 32;
+
+/// Wraps `loop` in another that yields after every `turn` iterations.
+void strip_mine(Loop& loop, unsigned turn) {
+  BasicBlock* header = loop.getHeader();
+  BasicBlock* preheader = loop.getLoopPreheader();
+  BasicBlock* latch = loop.getLoopLatch();
+  Function& function = *header->getParent();
+  auto* outer = BasicBlock::Create(function.getContext(), "turn", &function, header);
+  auto* next = BasicBlock::Create(function.getContext(), "turn.next", &function, latch->getNextNode());
+  preheader->getTerminator()->replaceSuccessorWith(header, outer);
+  latch->getTerminator()->replaceSuccessorWith(header, next);
+  header->replacePhiUsesWith(latch, next);
+  header->replacePhiUsesWith(preheader, outer);
+
+  IRBuilder<> b(outer);
+  for (PHINode& phi : header->phis()) {
+    PHINode* resumed = b.CreatePHI(phi.getType(), 2, phi.getName());
+    resumed->addIncoming(phi.getIncomingValueForBlock(outer), preheader);
+    resumed->addIncoming(phi.getIncomingValueForBlock(next), next);
+    phi.setIncomingValueForBlock(outer, resumed);
+  }
+  b.CreateCall(declare_stop(*function.getParent(), yield_name));
+  b.CreateBr(header);
+
+  b.SetInsertPoint(header, header->begin());
+  PHINode* left = b.CreatePHI(b.getInt32Ty(), 2, "turn.left");
+  b.SetInsertPoint(next);
+  Value* fewer = b.CreateNUWSub(left, b.getInt32(1));
+  b.CreateCondBr(b.CreateIsNull(fewer), outer, header);
+  left->addIncoming(b.getInt32(turn), outer);
+  left->addIncoming(fewer, next);
+}
+
+bool waits_on_others(const Loop& loop) {
+  return any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, runs_for_each_item); });
+}
+
+}  // namespace
+
+void schedule_loops(Compilation& compilation) {
+  Function& item = *compilation.item;
+  const TileRule& tiling = compilation.layout.tiling;
+  // Private arrays would need a copy for each of the tile's work-items, rather than for each lane.
+  if (tiling.capacity[tiling.axes[0]] < min_row || any_of(instructions(item), IsaPred<AllocaInst>)) return;
+
+  const unsigned rows = PowerOf2Ceil(tiling.capacity[tiling.axes[1]]);
+  const bool small_memory = compilation.facts.small_memory;
+  const Shapes lanes(item, lane_axis(compilation, item, compilation.target.traits().lanes()), small_memory);
+  const Shapes tile(item, {tile_axis(compilation, tiling.axes[0]), tile_axis(compilation, tiling.axes[1])},
+                    small_memory);
+  const bool flat = tiling.capacity[tiling.axes[2]] == 1;
+  LoopAnalyses analyses(item);
+  const unsigned turn = rows > 1 && rows_share_loads(tile) ? sharing_turn : streaming_turn;
+  SmallVector<Loop*> chosen;
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    // Work-items that left an inner loop early could come round to it again while others still wait there.
+    const bool in_step = loop->isOutermost() || (flat && tile.control().is_convergent(loop->getHeader()));
+    const unsigned trips = analyses.evolution.getSmallConstantMaxTripCount(loop);
+    if (loop->isInnermost() && in_step && (trips == 0 || trips > 2 * turn) && !waits_on_others(*loop) &&
+        walks_columns(*loop, lanes, analyses.evolution))
+      chosen.push_back(loop);
+  }
+  for (Loop* loop : chosen) {
+    compilation.remark(loop->getLoopLatch()->getTerminator(), "schedule",
+                       "work-items take turns of " + Twine(turn) +
+                           " iterations in this loop, so that memory is read row by row");
+    strip_mine(*loop, turn);
+  }
+  if (!chosen.empty()) compilation.optimiser.run(item, canonical_control_flow);
+}
+
+}  // namespace kl::cpu

@@ -1,0 +1,97 @@
+#include "cpu-backend/compiler/passes/unroll_loops.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include "cpu-backend/compiler/analysis/axes.h"
+#include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/compilation.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+// In instructions after unrolling. Each is later multiplied by the registers per value, and compile time
+// with it.
+constexpr std::uint64_t short_loop_size = 220;
+constexpr std::uint64_t private_array_loop_size = 3000;
+constexpr std::uint64_t row_walk_size = 60;
+
+void mark(Loop& loop, StringRef request, std::optional<unsigned> count = {}) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  SmallVector<Metadata*> hint{MDString::get(context, request)};
+  if (count) hint.push_back(ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), *count)));
+  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll"},
+                                                {MDNode::get(context, hint)}));
+}
+
+std::uint64_t size_of(const Loop& loop) {
+  std::uint64_t size = 0;
+  for (const BasicBlock* block : loop.blocks())
+    size += count_if(*block, [](const Instruction& i) {
+      return !isa<PHINode, CastInst, BranchInst, GetElementPtrInst>(i);
+    });
+  return size;
+}
+
+/// Whether an index into a private array would become a constant, judging by its being a recurrence.
+bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
+  constexpr std::uint64_t max_register_array = 512;
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& instruction : *block) {
+      Value* address = accessed_address(instruction);
+      const auto* array = address ? dyn_cast<AllocaInst>(getUnderlyingObject(address, 0)) : nullptr;
+      if (!array || *array->getAllocationSize(array->getDataLayout()) > max_register_array) continue;
+      const SCEV* offset = evolution.removePointerBase(evolution.getSCEV(address));
+      if (!evolution.isLoopInvariant(offset, &loop) && !SCEVExprContains(offset, IsaPred<SCEVUnknown>))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Marks the innermost loops that should go, and says whether there were any.
+bool mark_short_loops(Function& item) {
+  LoopAnalyses analyses(item);
+  bool marked = false;
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    const std::uint64_t trips = analyses.evolution.getSmallConstantTripCount(loop);
+    const bool waits =
+        any_of(loop->blocks(), [](const BasicBlock* block) { return any_of(*block, is_barrier); });
+    const bool frees_array = indexes_private_array(*loop, analyses.evolution);
+    const bool goes = trips != 0 && !waits && loop->isInnermost() &&
+                      trips * size_of(*loop) <= (frees_array ? private_array_loop_size : short_loop_size);
+    mark(*loop, goes ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
+    marked |= goes;
+  }
+  return marked;
+}
+
+}  // namespace
+
+void unroll_short_loops(Compilation& compilation) {
+  constexpr unsigned max_depth = 4;
+  for (unsigned depth = 0; depth < max_depth && mark_short_loops(*compilation.item); ++depth)
+    compilation.optimiser.run(*compilation.item, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
+}
+
+void unroll_row_walks(Compilation& compilation) {
+  Function& item = *compilation.item;
+  const Shapes shapes(item, lane_axis(compilation, item, compilation.target.traits().lanes()),
+                      compilation.facts.small_memory);
+  LoopAnalyses analyses(item);
+  bool marked = false;
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    if (!loop->isInnermost() || !loop->getExitingBlock() || size_of(*loop) > row_walk_size) continue;
+    if (const unsigned count = row_walk_length(*loop, shapes, analyses.evolution); count > 1) {
+      mark(*loop, "llvm.loop.unroll.count", count);
+      marked = true;
+    }
+  }
+  if (marked)
+    compilation.optimiser.run(
+        item, (Twine("unroll-marked,early-cse,combine,simplifycfg,") + canonical_control_flow).str());
+}
+
+}  // namespace kl::cpu

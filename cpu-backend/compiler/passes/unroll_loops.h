@@ -1,0 +1,15 @@
+#pragma once
+
+namespace kl::cpu {
+
+struct Compilation;
+
+/// Unrolls short loops completely, and longer ones where that turns a private array into registers.
+/// The program's own `#pragma unroll` was written for a GPU, and is set aside.
+void unroll_short_loops(Compilation& compilation);
+
+/// Unrolls loops in which each work-item walks along a row of its own, so that the accesses of several
+/// iterations can be combined into one for each work-item.
+void unroll_row_walks(Compilation& compilation);
+
+}  // namespace kl::cpu

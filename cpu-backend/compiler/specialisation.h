@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cpu-backend/compiler/launch.h"
+#include "cpu-backend/compiler/program_ir.h"
+
+namespace kl::cpu {
+
+/// The facts about a launch that a variant may rely on. They form a lattice: `generalise` only ever gives
+/// facts up, which bounds the number of variants however the launches vary.
+struct Specialisation {
+  /// Tiles are never cut finer than this, so a larger common factor of global sizes is worth nothing.
+  static constexpr std::uint64_t max_granule = 64;
+
+  struct Argument {
+    std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, or an image's format
+    unsigned overlap_class = 0;          ///< memory arguments of different classes share no byte
+  };
+
+  Extent local{1, 1, 1};
+  std::array<std::optional<std::uint64_t>, 3> global;
+  Extent granule{1, 1, 1};  ///< a power of two that divides the global size
+  bool zero_offset = false;
+  bool narrow_ids = false;    ///< every global id is below 2^31
+  bool small_memory = false;  ///< every buffer is below 1 GiB, so a valid offset fits 31 bits with room
+  std::vector<Argument> args;
+
+  /// What holds for every launch with this local size.
+  static Specialisation general(const KernelInfo& kernel, const Extent& local);
+  /// Everything that is true of this launch.
+  static Specialisation exact(const KernelInfo& kernel, const LaunchRequest& request);
+
+  /// Whether the facts hold for `request`, apart from the local size.
+  bool admits(const KernelInfo& kernel, const LaunchRequest& request) const;
+  /// Keeps only the facts that also hold for `request`, and takes its local size.
+  void generalise(const KernelInfo& kernel, const LaunchRequest& request);
+  /// Gives up all sizes and argument values.
+  void forget_values(const KernelInfo& kernel);
+
+  /// The facts in words, for people.
+  std::vector<std::string> describe(const KernelInfo& kernel, bool with_local_size) const;
+  /// Text that differs whenever the facts do.
+  std::string key() const;
+};
+
+}  // namespace kl::cpu

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "cpu-backend/compiler/program_ir.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace kl::cpu {
+
+/// What the passes need to know of the instruction set. With `target.cpp`, all that is specific to x86.
+struct TargetTraits {
+  unsigned vector_bytes = 16;
+  unsigned registers = 16;
+  bool mask_registers = false;  ///< masks have registers of their own, and every access can take one
+  bool masked_words = false;    ///< contiguous accesses of 4- and 8-byte elements can take a mask
+  bool gathers = false;
+
+  /// How many 32-bit values fill a register.
+  unsigned lanes() const { return vector_bytes / 4; }
+};
+
+/// The code generator for the processor that the options name. One thread may use it at a time.
+class Target {
+public:
+  explicit Target(const CodeOptions& options);
+  ~Target();
+
+  /// Text that differs whenever the instruction set or its tuning does.
+  static std::string identity(const CodeOptions& options);
+
+  const TargetTraits& traits() const { return traits_; }
+  llvm::TargetMachine& machine() const { return *machine_; }
+
+  /// Makes a `spir64` module one for this target.
+  void adopt(llvm::Module& module) const;
+  /// Both change the module as they go.
+  std::string emit_object(llvm::Module& module) const;
+  std::string emit_assembly(llvm::Module& module) const;
+
+private:
+  std::unique_ptr<llvm::TargetMachine> machine_;
+  TargetTraits traits_;
+};
+
+/// Registers the host's code generator with LLVM, once.
+void initialise_native_target();
+
+}  // namespace kl::cpu

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+
+#include "cpu-backend/compiler/launch.h"
+
+namespace kl::cpu {
+
+/// How a variant wants its launches cut into tasks.
+struct TileRule {
+  /// Whether the kernel can observe its work-groups. If so, a tile is one group; if not, any box will do.
+  bool grouped = true;
+  /// The dimensions from the innermost work-item loop outwards. Vector lanes lie along the first.
+  std::array<unsigned, 3> axes{0, 1, 2};
+  Extent capacity{1, 1, 1};  ///< the largest tile
+  Extent granule{1, 1, 1};   ///< a free tile's sides are multiples of these
+};
+
+/// Cuts `range` into tiles, enough of them to keep `threads` busy where the rule allows.
+LaunchGeometry cut_into_tiles(const TileRule& rule, const NdRange& range, unsigned threads);
+
+/// A local size that divides the global size, fills vectors, and leaves groups for every thread.
+Extent default_local_size(const NdRange& range, unsigned threads);
+
+}  // namespace kl::cpu

@@ -1,0 +1,196 @@
+#include "cpu-backend/compiler/vectoriser/combine_accesses.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/analysis/alias_classes.h"
+#include "cpu-backend/compiler/work_item.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+constexpr std::int64_t record_bytes = 16;
+
+struct Member {
+  Instruction* access = nullptr;
+  std::int64_t offset = 0;
+  std::int64_t size = 0;
+  std::int64_t end() const { return offset + size; }
+};
+
+/// Loads, or stores, at constant distances from each other, with nothing between them that they depend on.
+struct Group {
+  LinearAddress address;
+  SmallVector<Member> members;
+  bool open = true;
+
+  Instruction& first() const { return *members.front().access; }
+};
+
+/// The bytes [start, start + size), seen as words.
+class Piece {
+public:
+  Piece(ArrayRef<Member> members, std::int64_t start, std::int64_t size)
+      : members_(members), start_(start), b_(members.front().access->getContext()) {
+    const bool wide = any_of(members, [](const Member& member) { return member.size == 8; });
+    word_ = size < record_bytes ? size : wide ? 8 : 4;
+    words_ = size / word_;
+  }
+
+  bool fits() const {
+    return all_of(members_, [&](const Member& m) { return (m.offset - start_) % word_ + m.size <= word_; });
+  }
+
+  void combine() {
+    const bool loads = isa<LoadInst>(members_.front().access);
+    const auto earlier = [](const Member& a, const Member& b) { return a.access->comesBefore(b.access); };
+    const Member& anchor = loads ? *min_element(members_, earlier) : *max_element(members_, earlier);
+    b_.SetInsertPoint(anchor.access);
+    Value* address = accessed_address(*anchor.access);
+    if (anchor.offset != start_)
+      address = b_.CreateInBoundsPtrAdd(address, b_.getInt64(start_ - anchor.offset));
+    Instruction* joined = loads ? load(address) : store(address);
+    joined->setAAMetadata(anchor.access->getAAMetadata());
+    for (const Member& member : members_) member.access->eraseFromParent();
+  }
+
+private:
+  Type* word_type() { return b_.getIntNTy(8 * word_); }
+  Type* type() { return words_ == 1 ? word_type() : FixedVectorType::get(word_type(), words_); }
+  unsigned word_of(const Member& member) const { return (member.offset - start_) / word_; }
+  unsigned shift_of(const Member& member) const { return (member.offset - start_) % word_ * 8; }
+
+  Instruction* load(Value* address) {
+    Instruction* joined = b_.CreateAlignedLoad(type(), address, Align(1));
+    for (const Member& member : members_) {
+      Value* bits = words_ == 1 ? joined : b_.CreateExtractElement(joined, word_of(member));
+      if (shift_of(member)) bits = b_.CreateLShr(bits, shift_of(member));
+      member.access->replaceAllUsesWith(
+          b_.CreateBitCast(b_.CreateTrunc(bits, b_.getIntNTy(8 * member.size)), member.access->getType()));
+    }
+    return joined;
+  }
+
+  Instruction* store(Value* address) {
+    SmallVector<Value*> words(words_);
+    for (const Member& member : members_) {
+      Value* value = member.access->getOperand(0);
+      // An undefined field must not spoil the others in its word.
+      if (member.size < word_) value = b_.CreateFreeze(value);
+      Value* bits = b_.CreateZExt(b_.CreateBitCast(value, b_.getIntNTy(8 * member.size)), word_type());
+      if (shift_of(member)) bits = b_.CreateShl(bits, shift_of(member));
+      Value*& word = words[word_of(member)];
+      word = word ? b_.CreateOr(word, bits) : bits;
+    }
+    Value* joined = words_ == 1 ? words.front() : PoisonValue::get(type());
+    for (unsigned i = 0; words_ > 1 && i < words_; ++i) joined = b_.CreateInsertElement(joined, words[i], i);
+    return b_.CreateAlignedStore(joined, address, Align(1));
+  }
+
+  ArrayRef<Member> members_;
+  std::int64_t start_;
+  std::int64_t word_;
+  unsigned words_;
+  IRBuilder<> b_;
+};
+
+/// Combines a run from the start of `members`, and gives its length. A load may take in the gaps between
+/// members, and the rest of an aligned record, since those share a page with bytes that are read anyway.
+unsigned combine_run(ArrayRef<Member> members) {
+  const Member& first = members.front();
+  const bool loads = isa<LoadInst>(first.access);
+  for (std::int64_t size = record_bytes; size > first.size; size /= 2) {
+    const auto run = members.take_while([&](const Member& m) { return m.end() <= first.offset + size; });
+    const auto touches = [](const Member& a, const Member& b) { return a.end() == b.offset; };
+    const bool solid = run.back().end() == first.offset + size &&
+                       std::equal(run.begin(), run.end() - 1, run.begin() + 1, touches);
+    const bool readable = members.back().end() >= first.offset + size ||
+                          getLoadStoreAlignment(first.access).value() >= static_cast<std::uint64_t>(size);
+    const bool needed = run.back().end() > first.offset + size / 2;
+    if (run.size() < 2 || !(loads ? readable && needed : solid)) continue;
+    if (Piece piece(run, first.offset, size); piece.fits()) {
+      piece.combine();
+      return run.size();
+    }
+  }
+  return 1;
+}
+
+class Collector {
+public:
+  Collector(const Shapes& shapes, bool small_memory) : shapes_(shapes), small_memory_(small_memory) {}
+
+  std::vector<Group> collect(BasicBlock& block) {
+    std::vector<Group> groups;
+    for (Instruction& instruction : block) {
+      if (!instruction.mayReadOrWriteMemory()) continue;
+      Group* own = is_candidate(instruction) ? &join(groups, instruction) : nullptr;
+      for (Group& group : groups)
+        if (group.open && &group != own &&
+            (instruction.mayWriteToMemory() || group.first().mayWriteToMemory()) &&
+            !AliasClasses::apart(instruction, group.first()) && !passes(group, own))
+          group.open = false;
+    }
+    return groups;
+  }
+
+private:
+  bool is_candidate(const Instruction& access) const {
+    if (!isa<LoadInst, StoreInst>(access) || runs_for_each_item(access)) return false;
+    const Type* type = getLoadStoreType(&access);
+    const unsigned bits = type->getScalarSizeInBits();
+    if (type->isVectorTy() || bits < 8 || bits > 64 || !isPowerOf2_32(bits)) return false;
+    const Value* address = accessed_address(access);
+    const auto step = likely_step(address, shapes_);
+    return !step || (*step != 0 && std::abs(*step) != bits / 8);
+  }
+
+  Group& join(std::vector<Group>& groups, Instruction& access) const {
+    const DataLayout& layout = access.getDataLayout();
+    const LinearAddress address = LinearAddress::of(accessed_address(access), layout, small_memory_);
+    const Member member{&access, address.offset,
+                        static_cast<std::int64_t>(layout.getTypeStoreSize(getLoadStoreType(&access)))};
+    const auto found = find_if(groups, [&](const Group& group) {
+      return group.open && group.first().getOpcode() == access.getOpcode() &&
+             group.address.parallels(address) && !(isa<StoreInst>(access) && overlaps(group, member));
+    });
+    Group& group = found != groups.end() ? *found : groups.emplace_back(address);
+    group.members.push_back(member);
+    return group;
+  }
+
+  static bool overlaps(const Group& group, const Member& other) {
+    return any_of(group.members,
+                  [&](const Member& m) { return m.offset < other.end() && other.offset < m.end(); });
+  }
+
+  /// Whether stores can sink past the newest member of `other`, because it touches other bytes of the record.
+  static bool passes(const Group& group, const Group* other) {
+    return other && isa<StoreInst>(group.first()) && isa<LoadInst>(other->first()) &&
+           group.address.parallels(other->address) && !overlaps(group, other->members.back());
+  }
+
+  const Shapes& shapes_;
+  bool small_memory_;
+};
+
+}  // namespace
+
+bool combine_accesses(Function& function, const Shapes& shapes, bool small_memory) {
+  std::vector<Group> groups;
+  for (BasicBlock& block : function) append_range(groups, Collector(shapes, small_memory).collect(block));
+  bool changed = false;
+  for (Group& group : groups) {
+    std::ranges::stable_sort(group.members, {}, &Member::offset);
+    for (ArrayRef<Member> rest = group.members; !rest.empty();) {
+      const unsigned length = combine_run(rest);
+      changed |= length > 1;
+      rest = rest.drop_front(length);
+    }
+  }
+  return changed;
+}
+
+}  // namespace kl::cpu

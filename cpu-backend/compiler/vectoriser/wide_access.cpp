@@ -1,0 +1,287 @@
+#include "cpu-backend/compiler/vectoriser/wide_access.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+
+#include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/vectoriser/lane_loop.h"
+#include "cpu-backend/compiler/vectoriser/transpose.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+
+WideAccess::WideAccess(WideBuilder& b, Instruction& access, const Row& row)
+    : b_(b),
+      access_(access),
+      row_(row),
+      address_(accessed_address(access)),
+      type_(getLoadStoreType(&access)),
+      size_(access.getDataLayout().getTypeStoreSize(type_)) {}
+
+bool WideAccess::is_regular(const Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  const std::uint64_t bits = access.getDataLayout().getTypeSizeInBits(type);
+  if (type->isVectorTy()) return bits == 128 && is_contained({32U, 64U}, type->getScalarSizeInBits());
+  return !type->isAggregateType() && bits >= 8 && bits <= 64 && isPowerOf2_64(bits);
+}
+
+// Addresses
+
+bool WideAccess::takes_mask() const {
+  return b_.target.mask_registers || (b_.target.masked_words && size_ >= 4);
+}
+
+bool WideAccess::may_overrun() const {
+  return !row_.may_be_empty && is_thread_owned(*address_, *access_.getFunction());
+}
+
+WideAccess::Offsets WideAccess::offsets() {
+  if (!b_.compilation.facts.small_memory) return {};
+  Type* offset_type = b_.wide_type(b_.getInt32Ty());
+  Value* root = address_;
+  Value* bytes = Constant::getNullValue(offset_type);
+  const auto add = [&](Value* term) {
+    bytes = isa<ConstantAggregateZero>(bytes) ? term : b_.CreateAdd(bytes, term);
+  };
+  for (; b_.is_varying(root); root = cast<GetElementPtrInst>(root)->getPointerOperand()) {
+    auto* step = dyn_cast<GetElementPtrInst>(root);
+    if (!step || !step->isInBounds()) return {};
+    for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
+      const DataLayout& layout = step->getDataLayout();
+      Value* count = const_cast<Value*>(b_.shapes.narrow_index(*step, index.getOperand()));
+      if (StructType* record = index.getStructTypeOrNull())
+        add(ConstantInt::get(offset_type, layout.getStructLayout(record)->getElementOffset(
+                                              cast<ConstantInt>(count)->getZExtValue())));
+      else
+        add(b_.CreateNSWMul(b_.CreateSExtOrTrunc(b_.wide(count, row_.index), offset_type),
+                            ConstantInt::get(offset_type, Lo_32(index.getSequentialElementStride(layout)))));
+    }
+  }
+  if (const std::int64_t step = b_.shapes.stride(root).step) add(b_.steps(b_.getInt32Ty(), step));
+  return {b_.form(root, row_.index), bytes};
+}
+
+Value* WideAccess::lane_pointers() {
+  const auto [base, bytes] = offsets();
+  return bytes ? b_.CreatePtrAdd(base, b_.CreateSExt(bytes, b_.wide_type(b_.getInt64Ty())))
+               : b_.wide(address_, row_.index);
+}
+
+/// Lanes that `mask` turns off get the address of some harmless memory.
+SmallVector<Value*, 16> WideAccess::each_pointer(Value* mask) {
+  SmallVector<Value*, 16> pointers;
+  const auto each = [&](function_ref<Value*(unsigned)> pointer) {
+    for (unsigned lane = 0; lane < b_.lanes.width; ++lane) pointers.push_back(pointer(lane));
+    return pointers;
+  };
+  if (!mask && is_affine(address_, b_.shapes))
+    return each([&](unsigned lane) { return b_.in_lane(address_, row_.index, b_.getInt32(lane)); });
+  Offsets split = row_.may_be_empty && mask ? Offsets{} : offsets();
+  if (split.bytes) {
+    if (mask) {
+      Value* first = b_.CreateBinaryIntrinsic(Intrinsic::cttz, b_.mask_bits(mask), b_.getTrue());
+      split.bytes = b_.CreateSelect(mask, split.bytes, b_.splat(b_.CreateExtractElement(split.bytes, first)));
+    }
+    return each([&](unsigned lane) {
+      return b_.CreatePtrAdd(split.base, b_.CreateExtractElement(split.bytes, lane));
+    });
+  }
+  Value* all = b_.wide(address_, row_.index);
+  if (mask) all = b_.CreateSelect(mask, all, b_.splat(b_.harmless_address(address_->getType())));
+  return each([&](unsigned lane) { return b_.CreateExtractElement(all, lane); });
+}
+
+Value* WideAccess::if_stepping(std::int64_t step, function_ref<Value*(Value*)> regular,
+                               function_ref<Value*()> irregular) {
+  const auto [base, bytes] = offsets();
+  Value* places = b_.CreateFreeze(
+      bytes ? bytes : b_.CreatePtrToInt(b_.wide(address_, row_.index), b_.wide_type(b_.getInt64Ty())));
+  Value* first = b_.CreateExtractElement(places, std::uint64_t{0});
+  Value* matches = b_.CreateICmpEQ(b_.CreateSub(places, b_.steps(first->getType(), step)), b_.splat(first));
+  if (row_.mask) matches = b_.CreateOr(matches, b_.CreateNot(row_.mask));
+  Value* holds = b_.all(matches);
+  if (row_.may_be_empty) holds = b_.CreateAnd(holds, b_.any(row_.mask));
+  return b_.choose(
+      holds,
+      [&] {
+        return regular(bytes ? b_.CreatePtrAdd(base, first) : b_.CreateIntToPtr(first, address_->getType()));
+      },
+      irregular);
+}
+
+Value* WideAccess::if_all_on(function_ref<Value*()> unmasked) {
+  if (!row_.mask) return unmasked();
+  return b_.choose(b_.all(row_.mask), unmasked, [&] { return emit_lane_loop(b_, access_, row_); });
+}
+
+Value* WideAccess::tagged(Instruction* access) {
+  access->setAAMetadata(access_.getAAMetadata());
+  return access->getType()->isVoidTy() ? nullptr : access;
+}
+
+Value* WideAccess::plain_load(Type* type, Value* address) {
+  return tagged(b_.CreateAlignedLoad(type, address, Align(1)));
+}
+
+Value* WideAccess::plain_store(Value* value, Value* address) {
+  return tagged(b_.CreateAlignedStore(value, address, Align(1)));
+}
+
+// Loads
+
+Value* WideAccess::load() {
+  const Stride stride = b_.shapes.stride(address_);
+  if (stride.is_varying()) {
+    const auto step = likely_step(address_, b_.shapes);
+    const auto irregular = [&] {
+      return b_.target.gathers && size_ >= 4 && !is_record() ? load_scattered()
+                                                             : emit_lane_loop(b_, access_, row_);
+    };
+    if (step == 0)
+      return if_stepping(0, [&](Value* first) { return b_.splat(plain_load(type_, first)); }, irregular);
+    if (step == size_ && !is_record())
+      return if_stepping(size_, [&](Value* first) { return load_run(first, false); }, irregular);
+  } else if (!is_record()) {
+    Value* first = b_.form(address_, row_.index);
+    if (std::abs(stride.step) == size_) return load_run(first, stride.step < 0);
+    if (stride.step > 0 && stride.step <= 4 * size_ && stride.step % size_ == 0 &&
+        (!row_.mask ||
+         (may_overrun() && stride.step * b_.lanes.width <= static_cast<std::int64_t>(scratch_margin))))
+      return load_spaced(first, stride.step / size_);
+  }
+  if (!is_record() || stride.is_varying())
+    b_.compilation.remark(&access_, "gather",
+                          is_record() ? "each work-item loads its own 16 bytes from a scattered address"
+                                      : "neighbouring work-items load from scattered addresses");
+  return load_scattered();
+}
+
+Value* WideAccess::load_run(Value* first, bool backwards) {
+  Type* type = b_.wide_type(type_);
+  if (backwards) first = b_.CreatePtrAdd(first, b_.getInt64(-size_ * (b_.lanes.width - 1)));
+  const auto ordered = [&](Value* vector) { return backwards ? b_.CreateVectorReverse(vector) : vector; };
+  const auto unmasked = [&] { return ordered(plain_load(type, first)); };
+  if (!row_.mask || may_overrun()) return unmasked();
+  if (!takes_mask()) return if_all_on(unmasked);
+  return ordered(
+      tagged(b_.CreateMaskedLoad(type, first, Align(1), ordered(row_.mask), Constant::getNullValue(type))));
+}
+
+/// Loads whole vectors, gaps and all. The last is moved back so that it ends with the last lane's element.
+Value* WideAccess::load_spaced(Value* first, unsigned spacing) {
+  const unsigned width = b_.lanes.width;
+  const unsigned last = (spacing - 1) * width;
+  SmallVector<Value*> vectors;
+  for (unsigned start = 0; start <= last; start += width)
+    vectors.push_back(
+        plain_load(b_.wide_type(type_),
+                   b_.CreateConstGEP1_64(type_, first, start == last ? last - (spacing - 1) : start)));
+  SmallVector<int, 64> picks;
+  for (unsigned at = 0; at < width * spacing; at += spacing)
+    picks.push_back(at < last ? at : at + spacing - 1);
+  return b_.CreateShuffleVector(concatenateVectors(b_, vectors), picks);
+}
+
+Value* WideAccess::load_scattered() {
+  Type* type = b_.wide_type(type_);
+  if (!is_record() && b_.target.gathers && size_ >= 4 &&
+      (row_.mask || b_.target.mask_registers || !is_affine(address_, b_.shapes)))
+    return tagged(
+        b_.CreateMaskedGather(type, lane_pointers(), Align(1), row_.mask, Constant::getNullValue(type)));
+  const auto elements =
+      map_to_vector(each_pointer(row_.mask), [&](Value* pointer) { return plain_load(type_, pointer); });
+  Value* result = PoisonValue::get(type);
+  if (is_record()) {
+    for (const auto [index, word] : enumerate(records_to_words(b_, elements)))
+      result = b_.CreateInsertValue(result, word, index);
+  } else {
+    for (const auto [lane, element] : enumerate(elements))
+      result = b_.CreateInsertElement(result, element, lane);
+  }
+  return result;
+}
+
+SmallVector<Value*, 4> WideAccess::load_four_rows() {
+  Type* record = FixedVectorType::get(type_, 4);
+  return records_to_words(
+      b_, map_to_vector(each_pointer(nullptr), [&](Value* pointer) { return plain_load(record, pointer); }));
+}
+
+// Stores
+
+void WideAccess::store() {
+  const Stride stride = b_.shapes.stride(address_);
+  if (!is_record() && !stride.is_varying() && std::abs(stride.step) == size_) {
+    store_run(b_.form(address_, row_.index), stride.step < 0);
+  } else if (!is_record() && stride.is_varying() && likely_step(address_, b_.shapes) == size_) {
+    if_stepping(
+        size_,
+        [&](Value* first) {
+          store_run(first, false);
+          return nullptr;
+        },
+        [&] { return emit_lane_loop(b_, access_, row_); });
+  } else {
+    if (!stride.is(size_))
+      b_.compilation.remark(&access_, "scatter", "neighbouring work-items store to scattered addresses");
+    store_scattered();
+  }
+}
+
+void WideAccess::store_run(Value* first, bool backwards) {
+  if (backwards) first = b_.CreatePtrAdd(first, b_.getInt64(-size_ * (b_.lanes.width - 1)));
+  const auto ordered = [&](Value* vector) { return backwards ? b_.CreateVectorReverse(vector) : vector; };
+  Value* values = ordered(b_.wide(access_.getOperand(0), row_.index));
+  const auto unmasked = [&] { return plain_store(values, first); };
+  const auto masked = [&] {
+    return tagged(b_.CreateMaskedStore(values, first, Align(1), ordered(row_.mask)));
+  };
+  if (!row_.mask) {
+    unmasked();
+  } else if (b_.target.mask_registers) {
+    masked();
+  } else if (may_overrun()) {
+    plain_store(b_.CreateSelect(ordered(row_.mask), values, plain_load(values->getType(), first)), first);
+  } else if (takes_mask()) {
+    // AVX's masked stores are many times slower than plain ones on AMD's processors.
+    b_.choose(b_.all(row_.mask), unmasked, masked);
+  } else {
+    if_all_on(unmasked);
+  }
+}
+
+void WideAccess::store_scattered() {
+  Value* values = b_.wide(access_.getOperand(0), row_.index);
+  if (!is_record() && b_.target.mask_registers && size_ >= 4) {
+    tagged(b_.CreateMaskedScatter(values, lane_pointers(), Align(1), row_.mask));
+  } else if (is_record()) {
+    if_all_on([&] {
+      SmallVector<Value*, 4> words;
+      for (unsigned i = 0; i < values->getType()->getStructNumElements(); ++i)
+        words.push_back(b_.CreateExtractValue(values, i));
+      store_records(words);
+      return nullptr;
+    });
+  } else if (row_.mask) {
+    emit_lane_loop(b_, access_, row_);
+  } else {
+    for (const auto [lane, pointer] : enumerate(each_pointer(nullptr)))
+      plain_store(b_.CreateExtractElement(values, lane), pointer);
+  }
+}
+
+void WideAccess::store_records(ArrayRef<Value*> words) {
+  const auto records = words_to_records(b_, words);
+  for (const auto [lane, pointer] : enumerate(each_pointer(nullptr))) plain_store(records[lane], pointer);
+}
+
+void WideAccess::store_four_rows() {
+  SmallVector<Value*, 4> words;
+  for (unsigned i = 0; i < 4; ++i) words.push_back(b_.wide(access_.getOperand(0), row_.index + i));
+  store_records(words);
+}
+
+}  // namespace kl::cpu

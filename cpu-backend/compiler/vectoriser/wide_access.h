@@ -1,0 +1,64 @@
+#pragma once
+
+#include "cpu-backend/compiler/vectoriser/wide_builder.h"
+
+namespace kl::cpu {
+
+/// One row of a load or store whose address is not uniform, with what widening either of them needs.
+class WideAccess {
+public:
+  WideAccess(WideBuilder& b, llvm::Instruction& access, const Row& row);
+
+  /// Whether the type is a scalar of 1 to 8 bytes or a 16-byte record; the others need a lane loop.
+  static bool is_regular(const llvm::Instruction& access);
+
+  llvm::Value* load();
+  void store();
+
+  /// The next three rows' elements follow this row's in memory. All lanes are on.
+  llvm::SmallVector<llvm::Value*, 4> load_four_rows();
+  void store_four_rows();
+
+private:
+  /// A varying address as one pointer and a 32-bit offset for each lane; no offsets where that is unsafe.
+  struct Offsets {
+    llvm::Value* base = nullptr;
+    llvm::Value* bytes = nullptr;
+  };
+
+  bool is_record() const { return type_->isVectorTy(); }
+  /// Whether a contiguous access can take a mask.
+  bool takes_mask() const;
+  /// Whether bytes beside those of the lanes at work may be read, and written back.
+  bool may_overrun() const;
+
+  Offsets offsets();
+  llvm::Value* lane_pointers();
+  llvm::SmallVector<llvm::Value*, 16> each_pointer(llvm::Value* mask);
+  /// Emits `regular(first lane's address)` for vectors whose step is `step`, and `irregular()` for the
+  /// others.
+  llvm::Value* if_stepping(std::int64_t step, llvm::function_ref<llvm::Value*(llvm::Value*)> regular,
+                           llvm::function_ref<llvm::Value*()> irregular);
+  /// Emits `unmasked()` for vectors whose lanes are all on, and a lane loop for the others.
+  llvm::Value* if_all_on(llvm::function_ref<llvm::Value*()> unmasked);
+
+  llvm::Value* load_run(llvm::Value* first, bool backwards);
+  llvm::Value* load_spaced(llvm::Value* first, unsigned spacing);
+  llvm::Value* load_scattered();
+  void store_run(llvm::Value* first, bool backwards);
+  void store_scattered();
+  void store_records(llvm::ArrayRef<llvm::Value*> words);
+
+  llvm::Value* plain_load(llvm::Type* type, llvm::Value* address);
+  llvm::Value* plain_store(llvm::Value* value, llvm::Value* address);
+  llvm::Value* tagged(llvm::Instruction* access);
+
+  WideBuilder& b_;
+  llvm::Instruction& access_;
+  Row row_;
+  llvm::Value* address_;
+  llvm::Type* type_;
+  std::int64_t size_;
+};
+
+}  // namespace kl::cpu

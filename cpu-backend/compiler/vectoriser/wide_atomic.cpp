@@ -1,0 +1,91 @@
+#include "cpu-backend/compiler/vectoriser/wide_atomic.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+using Update = AtomicRMWInst;
+
+bool adds(const Update& update) {
+  return update.getOperation() == Update::Add || update.getOperation() == Update::Sub;
+}
+
+Value* reduce(WideBuilder& b, Update::BinOp operation, Value* operands) {
+  switch (operation) {
+    case Update::And:
+      return b.CreateAndReduce(operands);
+    case Update::Or:
+      return b.CreateOrReduce(operands);
+    case Update::Xor:
+      return b.CreateXorReduce(operands);
+    case Update::Max:
+    case Update::UMax:
+      return b.CreateIntMaxReduce(operands, operation == Update::Max);
+    case Update::Min:
+    case Update::UMin:
+      return b.CreateIntMinReduce(operands, operation == Update::Min);
+    default:
+      return b.CreateAddReduce(operands);
+  }
+}
+
+/// For each lane, the sum of the lanes before it.
+Value* exclusive_sums(WideBuilder& b, Value* operands) {
+  Value* sums = operands;
+  for (unsigned distance = 1; distance < b.lanes.width; distance *= 2) {
+    SmallVector<int, 64> earlier;
+    for (unsigned lane = 0; lane < b.lanes.width; ++lane)
+      earlier.push_back(lane < distance ? b.lanes.width : lane - distance);
+    sums = b.CreateAdd(sums, b.CreateShuffleVector(sums, Constant::getNullValue(sums->getType()), earlier));
+  }
+  return b.CreateSub(sums, operands);
+}
+
+}  // namespace
+
+Constant* identity_of(Update::BinOp operation, Type* type) {
+  const unsigned bits = type->getScalarSizeInBits();
+  switch (operation) {
+    case Update::Add:
+    case Update::Sub:
+    case Update::Or:
+    case Update::Xor:
+    case Update::UMax:
+      return Constant::getNullValue(type);
+    case Update::And:
+    case Update::UMin:
+      return Constant::getAllOnesValue(type);
+    case Update::Max:
+      return ConstantInt::get(type, APInt::getSignedMinValue(bits));
+    case Update::Min:
+      return ConstantInt::get(type, APInt::getSignedMaxValue(bits));
+    default:
+      return nullptr;
+  }
+}
+
+bool can_merge_lanes(const WideBuilder& b, const Update& update) {
+  return b.shapes.stride(update.getPointerOperand()).is_uniform() &&
+         identity_of(update.getOperation(), update.getType()) && (update.use_empty() || adds(update));
+}
+
+Value* emit_merged_atomic(WideBuilder& b, Update& update, const Row& row) {
+  Value* operands = b.wide(update.getValOperand(), row.index);
+  if (row.mask)
+    operands = b.CreateSelect(row.mask, operands, identity_of(update.getOperation(), operands->getType()));
+  const auto apply = [&] {
+    Instruction* merged = update.clone();
+    merged->setOperand(0, b.form(update.getPointerOperand(), row.index));
+    merged->setOperand(1, reduce(b, update.getOperation(), operands));
+    return b.Insert(merged);
+  };
+  Value* before = row.may_be_empty
+                      ? b.choose(b.any(row.mask), apply, [&] { return PoisonValue::get(update.getType()); })
+                      : apply();
+  if (update.use_empty()) return nullptr;
+  return b.CreateBinOp(update.getOperation() == Update::Add ? Instruction::Add : Instruction::Sub,
+                       b.splat(before), exclusive_sums(b, operands));
+}
+
+}  // namespace kl::cpu

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace kl::cpu {
+
+/// The leading parameters of the function that runs one work-item, and of the regions cut from it. The
+/// kernel's own arguments follow. Those marked [3] are one parameter for each dimension.
+enum class Param : unsigned {
+  position = 0,        ///< [3] i32: within the tile, which for a grouped kernel is the local id
+  origin = 3,          ///< [3] the global id, less the offset, of a free tile's first work-item
+  group_id = 6,        ///< [3]
+  global_index = 9,    ///< [3] the global id less the offset, until it is expressed through those above
+  global_size = 12,    ///< [3]
+  global_offset = 15,  ///< [3]
+  extent = 18,         ///< [3] i32: of this tile
+  work_dim = 21,       ///< i32
+  scratch,             ///< the thread's scratch memory
+  local_memory,        ///< the same, in the local address space
+  private_memory,      ///< the part of it that holds private arrays
+  private_slot,        ///< i32: which copy of each private array is this work-item's
+  private_slots,       ///< i32: how many copies there are
+  frame,               ///< the values that a whole tile shares between regions
+  first_argument,
+};
+
+constexpr unsigned index_of(Param param, unsigned n = 0) {
+  return static_cast<unsigned>(param) + n;
+}
+
+inline llvm::Argument* parameter(const llvm::Function& function, Param param, unsigned n = 0) {
+  return function.getArg(index_of(param, n));
+}
+
+/// Work-items wait for each other at calls of these. A barrier is the program's; a yield is the compiler's
+/// way to reorder work, and orders no memory.
+inline constexpr const char* barrier_name = "kl.barrier";
+inline constexpr const char* yield_name = "kl.yield";
+
+bool is_barrier(const llvm::Instruction& instruction);
+bool is_yield(const llvm::Instruction& instruction);
+bool has_barriers(const llvm::Function& function);
+
+/// Declares `barrier_name` or `yield_name` such that LLVM neither copies it nor moves memory across it.
+llvm::FunctionCallee declare_stop(llvm::Module& module, const char* name);
+
+/// The address that a load, store or atomic instruction accesses; null for anything else.
+llvm::Value* accessed_address(const llvm::Instruction& instruction);
+
+/// Whether only the thread that runs the tile can reach `address`: local memory or other scratch memory.
+bool is_thread_owned(const llvm::Value& address, const llvm::Function& function);
+
+}  // namespace kl::cpu
