@@ -1,3 +1,5 @@
 add_subdirectory(api)
 add_subdirectory(builtins)
 add_subdirectory(compiler)
+add_subdirectory(direct)
+add_subdirectory(generator)

@@ -1,0 +1,5 @@
+kl_sources(sources .)
+add_executable(kl-generated-kernels ${sources})
+target_link_libraries(kl-generated-kernels PRIVATE kl-test-direct)
+target_compile_options(kl-generated-kernels PRIVATE -O0)
+set_target_properties(kl-generated-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "tests/cpu-backend/direct/driver.h"
+
+namespace kl::test {
+
+/// A generated kernel with its launch. It has no race and no undefined or inexact operation, so every
+/// correct driver leaves the same bytes.
+struct Case {
+  std::uint64_t seed = 0;
+  std::string source;  ///< its first line describes the launch
+  Range range;
+  std::size_t work_items = 1;
+  std::int32_t n = 0;  ///< the kernel's scalar arguments
+  std::uint32_t a = 0;
+  std::int32_t b = 0;
+  unsigned parts = 0;  ///< how many statements and expressions could be omitted
+};
+
+/// Parts are numbered outermost first. Omitting some leaves the others as they were, and the kernel valid.
+Case generate(std::uint64_t seed, const std::set<unsigned>& omitted = {});
+
+/// Runs the case on seeded data, and hashes all that it can write.
+std::uint64_t run_case(const Driver& driver, const Case& test, const std::string& options);
+
+}  // namespace kl::test

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace kl::test {
+
+/// The hash of a case's outputs. Nothing if the driver refused it, crashed or hung.
+using Outcome = std::optional<std::uint64_t>;
+
+/// Runs cases on one driver in a child process, which is replaced when it dies.
+class Runner {
+public:
+  /// What the driver writes to the standard error is dropped if it is `silent`.
+  Runner(std::string driver, bool silent) : driver_(std::move(driver)), silent_(silent) {}
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  ~Runner() { stop(); }
+
+  Outcome run(std::uint64_t seed, const std::set<unsigned>& omitted, const std::string& options);
+
+private:
+  void start();
+  void stop();
+
+  std::string driver_;
+  bool silent_;
+  pid_t child_ = 0;
+  int socket_ = -1;
+};
+
+}  // namespace kl::test
