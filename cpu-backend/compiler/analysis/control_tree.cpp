@@ -40,7 +40,12 @@ Escapes classify_subtree(Node& node, Diverges diverges) {
   node.divergent_loop = any_of(pending, [](const auto& escape) { return escape.second; });
   pending.erase(node.block);
   // An exit that all remaining work-items take at once finds them in the same iteration.
-  for (Node* exit : node.after) exit->divergent_join = pending.lookup(exit->block);
+  const BasicBlock* latch = node.loop->getLoopLatch();
+  for (Node* exit : node.after) {
+    const bool at_once = exit->block->getSinglePredecessor() == latch && !diverges(*latch->getTerminator()) &&
+                         none_of(*node.loop, [&](const Loop* inner) { return inner->contains(latch); });
+    exit->divergent_join = pending.lookup(exit->block) && !at_once;
+  }
   if (node.divergent_loop)
     for (auto& escape : pending) escape.second = true;
   route(node.after, pending, diverges);
