@@ -39,3 +39,24 @@ target_precompile_headers(kl-cpu-compiler PRIVATE
   <llvm/IR/Instructions.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>
   <llvm/IR/PatternMatch.h> <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Cloning.h>
   <llvm/Transforms/Utils/Local.h> <algorithm> <map> <mutex> <optional> <span>)
+
+add_library(kl-cpu-frontend STATIC ${frontend_sources})
+target_link_libraries(kl-cpu-frontend PUBLIC kl-cpu-compiler)
+set_source_files_properties(compiler/frontend/clang_compile.cpp PROPERTIES COMPILE_DEFINITIONS
+  KL_OPENCL_BASE_HEADER="${KL_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h")
+
+kl_sources(runtime_sources runtime)
+add_library(kl-cpu-runtime STATIC ${runtime_sources})
+target_link_libraries(kl-cpu-runtime PUBLIC TBB::tbb)
+
+kl_sources(api_sources api)
+add_library(kernel-lab-cpu SHARED ${api_sources})
+target_link_libraries(kernel-lab-cpu PRIVATE kl-cpu-runtime kl-cpu-frontend)
+target_compile_definitions(kernel-lab-cpu PRIVATE KL_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(kernel-lab-cpu PRIVATE <algorithm> <atomic> <boost/container/small_vector.hpp>
+  <condition_variable> <deque> <functional> <memory> <mutex> <optional> <span> <string> <vector>)
+# The build id keys the disk cache. The library's threads outlive any dlclose, so it is never unloaded.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+target_link_options(kernel-lab-cpu PRIVATE
+  LINKER:--version-script=${exports},-Bsymbolic,--no-undefined,--build-id=fast,-z,nodelete,-z,pack-relative-relocs)
+set_target_properties(kernel-lab-cpu PROPERTIES LINK_DEPENDS ${exports})

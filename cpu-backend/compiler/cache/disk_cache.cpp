@@ -25,7 +25,8 @@ constexpr std::string_view format_version = "1";
 constexpr std::size_t digest_bytes = 20;
 constexpr std::uint64_t default_megabytes = 256;
 
-/// Each first digit of a name has a folder with an equal share of the bound, so that eviction reads few files.
+/// Each first digit of a name has a folder with an equal share of the bound, so that eviction reads few
+/// files.
 constexpr std::uint64_t shard_count = 16;
 
 /// The notes of this binary, among which the linker has put a hash of its contents.

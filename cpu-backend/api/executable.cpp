@@ -1,0 +1,70 @@
+#include "cpu-backend/api/executable.h"
+
+#include <algorithm>
+
+#include "cpu-backend/runtime/clock.h"
+
+namespace kl::cpu {
+
+KernelFunction::KernelFunction(const std::shared_ptr<const ProgramIr>& program, std::size_t index)
+    : info(program->kernels[index]),
+      profile{.flush_denormals = program->options.flush_denormals, .max_threads = program->options.threads},
+      code_(program, index) {}
+
+PreparedLaunch KernelFunction::prepare(LaunchRequest request, unsigned device_threads) {
+  const unsigned threads =
+      profile.max_threads == 0 ? device_threads : std::min(profile.max_threads, device_threads);
+  const std::uint64_t start = now_ns();
+  try {
+    if (request.range.local[0] == 0) request.range.local = code_.choose_local_size(request.range, threads);
+    PreparedLaunch launch = code_.prepare(request, threads);
+    if (launch.entry != latest_) note_variant(launch.entry, now_ns() - start);
+    return launch;
+  } catch (const std::runtime_error& error) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = error.what();
+    if (!failure_.ends_with('\n')) failure_ += '\n';
+    throw;
+  }
+}
+
+void KernelFunction::note_variant(PreparedLaunch::Entry entry, std::uint64_t prepare_ns) {
+  const std::scoped_lock lock(mutex_);
+  latest_ = entry;
+  if (std::ranges::count(variants_, entry) > 0) return;
+  variants_.push_back(entry);
+  compile_ns_ += prepare_ns;
+}
+
+std::shared_ptr<const Explanation> KernelFunction::explanation() {
+  const std::scoped_lock lock(mutex_);
+  if (!explanation_ || explained_ != latest_) {
+    explanation_ = std::make_shared<Explanation>(code_.explain());
+    explained_ = latest_;
+  }
+  return explanation_;
+}
+
+std::string KernelFunction::log() {
+  std::string log;
+  for (const Remark& remark : code_.remarks()) {
+    if (remark.kind != "scalar") continue;
+    const std::string line = remark.file + ":" + std::to_string(remark.line) + ": remark: kernel '" +
+                             info.name + "': " + remark.text + "\n";
+    if (log.find(line) == std::string::npos) log += line;
+  }
+  const std::scoped_lock lock(mutex_);
+  return log + failure_;
+}
+
+Executable::Executable(ProgramIr program) {
+  const auto shared = std::make_shared<const ProgramIr>(std::move(program));
+  for (std::size_t index = 0; index < shared->kernels.size(); ++index) functions.emplace_back(shared, index);
+}
+
+KernelFunction* Executable::find(std::string_view name) {
+  const auto function = std::ranges::find_if(functions, [&](const auto& f) { return f.info.name == name; });
+  return function != functions.end() ? &*function : nullptr;
+}
+
+}  // namespace kl::cpu

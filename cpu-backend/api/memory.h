@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "cpu-backend/api/context.h"
+#include "cpu-backend/api/image_layout.h"
+#include "cpu-backend/runtime/host_memory.h"
+
+namespace kl::cpu {
+
+/// A buffer, a sub-buffer or an image. Host and device share its bytes, so nothing is ever staged.
+class Memory final : public RefCounted, public Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
+public:
+  /// With memory of its own, or the application's under `CL_MEM_USE_HOST_PTR`. Nothing is copied yet.
+  Memory(Context& context, cl_mem_flags flags, std::size_t size, void* host_pointer);
+
+  /// A view of a part of `parent`, whose flags it inherits.
+  Memory(Memory& parent, cl_mem_flags flags, std::size_t offset, std::size_t size);
+
+  std::byte* data() const { return data_; }
+
+  /// Fails unless the range lies inside the object.
+  std::byte* range(std::size_t offset, std::size_t length) const;
+
+  void require_host_access(bool reads, bool writes) const;
+
+  void add_mapping(void* pointer);
+  void remove_mapping(void* pointer);
+  cl_uint map_count();
+
+  const Ref<Context> context;
+  const Ref<Memory> parent;
+  const cl_mem_flags flags;
+  const std::size_t size;
+
+  // Set before the object is published.
+  std::vector<cl_mem_properties> properties;
+  std::optional<ImageLayout> image;
+
+  /// After `parent`, since a view's callbacks must run before the parent's let the application free its
+  /// memory.
+  DestructorCallbacks destructor_callbacks;
+
+private:
+  HostMemory storage_;
+  std::byte* data_;
+  std::mutex mutex_;
+  std::vector<void*> mappings_;
+};
+
+/// Fails at flags that are unknown or contradict each other.
+void check_memory_flags(cl_mem_flags flags);
+
+/// Fails unless `host_pointer` is given exactly when the flags need it.
+void check_host_pointer(cl_mem_flags flags, const void* host_pointer);
+
+/// No property of memory objects is supported, but an empty list can be told from none.
+std::vector<cl_mem_properties> checked_properties(const cl_mem_properties* list);
+
+}  // namespace kl::cpu

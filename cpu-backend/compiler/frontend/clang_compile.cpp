@@ -1,0 +1,141 @@
+#include "cpu-backend/compiler/frontend/clang_compile.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "cpu-backend/builtins/features.h"
+#include "cpu-backend/compiler/frontend/arg_layout.h"
+
+// The one header that Clang needs for OpenCL C travels inside the driver.
+asm(".pushsection .rodata\n"
+    "kl_opencl_base_header: .incbin \"" KL_OPENCL_BASE_HEADER
+    "\"\n"
+    ".byte 0\n"
+    ".popsection");
+extern "C" [[gnu::visibility("hidden")]] const char kl_opencl_base_header[];
+
+namespace kl::cpu {
+namespace {
+
+constexpr const char* source_name = "<source>";
+constexpr const char* system_folder = "/<built-in>";
+constexpr const char* header_folder = "/<headers>";
+
+/// Generates IR, and notes on each kernel what only the syntax tree knows.
+class GenerateIr : public clang::EmitLLVMOnlyAction {
+public:
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+  std::unique_ptr<llvm::Module> module;
+
+private:
+  void EndSourceFileAction() override {
+    EmitLLVMOnlyAction::EndSourceFileAction();
+    module = takeModule();
+    if (module) attach_arg_layouts(getCompilerInstance().getASTContext(), *module);
+  }
+};
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> with_headers(
+    llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, std::span<const Header> headers) {
+  const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  memory->addFile(llvm::Twine(system_folder) + "/opencl-c-base.h", 0,
+                  llvm::MemoryBuffer::getMemBuffer(kl_opencl_base_header));
+  for (const Header& header : headers) {
+    // Of two headers with one name the first counts, and `addFile` refuses the second.
+    memory->addFile(llvm::Twine(header_folder) + "/" + header.name, 0,
+                    llvm::MemoryBuffer::getMemBuffer(header.text));
+  }
+  auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(files));
+  overlay->pushOverlay(memory);
+  return overlay;
+}
+
+/// In C99 an `inline` function expects another, external definition. Kernels never supply one.
+void keep_inline_definitions(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> clang_arguments(const BuildOptions& options) {
+  std::string extensions = "-cl-ext=-all";
+  for (const std::string_view name : language_extensions) extensions.append(",+").append(name);
+  for (const std::string_view name : language_features) extensions.append(",+").append(name);
+
+  // At -O0 Clang would mark every function as not to be inlined, which the back end cannot honour.
+  std::vector<std::string> arguments{"-triple=spir64",
+                                     "-O2",
+                                     "-disable-llvm-passes",
+                                     "-disable-llvm-verifier",
+                                     "-disable-pragma-debug-crash",
+                                     "-debug-info-kind=line-tables-only",
+                                     "-dwarf-version=4",
+                                     "-fdebug-compilation-dir=.",
+                                     "-ferror-limit",
+                                     "50",
+                                     "-fbracket-depth",
+                                     "2048",
+                                     "-nostdsysteminc",
+                                     "-nobuiltininc",
+                                     "-internal-isystem",
+                                     system_folder,
+                                     "-I",
+                                     header_folder,
+                                     "-xcl",
+                                     "-cl-std=" + options.standard,
+                                     extensions,
+                                     "-cl-kernel-arg-info",
+                                     "-cl-uniform-work-group-size",
+                                     "-finclude-default-header",
+                                     "-fdeclare-opencl-builtins",
+                                     "-D__OPENCL_VERSION__=300",
+                                     options.code.mad_enable ? "-ffp-contract=fast" : "-ffp-contract=on"};
+  if (!options.code.optimise) arguments.emplace_back("-relaxed-aliasing");
+  if (!options.warnings_are_errors) {
+    // Recent versions of Clang made errors of these, but other drivers build such kernels.
+    arguments.insert(arguments.end(), {"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
+                                       "-Wno-error=implicit-int"});
+  }
+  arguments.insert(arguments.end(), options.clang.begin(), options.clang.end());
+  return arguments;
+}
+
+std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const Header> headers,
+                                        const BuildOptions& options,
+                                        llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
+                                        llvm::LLVMContext& context, std::string& log) {
+  const std::vector<std::string> arguments = clang_arguments(options);
+  std::vector<const char*> words;
+  words.reserve(arguments.size());
+  for (const std::string& argument : arguments) words.push_back(argument.c_str());
+
+  llvm::raw_string_ostream stream(log);
+  clang::DiagnosticOptions style;
+  clang::TextDiagnosticPrinter printer(stream, style);
+  style.ShowPresumedLoc = style.ShowOptionNames = true;
+  clang::DiagnosticsEngine option_errors(clang::DiagnosticIDs::create(), style, &printer, false);
+  const auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, words, option_errors)) throw BuildError(log);
+
+  const auto text = llvm::MemoryBuffer::getMemBufferCopy(source, source_name);
+  invocation->getFrontendOpts().Inputs = {
+      clang::FrontendInputFile(text->getMemBufferRef(), clang::Language::OpenCL)};
+  invocation->getCodeGenOpts().MainFileName = source_name;
+
+  clang::CompilerInstance compiler(invocation);
+  compiler.setVirtualFileSystem(with_headers(std::move(files), headers));
+  compiler.createDiagnostics(&printer, false);
+  compiler.setVerboseOutputStream(stream);
+  GenerateIr action(&context);
+  if (!compiler.ExecuteAction(action) || !action.module) throw BuildError(log);
+  keep_inline_definitions(*action.module);
+  return std::move(action.module);
+}
+
+}  // namespace kl::cpu

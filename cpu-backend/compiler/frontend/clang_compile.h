@@ -1,0 +1,33 @@
+#pragma once
+
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cpu-backend/compiler/frontend/frontend.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+namespace vfs {
+class FileSystem;
+}
+}  // namespace llvm
+
+namespace kl::cpu {
+
+/// The command line of Clang's compiler proper (`clang -cc1`) for `options`.
+std::vector<std::string> clang_arguments(const BuildOptions& options);
+
+/// Compiles `source` to `spir64` IR without running a pass, and appends the diagnostics to `log`. Includes
+/// other than `headers` are read from `files`. Throws `BuildError`.
+std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const Header> headers,
+                                        const BuildOptions& options,
+                                        llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
+                                        llvm::LLVMContext& context, std::string& log);
+
+}  // namespace kl::cpu

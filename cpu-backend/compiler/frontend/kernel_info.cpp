@@ -1,0 +1,109 @@
+#include "cpu-backend/compiler/frontend/kernel_info.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include "cpu-backend/compiler/frontend/arg_layout.h"
+#include "cpu-backend/compiler/frontend/dependencies.h"
+
+namespace kl::cpu {
+namespace {
+
+constexpr std::size_t slot_alignment = 8;
+
+std::string arg_text(const llvm::Argument& arg, llvm::StringRef key) {
+  const llvm::MDNode* node = arg.getParent()->getMetadata(key);
+  return node ? llvm::cast<llvm::MDString>(node->getOperand(arg.getArgNo()))->getString().str() : "";
+}
+
+std::size_t number(const llvm::MDNode& node, unsigned index) {
+  return llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(index))->getZExtValue();
+}
+
+ArgInfo describe_arg(const llvm::Argument& arg) {
+  ArgInfo info{.size = sizeof(std::uint64_t),
+               .name = arg_text(arg, "kernel_arg_name"),
+               .address_space = static_cast<AddressSpace>(
+                   number(*arg.getParent()->getMetadata("kernel_arg_addr_space"), arg.getArgNo())),
+               .type = arg_text(arg, "kernel_arg_type"),
+               .base_type = arg_text(arg, "kernel_arg_base_type"),
+               .qualifiers = arg_text(arg, "kernel_arg_type_qual"),
+               .access = arg_text(arg, "kernel_arg_access_qual"),
+               .layout = arg_text(arg, arg_layout_metadata)};
+  llvm::Type* type = arg.hasByValAttr() ? arg.getParamByValType() : arg.getType();
+  if (const auto* opaque = llvm::dyn_cast<llvm::TargetExtType>(type)) {
+    info.kind = opaque->getName() == "spirv.Sampler" ? ArgKind::sampler : ArgKind::image;
+  } else if (type->isPointerTy()) {
+    info.kind = info.address_space == AddressSpace::local ? ArgKind::local : ArgKind::buffer;
+  } else {
+    info.size = arg.getParent()->getDataLayout().getTypeAllocSize(type);
+  }
+  return info;
+}
+
+std::string hinted_type(const llvm::MDNode& hint) {
+  const llvm::Type* type = llvm::cast<llvm::ValueAsMetadata>(hint.getOperand(0))->getType();
+  std::string name = scalar_name(type->getScalarSizeInBits(), type->isFPOrFPVectorTy(), number(hint, 1) != 0);
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type)) {
+    name += std::to_string(vector->getNumElements());
+  }
+  return name;
+}
+
+std::string attributes(const llvm::Function& kernel) {
+  std::vector<std::string> all;
+  for (const std::string name : {"reqd_work_group_size", "work_group_size_hint"}) {
+    if (const llvm::MDNode* size = kernel.getMetadata(name)) {
+      all.push_back(name + "(" + std::to_string(number(*size, 0)) + "," + std::to_string(number(*size, 1)) +
+                    "," + std::to_string(number(*size, 2)) + ")");
+    }
+  }
+  if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint")) {
+    all.push_back("vec_type_hint(" + hinted_type(*hint) + ")");
+  }
+  return llvm::join(all, " ");
+}
+
+void add_memory_use(const llvm::GlobalValue& global, KernelInfo& info) {
+  const llvm::DataLayout& layout = global.getDataLayout();
+  if (const auto* function = llvm::dyn_cast<llvm::Function>(&global)) {
+    for (const llvm::Instruction& instruction : llvm::instructions(*function)) {
+      if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+        info.private_bytes += layout.getTypeAllocSize(variable->getAllocatedType());
+      }
+    }
+  } else if (global.getAddressSpace() == static_cast<unsigned>(AddressSpace::local)) {
+    info.local_bytes += layout.getTypeAllocSize(global.getValueType());
+  }
+}
+
+KernelInfo describe_kernel(const llvm::Function& kernel) {
+  KernelInfo info{.name = kernel.getName().str(), .attributes = attributes(kernel)};
+  for (const llvm::Argument& arg : kernel.args()) {
+    ArgInfo& slot = info.args.emplace_back(describe_arg(arg));
+    slot.offset = info.arg_block_size;
+    info.arg_block_size += llvm::alignTo(slot.size, slot_alignment);
+  }
+  if (const llvm::MDNode* size = kernel.getMetadata("reqd_work_group_size")) {
+    info.required_local_size = {number(*size, 0), number(*size, 1), number(*size, 2)};
+  }
+  for (const llvm::GlobalValue* global : checked_dependencies(kernel)) add_memory_use(*global, info);
+  return info;
+}
+
+}  // namespace
+
+std::vector<KernelInfo> describe_kernels(const llvm::Module& module) {
+  std::vector<KernelInfo> kernels;
+  for (const llvm::Function& function : module) {
+    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration()) {
+      kernels.push_back(describe_kernel(function));
+    }
+  }
+  return kernels;
+}
+
+}  // namespace kl::cpu

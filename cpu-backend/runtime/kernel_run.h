@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include "cpu-backend/compiler/launch.h"
+#include "cpu-backend/runtime/thread_team.h"
+
+namespace kl::cpu {
+
+/// How one kernel is to be run, and what its earlier launches have shown.
+struct RunProfile {
+  bool flush_denormals = false;
+  unsigned max_threads = 0;
+  std::atomic<double> work_item_ns{0};  ///< 0 until it has been measured
+};
+
+/// Runs every task of `launch`. Throws `std::bad_alloc` if a thread cannot have its scratch memory.
+void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte* args, RunProfile& profile);
+
+}  // namespace kl::cpu

@@ -1,0 +1,100 @@
+#include "cpu-backend/runtime/thread_team.h"
+
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cpu-backend/runtime/clock.h"
+#include "cpu-backend/runtime/work_shares.h"
+
+namespace kl::cpu {
+namespace {
+
+/// The least work that repays handing it to another thread.
+constexpr double min_share_ns = 5'000;
+
+/// The least work that repays claiming it from a share.
+constexpr double min_claim_ns = 1'000;
+
+/// A job that is expected to be short runs this part of itself before the expectation is trusted.
+constexpr std::uint64_t probe_divisor = 8;
+
+unsigned useful_threads(double task_ns, std::uint64_t task_count, unsigned limit) {
+  const auto tasks = static_cast<double>(task_count);
+  const double worthwhile = task_ns > 0 ? std::min(tasks, task_ns * tasks / min_share_ns) : tasks;
+  return static_cast<unsigned>(std::clamp<double>(worthwhile, 1, limit));
+}
+
+/// The time of one task, which is never the 0 that stands for "unknown".
+double per_task(std::uint64_t elapsed_ns, std::uint64_t tasks) {
+  return static_cast<double>(elapsed_ns + 1) / static_cast<double>(tasks);
+}
+
+}  // namespace
+
+struct ThreadTeam::Arena : tbb::task_arena {
+  using task_arena::task_arena;
+};
+
+ThreadTeam::ThreadTeam(unsigned size)
+    : size_(size), arena_(std::make_unique<Arena>(static_cast<int>(size))) {}
+
+ThreadTeam::~ThreadTeam() = default;
+
+unsigned ThreadTeam::available_threads() {
+  return tbb::info::default_concurrency();
+}
+
+double ThreadTeam::run(const Job& job, const Body& body) {
+  const std::uint64_t count = job.task_count;
+  const unsigned limit = job.max_threads == 0 ? size_ : std::min(size_, job.max_threads);
+  if (count <= 1 || limit == 1) {
+    if (count > 0) body(0, count);
+    return job.task_ns;
+  }
+  if (const unsigned threads = useful_threads(job.task_ns, count, limit); threads > 1) {
+    return share_out(0, job, threads, body);
+  }
+
+  // The same kernel can take far longer with other arguments.
+  const std::uint64_t probed = std::max<std::uint64_t>(count / probe_divisor, 1);
+  const std::uint64_t start = now_ns();
+  body(0, probed);
+  const std::uint64_t elapsed = now_ns() - start;
+  if (static_cast<double>(elapsed) > 2 * min_share_ns) {
+    const Job longer{.task_count = count, .task_ns = per_task(elapsed, probed)};
+    return share_out(probed, longer, useful_threads(longer.task_ns, count - probed, limit), body);
+  }
+  body(probed, count);
+  return per_task(now_ns() - start, count);
+}
+
+double ThreadTeam::share_out(std::uint64_t first, const Job& job, unsigned threads, const Body& body) {
+  const double grain = job.task_ns > 0 ? std::ceil(min_claim_ns / job.task_ns) : 1;
+  WorkShares shares({first, job.task_count}, threads, static_cast<std::uint64_t>(grain));
+  double task_ns = job.task_ns;
+
+  const auto work = [&](unsigned member) {
+    const std::uint64_t start = now_ns();
+    std::uint64_t done = 0;
+    while (const auto tasks = shares.claim(member)) {
+      body(tasks->first, tasks->last);
+      done += tasks->last - tasks->first;
+    }
+    // Measured within one thread, since the time that workers take to wake says nothing about the tasks.
+    if (member == 0 && done > 0) task_ns = per_task(now_ns() - start, done);
+  };
+  arena_->execute([&] {
+    // Isolated, so that a caller which waits for its own job does not pick up another caller's.
+    tbb::this_task_arena::isolate([&] {
+      // The static partitioner sends each share to the same thread every time, whose cache may hold it.
+      tbb::parallel_for(0U, threads, work, tbb::static_partitioner());
+    });
+  });
+  return task_ns;
+}
+
+}  // namespace kl::cpu
