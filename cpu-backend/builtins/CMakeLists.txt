@@ -32,6 +32,7 @@ foreach(bits 8 16 32 64)
 endforeach()
 kl_library_part(native -DBITS=32 -fapprox-func -freciprocal-math)
 kl_library_part(image -DBITS=32)
+kl_library_part(half)
 kl_library_part(work_item)
 
 # The driver's own vectoriser works across work-items, and wants scalar code.

@@ -14,6 +14,7 @@ inline constexpr auto language_extensions = std::to_array<std::string_view>({
     "cl_khr_local_int32_extended_atomics",
     "cl_khr_int64_base_atomics",
     "cl_khr_int64_extended_atomics",
+    "cl_khr_fp16",
     "cl_khr_fp64",
     "cl_khr_3d_image_writes",
 });

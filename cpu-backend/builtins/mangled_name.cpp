@@ -6,7 +6,7 @@ namespace {
 /// Takes a length and that many characters. Empty if there is no length.
 llvm::StringRef take_identifier(llvm::StringRef& text) {
   std::size_t length = 0;
-  if (text.consumeInteger(10, length)) return {};
+  if (text.consumeInteger(10, length) || length > text.size()) return {};
   const llvm::StringRef identifier = text.take_front(length);
   text = text.substr(length);
   return identifier;

@@ -41,6 +41,9 @@ Value* integer_to_integer(IRBuilder<>& ir, Value* value, bool from_signed, Type*
 
 Value* float_to_integer(IRBuilder<>& ir, Value* value, Type* type, bool is_signed, bool saturate,
                         Rounding rounding) {
+  // A half cannot hold the integer types' limits.
+  if (value->getType()->getScalarType()->isHalfTy())
+    value = ir.CreateFPExt(value, type->getWithNewType(ir.getFloatTy()));
   if (rounding == Rounding::nearest) value = ir.CreateUnaryIntrinsic(Intrinsic::rint, value);
   if (rounding == Rounding::up) value = ir.CreateUnaryIntrinsic(Intrinsic::ceil, value);
   if (rounding == Rounding::down) value = ir.CreateUnaryIntrinsic(Intrinsic::floor, value);
@@ -66,6 +69,10 @@ Value* float_to_integer(IRBuilder<>& ir, Value* value, Type* type, bool is_signe
 }
 
 Value* integer_to_float(IRBuilder<>& ir, Value* value, bool is_signed, Type* type, Rounding rounding) {
+  if (type->getScalarType()->isHalfTy()) {
+    Value* wide = integer_to_float(ir, value, is_signed, type->getWithNewType(ir.getFloatTy()), rounding);
+    return narrow_float(ir, wide, type, rounding);
+  }
   Type* source = value->getType();
   const unsigned precision = type->getFPMantissaWidth();
   if (rounding == Rounding::nearest || source->getScalarSizeInBits() <= precision)

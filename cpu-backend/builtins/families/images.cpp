@@ -46,8 +46,9 @@ Value* pad_to_four(IRBuilder<>& ir, Value* coordinate) {
 
 /// The arguments that all of the library's image functions begin with.
 SmallVector<Value*> image_and_shape(const Overload& overload) {
+  if (overload.element.contains("depth")) overload.unsupported();
   IRBuilder<>& ir = overload.ir;
-  const int kind = overload.name.ends_with("f") ? 0 : overload.name.ends_with("ui") ? 2 : 1;
+  const int kind = overload.name.ends_with("ui") ? 2 : overload.name.ends_with("i") ? 1 : 0;
   return {overload.arg(0), ir.getInt32(dimensions(overload)), ir.getInt1(overload.element.contains("array")),
           ir.getInt32(kind)};
 }
@@ -56,20 +57,29 @@ Type* colour_bits(const Overload& overload) {
   return FixedVectorType::get(overload.ir.getInt32Ty(), 4);
 }
 
+/// The library has floats where the overload has halves.
+Type* library_colour(const Overload& overload) {
+  return overload.name.ends_with("i") ? colour_bits(overload)
+                                      : FixedVectorType::get(overload.ir.getFloatTy(), 4);
+}
+
 Value* emit_read(const Overload& overload) {
   const bool has_sampler = overload.function.arg_size() == 3;
   Value* coordinate = pad_to_four(overload.ir, overload.arg(has_sampler ? 2 : 1));
   auto args = image_and_shape(overload);
   args.append({has_sampler ? overload.arg(1) : overload.ir.getInt64(0), coordinate});
   const char* symbol = coordinate->getType()->isFPOrFPVectorTy() ? "__kl_read_at_float" : "__kl_read_at_int";
-  return overload.ir.CreateBitCast(overload.call(symbol, colour_bits(overload), args),
-                                   overload.result_type());
+  Value* colour =
+      overload.ir.CreateBitCast(overload.call(symbol, colour_bits(overload), args), library_colour(overload));
+  return overload.name.ends_with("h") ? overload.ir.CreateFPTrunc(colour, overload.result_type()) : colour;
 }
 
 Value* emit_write(const Overload& overload) {
+  Value* colour = overload.arg(2);
+  if (overload.name.ends_with("h")) colour = overload.ir.CreateFPExt(colour, library_colour(overload));
   auto args = image_and_shape(overload);
-  args.append({pad_to_four(overload.ir, overload.arg(1)),
-               overload.ir.CreateBitCast(overload.arg(2), colour_bits(overload))});
+  args.append(
+      {pad_to_four(overload.ir, overload.arg(1)), overload.ir.CreateBitCast(colour, colour_bits(overload))});
   return overload.call("__kl_write", overload.result_type(), args);
 }
 
@@ -77,8 +87,8 @@ Value* emit_write(const Overload& overload) {
 
 Emitter find_image_function(StringRef name) {
   return StringSwitch<Emitter>(name)
-      .Cases({"read_imagef", "read_imagei", "read_imageui"}, emit_read)
-      .Cases({"write_imagef", "write_imagei", "write_imageui"}, emit_write)
+      .Cases({"read_imagef", "read_imageh", "read_imagei", "read_imageui"}, emit_read)
+      .Cases({"write_imagef", "write_imageh", "write_imagei", "write_imageui"}, emit_write)
       .Case("get_image_width", emit_width)
       .Case("get_image_height", emit_height)
       .Case("get_image_depth", emit_depth)

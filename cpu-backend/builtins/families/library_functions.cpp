@@ -1,5 +1,5 @@
-// The forms of the library's functions that it does not hold itself: vectors, vectors mixed with scalars, and
-// results stored through a pointer to any address space.
+// The forms of the library's functions that it does not hold itself: vectors, vectors mixed with scalars,
+// halves, and results stored through a pointer to any address space.
 
 #include "cpu-backend/builtins/families/family.h"
 
@@ -8,58 +8,90 @@ namespace {
 
 using namespace llvm;
 
-char type_letter(const Type* type, bool is_unsigned) {
-  if (type->isIntegerTy()) return (is_unsigned ? "htjm" : "csil")[Log2_32(type->getIntegerBitWidth() / 8)];
-  return type->isDoubleTy() ? 'd' : 'f';
+std::string type_code(const Type* type, bool is_unsigned) {
+  if (type->isIntegerTy()) return {(is_unsigned ? "htjm" : "csil")[Log2_32(type->getIntegerBitWidth() / 8)]};
+  return type->isDoubleTy() ? "d" : type->isFloatTy() ? "f" : "Dh";
 }
 
-/// Mangles a function whose vector parameters have one type, and whose pointer is to a private `pointee`.
-std::string mangle(const Overload& overload, ArrayRef<Value*> args, const Type* pointee) {
+/// Mangles a function whose vector parameters have one type, and whose last points to `stored` if there is
+/// one.
+std::string mangle(const Overload& overload, ArrayRef<Type*> parameters, const Type* stored) {
   std::string symbol = "_Z" + std::to_string(overload.name.size()) + overload.name.str();
   bool vector_seen = false;
-  for (const Value* arg : args) {
-    const Type* type = arg->getType();
+  for (const Type* type : parameters) {
     if (type->isVectorTy() && std::exchange(vector_seen, true)) {
       symbol += "S_";
       continue;
     }
     if (type->isVectorTy()) symbol += "Dv" + std::to_string(lane_count(type)) + "_";
-    if (type->isPointerTy()) symbol += 'P';
-    symbol += type_letter(type->isPointerTy() ? pointee : type->getScalarType(), overload.is_unsigned());
+    symbol += type_code(type->getScalarType(), overload.is_unsigned());
   }
-  return args.empty() ? symbol + 'v' : symbol;
+  if (stored) symbol += "P" + type_code(stored, false);
+  return parameters.empty() ? symbol + 'v' : symbol;
 }
 
-/// The scalar type of the result that a function stores through its last parameter, if it does.
-Type* stored_type(const Overload& overload) {
-  if (overload.function.arg_empty() || !overload.function.getFunctionType()->params().back()->isPointerTy())
-    return nullptr;
-  if (is_contained({"frexp", "remquo", "lgamma_r"}, overload.name)) return overload.ir.getInt32Ty();
-  return overload.result_type()->getScalarType();
+Type* half_to_float(Type* type) {
+  return type && type->getScalarType()->isHalfTy()
+             ? type->getWithNewType(Type::getFloatTy(type->getContext()))
+             : type;
+}
+
+/// The library's function for some arguments, and what it stores through its last parameter.
+struct Form {
+  Function* function = nullptr;
+  Type* stored = nullptr;
+};
+
+Form find_form(const Overload& overload, SmallVector<Type*> parameters, Type* stored) {
+  if (Function* exact = overload.library.declare(mangle(overload, parameters, stored)))
+    return {exact, stored};
+  for (Type*& type : parameters) type = half_to_float(type);
+  return {overload.library.declare(mangle(overload, parameters, half_to_float(stored))),
+          half_to_float(stored)};
+}
+
+Value* cast_float(IRBuilder<>& ir, Value* value, Type* type) {
+  return value->getType() == type ? value : ir.CreateFPCast(value, type);
+}
+
+Value* call_form(const Overload& overload, Function* function, SmallVector<Value*> args, Type* result) {
+  for (auto [value, parameter] : zip(args, function->args()))
+    value = cast_float(overload.ir, value, parameter.getType());
+  return cast_float(overload.ir, overload.call(function, args), result);
 }
 
 Value* emit(const Overload& overload) {
   IRBuilder<>& ir = overload.ir;
-  const SmallVector<Value*> args(make_pointer_range(overload.function.args()));
-  Type* stored = stored_type(overload);
-  if (!stored)
-    if (Function* whole = overload.library.declare(mangle(overload, args, nullptr)))
-      return overload.call(whole, args);
+  Type* result_type = overload.result_type();
+  SmallVector<Value*> args(make_pointer_range(overload.function.args()));
+  SmallVector<Type*> parameters(overload.function.getFunctionType()->params());
+  Value* destination = nullptr;
+  Type* stored = nullptr;
+  if (!args.empty() && parameters.back()->isPointerTy()) {
+    destination = args.pop_back_val();
+    parameters.pop_back();
+    const bool stores_int = is_contained({"frexp", "remquo", "lgamma_r"}, overload.name);
+    stored = stores_int ? ir.getInt32Ty() : result_type->getScalarType();
+  } else if (Function* whole = find_form(overload, parameters, nullptr).function) {
+    return call_form(overload, whole, args, result_type);
+  }
 
-  Value* temporary = stored ? ir.CreateAlloca(stored) : nullptr;
-  Value* result = PoisonValue::get(overload.result_type());
-  for (unsigned lane = 0; lane < lane_count(result->getType()); ++lane) {
+  for (Type*& type : parameters) type = type->getScalarType();
+  const Form scalar = find_form(overload, parameters, stored);
+  if (!scalar.function) overload.unsupported();
+  Value* temporary = stored ? ir.CreateAlloca(scalar.stored) : nullptr;
+  Value* result = PoisonValue::get(result_type);
+  for (unsigned lane = 0; lane < lane_count(result_type); ++lane) {
     SmallVector<Value*> scalars;
     for (Value* arg : args)
       scalars.push_back(arg->getType()->isVectorTy() ? ir.CreateExtractElement(arg, lane) : arg);
-    if (stored) scalars.back() = temporary;
-    Function* scalar = overload.library.declare(mangle(overload, scalars, stored));
-    if (!scalar) overload.unsupported();
-    Value* value = overload.call(scalar, scalars);
-    result = result->getType()->isVectorTy() ? ir.CreateInsertElement(result, value, lane) : value;
-    if (stored)
-      ir.CreateStore(ir.CreateLoad(stored, temporary),
-                     ir.CreateConstInBoundsGEP1_32(stored, args.back(), lane));
+    if (stored) scalars.push_back(temporary);
+    Value* value = call_form(overload, scalar.function, scalars, result_type->getScalarType());
+    result = result_type->isVectorTy() ? ir.CreateInsertElement(result, value, lane) : value;
+    if (stored) {
+      Value* second = cast_float(ir, ir.CreateLoad(scalar.stored, temporary), stored);
+      ir.CreateStore(second, ir.CreateConstInBoundsGEP1_32(stored, destination, lane));
+    }
   }
   return result;
 }

@@ -80,7 +80,7 @@ HELPER real erfc_of_magnitude(real a) {
 
 BUILTIN real erfc(real x) {
   const real result = erfc_of_magnitude(fabs(x));
-  return pick(x < 0, 2 - result, result);
+  return pick(x == 0, 1, pick(x < 0, 2 - result, result));
 }
 
 BUILTIN real erf(real x) {

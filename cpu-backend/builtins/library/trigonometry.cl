@@ -96,7 +96,8 @@ BUILTIN real tanpi(real x) {
 
 /// The arctangent of t if 0 <= t <= 1, or that of 1 / t.
 HELPER real atan_of_ratio(real t, bool inverted) {
-  const real angle = mad(t * (t * t), atan_polynomial(t * t), t);
+  // Programs write pi as 4 atan(1).
+  const real angle = pick(t == 1, REAL(M_PI_4), mad(t * (t * t), atan_polynomial(t * t), t));
   return pick(inverted, REAL(M_PI_2) - angle, angle);
 }
 
