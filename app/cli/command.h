@@ -14,6 +14,7 @@ namespace kl::cli {
 inline constexpr int exit_ok = 0;
 inline constexpr int exit_failed = 1;  ///< A cell failed or regressed.
 inline constexpr int exit_usage = 2;   ///< Bad usage or input: throw kl::Error.
+inline constexpr int exit_interrupted = 130;
 
 /// A command's options. Names are "--long" or "-s,--long", or a word in capitals for a positional argument,
 /// which is required. The variables must outlive the action.

@@ -33,7 +33,7 @@ struct Settings {
   std::vector<HostSetting> hosts;
   std::vector<std::string> compilers;    ///< For native baselines, besides g++, clang++ and gfortran.
   std::map<std::string, double> prices;  ///< By device id, in any one currency.
-  double timeout_seconds = 60;           ///< For one build or launch.
+  double timeout_seconds = 30;           ///< For one build or launch.
   std::uint64_t memory_budget_bytes =
       0;  ///< For cells that take turns; 0 is a quarter of the machine's memory.
 

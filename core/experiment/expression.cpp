@@ -46,7 +46,8 @@ void define_language(mu::Parser& parser) {
   parser.EnableOptimizer(false);
   parser.AddValIdent(read_hexadecimal);
   parser.DefineConst("_pi", std::numbers::pi);
-  parser.DefineOprt("%", +[](double a, double b) { return std::fmod(a, b); }, mu::prMUL_DIV);
+  // "n % wg == 0" must hold for a local size of "auto", which is 0.
+  parser.DefineOprt("%", +[](double a, double b) { return b == 0 ? 0 : std::fmod(a, b); }, mu::prMUL_DIV);
   parser.DefineInfixOprt("!", +[](double a) { return a == 0 ? 1.0 : 0.0; });
   parser.ClearFun();
   const std::map<std::string, double (*)(double)> unary{

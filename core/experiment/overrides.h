@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/experiment/experiment.h"
+#include "core/experiment/experiment_file.h"
 
 namespace kl {
 
@@ -22,10 +22,32 @@ struct Overrides {
 /// Throws Error for a name that the experiment lacks, or a value that cannot be read.
 void apply_overrides(Experiment& experiment, const Overrides& overrides);
 
+/// A bare source with as much of the overrides as a build needs: the flag sets, and the first value of each
+/// macro.
+Experiment load_source_for_build(const std::filesystem::path& path, const Overrides& overrides,
+                                 const Overlay& overlay = {});
+
 /// One to three extents: "1024x1024", "1024,1024", "1e6", "2^20", "n/2". Refuses what is ambiguous ("1,000").
 std::vector<Expression> parse_extents(std::string_view text);
 
 /// A sweep's values: "1,2,4", "1..8", "0..100+25", "16..1024*2", "auto".
 std::vector<Expression> parse_sweep(std::string_view text);
+
+/// Whether --set may sweep the name as a -D value: it has a capital letter, and the source mentions it.
+bool could_be_macro(const Experiment& experiment, const std::string& name);
+
+/// "NAME=VALUE" in its two parts.
+std::pair<std::string, std::string> split_assignment(std::string_view text);
+
+/// A buffer's --arg: "4096", "random(0,1)", "64x64:zero". What is left out stays as it was.
+struct BufferOverride {
+  std::vector<Expression> shape;
+  std::optional<Fill> fill;
+};
+BufferOverride parse_buffer_override(const std::string& text);
+
+/// Adds tuning parameters that go through exactly these local sizes, and returns them as a launch's `local`.
+std::vector<Expression> sweep_local_sizes(Experiment& experiment,
+                                          const std::vector<std::vector<Expression>>& sizes);
 
 }  // namespace kl

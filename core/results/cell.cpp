@@ -14,16 +14,6 @@ double worst(const std::vector<Difference>& buffers, double Difference::* error)
 
 }  // namespace
 
-std::string_view to_string(Status status) {
-  static constexpr std::array names{"ok",      "wrong",   "disputed", "build-failed", "launch-failed",
-                                    "crashed", "timeout", "skipped",  "cancelled"};
-  return names.at(static_cast<std::size_t>(status));
-}
-
-bool is_failure(Status status) {
-  return status != Status::ok && status != Status::skipped && status != Status::cancelled;
-}
-
 std::string_view to_string(Reference reference) {
   static constexpr std::array names{"none", "expected", "baseline", "vote"};
   return names.at(static_cast<std::size_t>(reference));

@@ -22,6 +22,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> split_words(std::string_view text);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 bool contains(std::string_view text, std::string_view piece);
+/// Where `word` stands as a whole identifier, from `start` on; npos if nowhere.
+std::size_t find_word(std::string_view text, std::string_view word, std::size_t start = 0);
+bool contains_word(std::string_view text, std::string_view word);
 bool is_word_character(char c);
 bool is_identifier(std::string_view text);
 

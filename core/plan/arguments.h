@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "core/experiment/experiment.h"
+#include "core/protocol/messages.h"
+
+namespace kl {
+
+/// What an argument's expression can refer to at one launch.
+struct ArgumentScope {
+  const Experiment& experiment;
+  const Values& values;
+  const std::vector<std::uint32_t>& places;  ///< The buffer that each name means after the swaps so far.
+};
+
+/// Matches a step's arguments to the kernel's parameters. Throws Error where they do not fit.
+std::vector<protocol::ArgumentSpec> bind_arguments(const Step& step, const KernelSignature& kernel,
+                                                   const ArgumentScope& scope);
+
+/// A baseline's arguments, which have no signature to be checked against.
+std::vector<protocol::ArgumentSpec> bind_arguments(const Baseline& baseline, const ArgumentScope& scope);
+
+}  // namespace kl

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/devices/device.h"
+#include "core/protocol/messages.h"
+#include "core/results/cell.h"
+
+namespace kl {
+
+/// The experiment's cells on these devices and compilers, those of one problem together. A cell that is known
+/// not to fit its device is `skipped`; the others are `cancelled`. Every expression is evaluated, so a
+/// mistake throws Error before anything runs.
+std::vector<Cell> plan_cells(const Experiment& experiment, const std::vector<Device>& devices,
+                             const std::vector<Machine>& machines);
+
+/// Why a flag set or variant does not apply to the device, or "".
+std::string unmet(const Condition& condition, const Device& device);
+
+/// Why the device cannot launch the job, or "". `kernels` adds the limits that are known only after a build.
+std::string misfit(const protocol::Job& job, const Device& device,
+                   const std::vector<KernelResources>& kernels = {});
+
+bool can_compile(const Device& compiler, const Baseline& baseline);
+
+std::uint64_t total_bytes(const std::vector<protocol::BufferSpec>& buffers);
+
+}  // namespace kl

@@ -1,0 +1,186 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/data/pattern.h"
+#include "core/devices/device.h"
+#include "core/devices/settings.h"
+#include "core/experiment/signature.h"
+#include "core/results/cell.h"
+
+namespace kl::protocol {
+
+/// Answers any request that did not succeed.
+struct Failure {
+  Status status = Status::launch_failed;
+  std::string message;
+  std::string cl_error;
+  std::string stage;
+  bool server_lost = false;  ///< The server was ended, with all that it held.
+};
+
+/// A Failure on its way: up to the server's loop, or up to the cell that it costs.
+class Failed : public std::runtime_error {
+public:
+  explicit Failed(Failure what) : std::runtime_error(what.message), failure(std::move(what)) {}
+  Failure failure;
+};
+
+struct SurveyRequest {
+  std::vector<DriverSetting> drivers;
+  std::vector<std::string> compilers;
+};
+
+/// A driver and what its server found. Devices have no ids yet.
+struct DriverReport {
+  std::string source;
+  std::string library;
+  std::string name;  ///< From the settings.
+  bool builtin = false;
+  bool installed = false;
+  std::vector<Device> devices;
+  std::string problem;
+};
+
+/// A driver's server has the driver's index; the server of native baselines comes after the last.
+struct Survey {
+  Machine machine;
+  std::vector<DriverReport> drivers;
+  std::vector<Device> compilers;
+};
+
+/// An index, a count, or a cell's number in its server.
+struct Number {
+  std::uint64_t value = 0;
+};
+
+/// Starts a cell with a fresh program.
+struct BuildRequest {
+  std::uint64_t cell = 0;
+  std::string source;
+  std::string file;  ///< The source's name, for messages.
+  std::string options;
+  std::string salt;       ///< Builds with different salts never share an entry of a driver's cache.
+  int device = 0;         ///< Its place in the driver's list.
+  int compute_units = 0;  ///< 0 is all.
+  // Native baselines only.
+  std::string compiler;
+  std::string language;  ///< As for -x.
+  std::string threading;
+};
+
+/// Also answers `inspect`, which adds what is known once the kernels have run.
+struct BuildReply {
+  bool built = false;
+  std::string cl_error;
+  Build build;
+  std::vector<KernelSignature> kernels;
+};
+
+/// `put`: appends the payload to the blob with this name, which lasts until `reset`.
+struct BlobPiece {
+  std::string blob;
+};
+
+struct BufferSpec {
+  std::string name;
+  ElementType type;
+  std::vector<std::uint64_t> shape;
+  std::uint64_t bytes = 0;
+  std::uint32_t image_order = 0;  ///< 0 for a buffer.
+  std::uint32_t image_channel = 0;
+  Pattern pattern;
+  std::string blob;  ///< If set, the contents instead of the pattern.
+  bool scratch = false;
+};
+
+struct ArgumentSpec {
+  enum class Kind { buffer, value, local, sampler };
+  Kind kind = Kind::buffer;
+  std::string name;
+  std::uint64_t number = 0;  ///< A buffer's index, or the bytes of local memory.
+  std::string type;          ///< Of a value.
+  std::vector<std::uint8_t> bytes;
+  bool normalized = false;
+  std::uint32_t addressing = 0;
+  std::uint32_t filter = 0;
+};
+
+struct LaunchSpec {
+  std::string kernel;  ///< Empty copies the first argument to the second.
+  std::vector<std::uint64_t> global;
+  std::vector<std::uint64_t> local;
+  std::vector<std::uint64_t> offset;
+  std::vector<ArgumentSpec> args;
+};
+
+/// All that one sample of a built cell does, with every expression evaluated and every loop unrolled.
+struct Job {
+  std::uint64_t cell = 0;
+  std::vector<BufferSpec> buffers;
+  std::vector<LaunchSpec> launches;     ///< Each different one once.
+  std::vector<std::uint32_t> sequence;  ///< Indices of launches, in order.
+  std::vector<std::uint32_t>
+      final_places;  ///< For each buffer's name, the buffer that has it after the swaps.
+  std::map<std::string, std::string> environment;  ///< Of a native baseline.
+};
+
+/// `verify`: the first launch, between guard zones.
+struct VerifyReply {
+  double first_launch_ns = 0;
+  std::vector<std::string> stray_writes;
+  std::vector<std::string> details;  ///< For each stray write, where it was.
+};
+
+struct Output {
+  std::string hash;
+  bool changed = false;   ///< It differs from the input of the same name.
+  bool unstable = false;  ///< It differs from what the first launch gave.
+};
+
+/// `warm`: launches on plain buffers until the code is final. Its outputs stay for `get` until the next
+/// launch.
+struct WarmReply {
+  std::vector<Output> outputs;  ///< By name, as in Job::buffers.
+  Transfer upload;
+  Transfer download;
+  double kernel_ns = 0;
+  double wall_ns = 0;
+};
+
+struct GetRequest {
+  std::uint64_t cell = 0;
+  std::uint64_t buffer = 0;  ///< By name, as in Job::buffers.
+  std::uint64_t offset = 0;
+};
+
+/// One turn: at least one sample, and more until either bound is reached.
+struct SampleRequest {
+  std::uint64_t cell = 0;
+  double seconds = 0;
+  int most = 1;
+  bool discard_first = true;
+};
+
+struct Samples {
+  std::vector<double> kernel_ns;
+  std::vector<double> wall_ns;
+  bool recompiled = false;  ///< The driver compiled new code in this turn; those launches were discarded.
+};
+
+struct Released {
+  std::string cl_error;
+};
+
+template <class Message>
+std::string encode(const Message& message);
+/// Throws Garbled.
+template <class Message>
+Message decode(std::string_view text);
+
+}  // namespace kl::protocol

@@ -1,0 +1,250 @@
+#include "core/run/lab.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "core/check/check.h"
+#include "core/experiment/kernel_text.h"
+#include "core/run/build_only.h"
+#include "core/run/run.h"
+#include "core/run/setup.h"
+#include "core/support/names.h"
+#include "core/support/text.h"
+
+namespace kl {
+
+struct Lab::State {
+  explicit State(Settings settings) : fleet(std::move(settings)) {}
+
+  /// One call's hold on the workers. It leaves them empty and warm.
+  class Turn {
+  public:
+    Turn(State& state, const RunOptions& options, const std::stop_token& stop,
+         const std::function<void(const Progress&)>& progress = {})
+        : session{state.fleet, stop, options.timeout_seconds.value_or(state.fleet.settings().timeout_seconds),
+                  options.cold},
+          hold_(state, stop) {
+      state.fleet.connect(stop, [&](const std::string& activity) {
+        if (progress) progress({activity});
+      });
+    }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() { session.fleet.rest(); }
+
+    const Session session;
+
+  private:
+    struct Hold {
+      Hold(State& held, const std::stop_token& stop) : state(held) {
+        std::unique_lock lock(state.mutex);
+        if (!state.released.wait(lock, stop, [&] { return !state.busy; })) throw Cancelled();
+        state.busy = true;
+      }
+      ~Hold() {
+        const std::lock_guard lock(state.mutex);
+        state.busy = false;
+        state.released.notify_all();
+      }
+      State& state;
+    } hold_;
+  };
+
+  Fleet fleet;
+  std::mutex mutex;
+  std::condition_variable_any released;
+  bool busy = false;
+};
+
+namespace {
+
+/// The built-in device comes first even when it is not chosen, since only it can say what a typedef means.
+std::optional<std::vector<KernelSignature>> read_signatures(const Session& session,
+                                                            const Experiment& experiment,
+                                                            const RunOptions& options) {
+  std::vector<Device> devices = session.fleet.choose(options.devices);
+  if (const Route* builtin = session.fleet.route("builtin");
+      builtin != nullptr && !options.devices.empty() && !has(options.devices, "builtin")) {
+    devices.insert(devices.begin(), builtin->device);
+  }
+  const std::vector<BuildResult> builds = build_experiment(session, experiment, devices, true);
+  if (session.stop.stop_requested()) throw Cancelled();
+  if (builds.empty() || builds.back().status != Status::ok) return std::nullopt;
+  return builds.back().kernels;
+}
+
+/// Which of the NAME=VALUE texts are for this kernel, when a file has several.
+std::vector<std::string> meant_for(const KernelSignature& kernel, const std::vector<KernelSignature>& all,
+                                   std::vector<std::string> texts) {
+  std::erase_if(texts, [&](const std::string& text) {
+    const std::string name = split_assignment(text).first;
+    const auto takes_it = [&](const KernelSignature& other) {
+      return find_named(other.parameters, name) != nullptr;
+    };
+    return !takes_it(kernel) && std::ranges::any_of(all, takes_it);
+  });
+  return texts;
+}
+
+std::vector<Experiment> guess_experiments(const Experiment& source,
+                                          std::optional<std::vector<KernelSignature>> kernels,
+                                          Overrides overrides) {
+  const bool built = kernels.has_value();
+  if (!built) {
+    // Every cell will fail to build and show its log, whatever the arguments.
+    const std::vector<std::string> names = declared_kernels(source);
+    kernels = {{{.name = is_identifier(overrides.kernel) ? overrides.kernel
+                         : names.empty()                 ? "kernel"
+                                                         : names[0]}}};
+    overrides = {.flags = overrides.flags};
+  }
+  if (kernels->empty())
+    throw Error({source.path.string()}, "", "the file has no kernel; declare one with 'kernel void'");
+  const bool several = kernels->size() > 1;
+  std::vector<std::string> wanted = std::exchange(overrides.variants, {});
+  if (!overrides.kernel.empty()) wanted = {overrides.kernel};
+  for (const std::string& name : wanted) {
+    if (find_named(*kernels, name) == nullptr)
+      throw Error({source.path.string()}, "",
+                  "there is no kernel '" + valid_utf8(name) + "'" + suggestion(name, names_of(*kernels)));
+  }
+  std::erase_if(*kernels,
+                [&](const KernelSignature& kernel) { return !wanted.empty() && !has(wanted, kernel.name); });
+  std::vector<Experiment> experiments;
+  for (const KernelSignature& kernel : *kernels) {
+    Experiment named = source;
+    if (several) named.name += "." + kernel.name;
+    Overrides own = overrides;
+    own.args = meant_for(kernel, *kernels, overrides.args);
+    own.sets = meant_for(kernel, *kernels, overrides.sets);
+    experiments.push_back(guess_experiment(named, kernel, own));
+    if (!built) experiments.back().assumptions.clear();
+  }
+  return experiments;
+}
+
+std::vector<BufferData> changed_outputs(Trial& trial, const Experiment& experiment) {
+  std::vector<BufferData> outputs;
+  for (std::size_t i = 0; trial.running() && i < experiment.buffers.size(); ++i) {
+    const bool is_output = trial.outputs()[i].changed || experiment.buffers[i].expected;
+    if (const auto output = is_output ? trial.output(i) : nullptr) outputs.push_back(*output);
+    trial.forget_outputs();
+  }
+  if (!trial.running())
+    throw Error(trial.cell.variant + " on " + trial.cell.device + ": " + trial.cell.message);
+  return outputs;
+}
+
+void require_prepared(const Session& session, ProblemData& data) {
+  std::vector<const Route*> devices;
+  for (const Device& device : session.fleet.inventory().devices)
+    devices.push_back(session.fleet.route(device.id));
+  if (const std::optional<Cell> failed = prepare_inputs(session, data, devices)) throw Error(failed->message);
+}
+
+}  // namespace
+
+Lab::Lab(Settings settings) : state_(std::make_unique<State>(std::move(settings))) {}
+Lab::~Lab() = default;
+
+Inventory Lab::discover(const std::stop_token& stop, const std::function<void(const Progress&)>& progress) {
+  const State::Turn turn(*state_, {}, stop, progress);
+  return state_->fleet.inventory();
+}
+
+std::vector<Experiment> Lab::open(const std::string& target, const Overrides& overrides,
+                                  const Overlay& overlay, const RunOptions& options,
+                                  const std::stop_token& stop) {
+  const bool unsaved =
+      !target.empty() && overlay.contains(std::filesystem::absolute(target).lexically_normal());
+  const std::filesystem::path path = unsaved ? std::filesystem::path(target) : resolve_target(target);
+  const std::string extension = lower_case(path.extension().string());
+  std::vector<Experiment> experiments;
+  if (extension == ".json") {
+    experiments = load_results(path).experiments;
+    if (experiments.empty()) throw Error({path.string()}, "", "the results hold no experiment to run again");
+    for (Experiment& experiment : experiments) apply_overrides(experiment, overrides);
+    return experiments;
+  }
+  if (extension == ".toml") {
+    apply_overrides(experiments.emplace_back(load_experiment(path, overlay)), overrides);
+  } else {
+    const Experiment source = load_source_for_build(path, {.flags = overrides.flags}, overlay);
+    const State::Turn turn(*state_, options, stop);
+    auto kernels = read_signatures(turn.session, source, options);
+    // A --set in capitals may be a macro that the source needs, or a parameter that a macro would break.
+    if (!kernels && !overrides.sets.empty())
+      kernels = read_signatures(turn.session, load_source_for_build(path, overrides, overlay), options);
+    experiments = guess_experiments(source, kernels, overrides);
+  }
+  // A flag set's -I can reach further headers.
+  for (Experiment& experiment : experiments) load_sources(experiment, overlay);
+  return experiments;
+}
+
+std::vector<KernelSignature> Lab::signatures(const Experiment& experiment, const RunOptions& options,
+                                             const std::stop_token& stop) {
+  const State::Turn turn(*state_, options, stop);
+  return read_signatures(turn.session, experiment, options).value_or(std::vector<KernelSignature>{});
+}
+
+std::vector<BuildResult> Lab::build(const Experiment& experiment, const RunOptions& options,
+                                    const std::stop_token& stop) {
+  try {
+    const State::Turn turn(*state_, options, stop);
+    return build_experiment(turn.session, experiment, state_->fleet.choose(options.devices));
+  } catch (const Cancelled&) {
+    return {};
+  }
+}
+
+Results Lab::run(const std::vector<Experiment>& experiments, const RunOptions& options,
+                 const RunObserver& observer, const std::stop_token& stop) {
+  try {
+    const State::Turn turn(*state_, options, stop, observer.progress);
+    return run_experiments(turn.session, experiments, options, observer);
+  } catch (const Cancelled&) {
+    return {};
+  }
+}
+
+std::vector<BufferData> Lab::outputs(const Experiment& experiment, const Cell& cell,
+                                     const std::stop_token& stop) {
+  const State::Turn turn(*state_, {}, stop);
+  const Route& route = *state_->fleet.route(state_->fleet.choose({cell.device}).front().id);
+  ProblemData data(experiment, cell.problem, stop);
+  require_prepared(turn.session, data);
+  Trial trial(turn.session, route, data, cell);
+  trial.launch_only();
+  return changed_outputs(trial, experiment);
+}
+
+std::vector<BufferData> Lab::expected_outputs(const Experiment& experiment, const Cell& cell,
+                                              const std::stop_token& stop) {
+  const State::Turn turn(*state_, {}, stop);
+  ProblemData data(experiment, cell.problem, stop);
+  require_prepared(turn.session, data);
+  std::vector<BufferData> outputs;
+  for (std::size_t i = 0; i < experiment.buffers.size(); ++i) {
+    if (experiment.buffers[i].expected) outputs.push_back(data.expected(i));
+  }
+  const std::unique_ptr<Trial> reference = launch_reference(turn.session, data);
+  if (!reference || !reference->running()) return outputs;
+  for (BufferData& output : changed_outputs(*reference, experiment)) {
+    if (find_named(outputs, output.name) == nullptr) outputs.push_back(std::move(output));
+  }
+  return outputs;
+}
+
+std::vector<CheckResult> Lab::check(const Experiment& experiment, const Cell* cell, const RunOptions& options,
+                                    const std::stop_token& stop) {
+  try {
+    const State::Turn turn(*state_, options, stop);
+    return check_experiment(turn.session, experiment, cell);
+  } catch (const Cancelled&) {
+    return {};
+  }
+}
+
+}  // namespace kl

@@ -1,0 +1,104 @@
+#include "core/run/ledger.h"
+
+#include "core/support/names.h"
+#include "core/support/units.h"
+
+namespace kl {
+namespace {
+
+/// Saving rewrites the whole file, so its share of the time is bounded to keep a long sweep linear.
+constexpr double work_per_save = 10;
+constexpr std::size_t most_listing_bytes = 128 << 20;
+
+}  // namespace
+
+Ledger::Ledger(Results& results, const RunOptions& options, const RunObserver& observer)
+    : results_(results), options_(options), observer_(observer) {
+  for (const Cell& cell : results.cells) {
+    progress_.push_back(cell.status == Status::cancelled ? 0 : 1);
+    ++(cell.status == Status::cancelled ? to_do_ : finished_);
+  }
+  if (observer.planned) observer.planned(results);
+}
+
+void Ledger::report(const std::string& activity) {
+  const std::lock_guard lock(mutex_);
+  if (!observer_.progress) return;
+  Progress progress{activity,
+                    finished_,
+                    results_.cells.size(),
+                    to_do_ > 0 ? std::min(1.0, work_done_ / static_cast<double>(to_do_)) : 1,
+                    {}};
+  if (progress.fraction > 0.02 && since_start_.seconds() > 1)
+    progress.seconds_left = since_start_.seconds() * (1 / progress.fraction - 1);
+  observer_.progress(progress);
+}
+
+void Ledger::advance(std::size_t index, double fraction) {
+  if (fraction <= progress_[index]) return;
+  work_done_ += fraction - progress_[index];
+  finished_ += fraction == 1;
+  progress_[index] = fraction;
+}
+
+void Ledger::show(std::size_t index, const Cell& cell, double fraction) {
+  const std::lock_guard lock(mutex_);
+  if (done(index)) return;
+  advance(index, std::min(fraction, 0.99));
+  // If the run is stopped, the cell stays cancelled but keeps its log.
+  results_.cells[index].build = cell.build;
+  if (observer_.cell) observer_.cell(index, cell, false);
+}
+
+void Ledger::finish(std::size_t index, Cell cell) {
+  const std::lock_guard lock(mutex_);
+  if (cell.build) {
+    for (const Listing& listing : cell.build->listings) listing_bytes_ += listing.text.size();
+    if (listing_bytes_ > most_listing_bytes && !cell.build->listings.empty()) {
+      Build build = *cell.build;
+      build.listings.clear();
+      cell.build = std::make_shared<const Build>(std::move(build));
+      warn("Generated code is kept only for the first " + format_bytes(most_listing_bytes) +
+           "; later cells have just its hash.");
+    }
+  }
+  advance(index, 1);
+  results_.cells[index] = std::move(cell);
+  unsaved_.push_back(index);
+}
+
+void Ledger::warn(const std::string& warning) {
+  const std::lock_guard lock(mutex_);
+  if (!has(results_.warnings, warning)) results_.warnings.push_back(warning);
+}
+
+void Ledger::checkpoint() {
+  const std::lock_guard lock(mutex_);
+  constexpr double negligible_seconds = 0.02;
+  if (!unsaved_.empty() &&
+      (save_seconds_ < negligible_seconds || since_save_.seconds() > work_per_save * save_seconds_))
+    flush();
+}
+
+void Ledger::flush() {
+  results_.duration_seconds = since_start_.seconds();
+  const Stopwatch watch;
+  try {
+    if (!options_.save_to.empty()) save_results(results_, options_.save_to);
+  } catch (const Error& error) {
+    warn(std::string("The results were not saved: ") + error.what() + ".");
+  }
+  save_seconds_ = watch.seconds();
+  since_save_.restart();
+  for (const std::size_t index : std::exchange(unsaved_, {})) {
+    if (observer_.cell) observer_.cell(index, results_.cells[index], true);
+  }
+}
+
+void Ledger::close(bool complete) {
+  const std::lock_guard lock(mutex_);
+  results_.complete = complete;
+  flush();
+}
+
+}  // namespace kl

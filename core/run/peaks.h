@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/devices/device.h"
+#include "core/experiment/experiment.h"
+#include "core/results/cell.h"
+
+/// A device's peaks are the best rates of an experiment that the lab runs like any other.
+namespace kl {
+
+Experiment peaks_experiment(const Device& device);
+Peaks peaks_from(const std::vector<Cell>& cells);
+
+}  // namespace kl

@@ -1,0 +1,357 @@
+#include "core/run/problem_run.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/analysis/flag_catalogue.h"
+#include "core/data/npy.h"
+#include "core/plan/job.h"
+#include "core/plan/plan.h"
+#include "core/plan/sweep.h"
+#include "core/run/judge.h"
+#include "core/run/sampler.h"
+#include "core/run/setup.h"
+#include "core/run/tuning.h"
+#include "core/support/files.h"
+#include "core/support/names.h"
+#include "core/support/text.h"
+#include "core/support/units.h"
+
+namespace kl {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+/// Bounds what a worker holds at once, and what an interruption loses.
+constexpr std::size_t most_cells_a_block = 64;
+/// How far a cell is once it has been verified.
+constexpr double verified_fraction = 0.5;
+
+/// Less is plainer: no flags at all, then flags that keep the arithmetic exact, then fewer of them.
+auto plainness(const Cell& cell) {
+  return std::pair(flag_traits(cell.flags, false).fast_maths, split_words(cell.flags).size());
+}
+
+std::string file_name_part(std::string text) {
+  std::ranges::replace_if(
+      text, [](char c) { return !is_word_character(c) && c != '-' && c != '=' && c != '+'; }, '_');
+  return text;
+}
+
+class ProblemRun {
+public:
+  ProblemRun(const Session& session, const RunOptions& options, Ledger& ledger, const Experiment& experiment,
+             const Indices& cells)
+      : session_(session),
+        options_(options),
+        ledger_(ledger),
+        experiment_(experiment),
+        cells_(cells),
+        data_(experiment, ledger.cell(cells[0]).problem, session.stop),
+        judge_(data_) {}
+
+  void run() {
+    Indices pending;
+    std::ranges::copy_if(cells_, std::back_inserter(pending),
+                         [&](std::size_t index) { return !ledger_.done(index); });
+    if (pending.empty() || !prepare(pending)) return;
+    for (const std::size_t index : cells_) tuning_.enter(index, ledger_.cell(index));
+    if (experiment_.measure.search_seconds > 0) shuffle_tunings(pending);
+    const std::vector<Indices> blocks = split_into_blocks(pending);
+    find_reference(blocks[0]);
+    for (const Indices& block : blocks) run_block(block);
+    for (const Indices& block : split_into_blocks(tuning_.finalists(blocks.size() > 1))) measure_again(block);
+  }
+
+private:
+  const Route& route_of(std::size_t index) const { return *session_.fleet.route(ledger_.cell(index).device); }
+
+  std::string label(const Cell& cell) const {
+    const std::string params = to_string(cell.params());
+    return (cell.variant == experiment_.name ? "" : experiment_.name + " ") + cell.variant +
+           (params.empty() ? "" : " " + params) + " on " + cell.device;
+  }
+
+  Trial& trial(std::size_t index) {
+    Cell planned = ledger_.cell(index);
+    planned.build = nullptr;
+    planned.check = {};
+    return trials_.try_emplace(index, session_, route_of(index), data_, std::move(planned)).first->second;
+  }
+
+  bool prepare(const Indices& pending) {
+    if (experiment_.prepare.empty()) return true;
+    ledger_.report("Preparing the inputs of " + experiment_.name);
+    std::vector<const Route*> devices;
+    for (const std::size_t index : pending) {
+      if (!has(devices, &route_of(index))) devices.push_back(&route_of(index));
+    }
+    if (const Route* builtin = session_.fleet.route("builtin"); builtin != nullptr && !has(devices, builtin))
+      devices.push_back(builtin);
+    const std::optional<Cell> failed = prepare_inputs(session_, data_, devices);
+    for (const std::size_t index : failed ? pending : Indices{}) {
+      Cell cell = ledger_.cell(index);
+      std::tie(cell.status, cell.message, cell.stage, cell.cl_error, cell.build) =
+          std::tie(failed->status, failed->message, failed->stage, failed->cl_error, failed->build);
+      ledger_.finish(index, std::move(cell));
+    }
+    return !failed;
+  }
+
+  /// A search that may be cut short tries the tuning values in a seeded random order, the same on every
+  /// device.
+  void shuffle_tunings(Indices& pending) const {
+    std::ranges::stable_sort(pending, {}, [&](std::size_t index) {
+      const Values& tuning = ledger_.cell(index).tuning;
+      return tuning.empty() ? "" : content_hash(to_string(tuning) + std::to_string(experiment_.seed));
+    });
+  }
+
+  std::vector<Indices> split_into_blocks(const Indices& indices) const {
+    const std::size_t most =
+        experiment_.measure.search_seconds > 0 ? most_cells_a_block / 4 : most_cells_a_block;
+    std::vector<Indices> blocks;
+    std::set<std::string> storages;
+    std::map<std::string, std::uint64_t> machine_bytes;
+    for (const std::size_t index : indices) {
+      const Cell& cell = ledger_.cell(index);
+      const std::string& machine = route_of(index).device.machine;
+      const std::uint64_t bytes =
+          total_bytes(buffer_specs(experiment_, full_scope(experiment_, cell.problem, cell.tuning)));
+      // Cells on one device share their buffers, which the worker holds twice: as inputs, and on the device.
+      const std::string storage =
+          cell.device + " " + std::to_string(cell.compute_units.value_or(0)) + " " + std::to_string(bytes);
+      const bool overflows = !storages.contains(storage) && machine_bytes[machine] > 0 &&
+                             machine_bytes[machine] + 2 * bytes > memory_budget(machine);
+      if (blocks.empty() || blocks.back().size() == most || overflows) {
+        blocks.emplace_back();
+        storages.clear();
+        machine_bytes.clear();
+      }
+      if (storages.insert(storage).second) machine_bytes[machine] += 2 * bytes;
+      blocks.back().push_back(index);
+    }
+    return blocks;
+  }
+
+  std::uint64_t memory_budget(const std::string& machine) const {
+    const std::uint64_t chosen = session_.fleet.settings().memory_budget_bytes;
+    return chosen > 0 ? chosen : find_named(session_.fleet.inventory().machines, machine)->memory_bytes / 4;
+  }
+
+  /// Returns false for a cell that has met its end.
+  bool start(std::size_t index) {
+    ledger_.checkpoint();
+    Trial& started = trial(index);
+    ledger_.report("Building and verifying " + label(started.cell));
+    const Stopwatch watch;
+    const bool resumed = ledger_.done(index);
+    if (resumed) {
+      started.launch_only();
+    } else {
+      started.start();
+      save_outputs(started);
+    }
+    spent_seconds_[started.cell.device] += watch.seconds();
+    if (!started.running()) end(index);
+    return trials_.contains(index);
+  }
+
+  void end(std::size_t index) {
+    Trial& ended = trials_.at(index);
+    ended.settle();
+    ended.release();
+    if (!ledger_.done(index)) {
+      tuning_.enter(index, ended.cell);
+      ledger_.finish(index, std::move(ended.cell));
+    }
+    trials_.erase(index);
+  }
+
+  void save_outputs(Trial& source) const {
+    const Cell& cell = source.cell;
+    for (std::size_t i = 0;
+         !options_.outputs_folder.empty() && source.running() && i < experiment_.buffers.size(); ++i) {
+      if (!source.outputs()[i].changed || experiment_.buffers[i].scratch || !source.output(i)) continue;
+      std::vector<std::string> parts{cell.experiment, cell.variant,  to_string(cell.params()),
+                                     cell.device,     cell.flag_set, experiment_.buffers[i].name};
+      std::erase(parts, "");
+      std::ranges::transform(parts, parts.begin(), file_name_part);
+      write_file_atomically(options_.outputs_folder / (join(parts, ".") + ".npy"), to_npy(*source.output(i)));
+    }
+  }
+
+  void find_reference(const Indices& first_block) {
+    if (std::ranges::all_of(experiment_.buffers,
+                            [](const Buffer& buffer) { return buffer.scratch || buffer.expected; }))
+      return;
+    if (!experiment_.baselines.empty()) ledger_.report("Computing the reference for " + experiment_.name);
+    if (const std::unique_ptr<Trial> baseline = launch_reference(session_, data_)) {
+      const bool usable = Judge::hold_outputs(*baseline, experiment_);
+      if (usable) judge_.trust_baseline(*baseline);
+      baseline->release();
+      if (usable) return;
+      ledger_.warn(experiment_.name + " is checked by a vote, since its reference '" +
+                   baseline->cell.variant + "' did not run: " + baseline->cell.message);
+    }
+    hold_vote(first_block);
+  }
+
+  /// Each driver votes once, with the plainest of its cells that runs.
+  void hold_vote(const Indices& first_block) {
+    Indices candidates;
+    std::ranges::copy_if(cells_, std::back_inserter(candidates), [&](std::size_t index) {
+      const Cell& cell = ledger_.cell(index);
+      return !cell.is_baseline() && (!ledger_.done(index) || !cell.samples_ns.empty());
+    });
+    std::ranges::stable_sort(candidates, {},
+                             [&](std::size_t index) { return plainness(ledger_.cell(index)); });
+    std::set<std::pair<const Link*, std::uint32_t>> voted;
+    Indices voters;
+    for (const std::size_t index : candidates) {
+      const std::pair driver(route_of(index).link, route_of(index).server);
+      if (voted.contains(driver) || !start(index)) continue;
+      if (!Judge::hold_outputs(trial(index), experiment_)) {
+        end(index);
+        continue;
+      }
+      ledger_.show(index, trial(index).cell, verified_fraction);
+      voted.insert(driver);
+      voters.push_back(index);
+    }
+    std::vector<Trial*> trials;
+    for (const std::size_t index : voters) trials.push_back(&trial(index));
+    judge_.count_votes(trials);
+    for (const std::size_t index : voters) {
+      pass_judgement(index);
+      if (!trials_.contains(index) || has(first_block, index)) continue;
+      trial(index).release();
+      if (ledger_.done(index)) trials_.erase(index);
+    }
+  }
+
+  void pass_judgement(std::size_t index) {
+    Trial& judged = trial(index);
+    judge_.judge(judged);
+    judged.forget_outputs();
+    if (judged.running()) return ledger_.show(index, judged.cell, verified_fraction);
+    end(index);
+  }
+
+  bool search_is_over(std::size_t index) {
+    Cell cell = ledger_.cell(index);
+    const double budget = experiment_.measure.search_seconds;
+    if (budget == 0 || spent_seconds_[cell.device] < budget || !tuning_.has_result(cell)) return false;
+    cell.status = Status::skipped;
+    cell.message = "the search's " + format_exact(budget) + " s on this device were spent";
+    ledger_.finish(index, std::move(cell));
+    return true;
+  }
+
+  void sample(const std::map<Trial*, std::size_t>& members, bool may_drop) {
+    std::vector<Trial*> trials;
+    std::set<Link*> links;
+    for (const auto& [member, index] : members) {
+      trials.push_back(member);
+      links.insert(member->route().link);
+    }
+    const std::string params = to_string(data_.problem());
+    const std::string activity = "Measuring " + experiment_.name + (params.empty() ? "" : " " + params);
+    ledger_.report(activity);
+    Sampling sampling{options_.budget_seconds.value_or(experiment_.measure.budget_seconds),
+                      experiment_.measure.precision,
+                      {},
+                      {}};
+    if (may_drop) sampling.hopeless = [&](Trial& asked) { return tuning_.hopeless(asked, trials); };
+    sampling.progress = [&](Trial& shown, double fraction) {
+      ledger_.show(members.at(&shown), shown.cell, std::lerp(verified_fraction, 1.0, fraction));
+      ledger_.report(activity);
+    };
+    note_company(links);
+    sample_in_rounds(trials, sampling);
+    note_company(links);
+    for (const Trial* member : trials) spent_seconds_[member->cell.device] += member->sampled_seconds();
+  }
+
+  void note_company(const std::set<Link*>& links) {
+    for (Link* link : links) {
+      if (link->announce(true))
+        ledger_.warn("Another Kernel Lab was running on " +
+                     (link->host() ? link->host()->name : "this machine") +
+                     " at the same time, and the two disturb each other's timings.");
+    }
+  }
+
+  void run_block(const Indices& block) {
+    std::map<Trial*, std::size_t> members;
+    for (const std::size_t index : block) {
+      if (ledger_.done(index)) continue;
+      if (!trials_.contains(index) && !search_is_over(index) && start(index)) pass_judgement(index);
+      if (trials_.contains(index)) members[&trial(index)] = index;
+    }
+    ledger_.checkpoint();
+    sample(members, true);
+    for (const std::size_t index : block) {
+      Trial* member = trials_.contains(index) ? &trial(index) : nullptr;
+      if (!experiment_.measure.launch_costs || member == nullptr || !member->running() ||
+          member->cell.is_baseline())
+        continue;
+      // The costs are the device's, so one cell of each variant finds them.
+      if (!probed_.insert(member->cell.device + "\n" + member->cell.variant).second) continue;
+      ledger_.report("Measuring launch costs of " + label(member->cell));
+      member->measure_launch_costs();
+    }
+    for (const std::size_t index : block) {
+      if (trials_.contains(index)) end(index);
+    }
+    ledger_.checkpoint();
+    session_.fleet.reset_servers();
+  }
+
+  /// The fastest of many is partly the luckiest, so the finalists are ranked on fresh samples, taken side by
+  /// side.
+  void measure_again(const Indices& block) {
+    std::map<Trial*, std::size_t> members;
+    for (const std::size_t index : block) {
+      Trial& again = trial(index);
+      ledger_.report("Building the finalist " + label(again.cell));
+      again.cell.turns.clear();
+      again.launch_only();
+      members[&again] = index;
+    }
+    sample(members, false);
+    for (const auto& [member, index] : members) {
+      member->settle();
+      member->release();
+      Cell cell = member->cell;
+      cell.build = ledger_.cell(index).build;
+      cell.check = ledger_.cell(index).check;
+      ledger_.finish(index, std::move(cell));
+    }
+    trials_.clear();
+    ledger_.checkpoint();
+    session_.fleet.reset_servers();
+  }
+
+  const Session& session_;
+  const RunOptions& options_;
+  Ledger& ledger_;
+  const Experiment& experiment_;
+  const Indices& cells_;
+  ProblemData data_;
+  Judge judge_;
+  Tuning tuning_;
+  std::map<std::size_t, Trial> trials_;
+  std::map<std::string, double> spent_seconds_;
+  std::set<std::string> probed_;
+};
+
+}  // namespace
+
+void run_problem(const Session& session, const RunOptions& options, Ledger& ledger,
+                 const Experiment& experiment, const Indices& cells) {
+  ProblemRun(session, options, ledger, experiment, cells).run();
+}
+
+}  // namespace kl

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <CL/opencl.hpp>
+
+#include "core/devices/device.h"
+
+namespace kl::worker {
+
+/// Everything but the id, the machine and the driver, which the lab knows.
+Device describe_device(const cl::Device& device);
+
+}  // namespace kl::worker

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <CL/opencl.hpp>
+
+#include "core/experiment/signature.h"
+#include "core/results/build.h"
+
+/// The built-in driver's extension, cl_kl_explain (docs/driver.md).
+namespace kl::worker {
+
+/// Resolves a typedef or struct into the parameter's type, size and structs.
+void explain_parameter(const cl::Kernel& kernel, cl_uint index, KernelParameter& parameter);
+
+/// Adds the listings, remarks and specialisations of the kernel's latest launch, if it has had one.
+void explain_kernel(const cl::Kernel& kernel, const std::string& main_file, Build& build);
+
+double explained_compile_ns(const cl::Kernel& kernel);
+bool explained_as_cached(const cl::Program& program, const cl::Device& device);
+
+}  // namespace kl::worker

@@ -1,0 +1,235 @@
+#include "core/worker/opencl/program.h"
+
+#include <fcntl.h>
+
+#include "core/support/descriptor.h"
+#include "core/support/paths.h"
+#include "core/support/stopwatch.h"
+#include "core/support/text.h"
+#include "core/worker/opencl/errors.h"
+#include "core/worker/opencl/explain.h"
+#include "core/worker/opencl/launcher.h"
+#include "core/worker/opencl/loaded_code.h"
+#include "core/worker/server/listings.h"
+
+namespace kl::worker {
+namespace {
+
+bool is_pocl(const Target& target) {
+  return target.description.platform == "Portable Computing Language";
+}
+bool is_nvidia(const Target& target) {
+  return target.description.platform == "NVIDIA CUDA";
+}
+
+/// PoCL and NVIDIA cache builds on disk without saying when they use one. Since the salt makes the lab's
+/// builds its own, one is cached just when the lab has made it before.
+bool note_build(const Target& target, const std::string& options) {
+  std::error_code error;
+  std::filesystem::create_directories(cache_folder() / "builds", error);
+  const auto mark = cache_folder() / "builds" /
+                    content_hash(target.description.name + target.description.driver_version + options);
+  const bool seen = std::filesystem::exists(mark, error);
+  const Descriptor created(::open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  return seen;
+}
+
+KernelParameter read_parameter(const Target& target, const cl::Kernel& kernel, cl_uint index) {
+  using Kind = KernelParameter::Kind;
+  KernelParameter parameter;
+  cl_kernel_arg_address_qualifier space = 0;
+  if (clGetKernelArgInfo(kernel(), index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr) !=
+      CL_SUCCESS)
+    return parameter;
+  parameter.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index).c_str();
+  const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index).c_str();
+  parameter.type = trim(type.substr(0, type.find('*')));
+  const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
+  if (access != CL_KERNEL_ARG_ACCESS_NONE && !contains(type, "*") && contains(type, "image")) {
+    parameter.kind = Kind::image;
+    parameter.type = type.substr(type.find("image"));
+    parameter.read_only = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    return parameter;
+  }
+  parameter.kind = type == "sampler_t"                       ? Kind::sampler
+                   : space == CL_KERNEL_ARG_ADDRESS_GLOBAL   ? Kind::global
+                   : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? Kind::constant
+                   : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? Kind::local
+                                                             : Kind::value;
+  parameter.read_only =
+      parameter.kind == Kind::constant ||
+      (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+  if (const auto builtin = builtin_type(parameter.type)) {
+    parameter.type = builtin->name;
+    parameter.size = builtin->size;
+  } else if (target.explains() && parameter.kind != Kind::sampler) {
+    explain_parameter(kernel, index, parameter);
+  }
+  return parameter;
+}
+
+class OpenClProgram : public Program {
+public:
+  OpenClProgram(const Target& target, const protocol::BuildRequest& request)
+      : target_(target), file_(request.file) {
+    enter_stage("build");
+    const std::string options =
+        "-cl-kernel-arg-info -DKL_BUILD=0x" + request.salt + target.options + " " + request.options;
+    cl_device_id device = target.device();
+    const Stopwatch watch;
+    program_ = cl::Program(target.context, request.source);
+    const cl_int code = clBuildProgram(program_(), 1, &device, options.c_str(), nullptr, nullptr);
+    Build& build = reply_.build;
+    build.time_ns = watch.nanoseconds();
+    build.options = request.options;
+    build.log = bounded_log(trim(program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.device).c_str()));
+    build.diagnostics = parse_diagnostics(build.log, file_);
+    reply_.built = code == CL_SUCCESS;
+    if (!reply_.built) {
+      reply_.cl_error = error_name(code);
+      return;
+    }
+    identity_ = target.domain + options;
+    if (target.explains()) build.cached = explained_as_cached(program_, target.device);
+    if (is_pocl(target) || is_nvidia(target)) build.cached = note_build(target, options);
+    read_kernels();
+    if (!target.explains() && !is_pocl(target)) read_binary();
+  }
+
+  protocol::BuildReply report() override {
+    protocol::BuildReply reply = reply_;
+    if (!launched_) return reply;
+    Build& build = reply.build;
+    std::erase_if(build.resources,
+                  [&](const KernelResources& kernel) { return !used_.contains(kernel.kernel); });
+    if (target_.explains()) {
+      build.time_ns += compile_ns();
+      for (const std::string& name : used_) explain_kernel(kernels_.at(name), file_, build);
+      if (!build.listings.empty()) build.code_hash = instructions_hash(build.listings[0].text);
+    } else if (is_pocl(target_)) {
+      build.time_ns += std::max(0.0, first_launch_compile_ns_);
+      describe_loaded_code(libraries_of()[identity_], build);
+    }
+    return reply;
+  }
+
+  std::string domain() const override { return target_.domain; }
+
+  std::unique_ptr<Storage> allocate(const std::vector<protocol::BufferSpec>& buffers,
+                                    std::uint64_t guard_bytes) override {
+    return std::make_unique<DeviceStorage>(target_, buffers, guard_bytes);
+  }
+
+  std::unique_ptr<Launcher> bind(const protocol::Job& job, Storage& storage) override {
+    std::function<void(const Timing&)> launched;
+    if (!launched_) {
+      for (const protocol::LaunchSpec& spec : job.launches) {
+        if (!spec.kernel.empty()) used_.insert(spec.kernel);
+        identity_ += spec.kernel;
+        for (const auto* extents : {&spec.global, &spec.local, &spec.offset}) {
+          for (const std::uint64_t extent : *extents) identity_ += " " + std::to_string(extent);
+        }
+      }
+      launched = [this, before = loaded_libraries()](const Timing& timing) {
+        note_first_launch(before, timing);
+      };
+    }
+    return std::make_unique<KernelLauncher>(target_, kernels_, job, static_cast<DeviceStorage&>(storage),
+                                            launched);
+  }
+
+  double compile_ns() override {
+    double total = 0;
+    if (!target_.explains()) return total;
+    for (const std::string& name : used_) total += explained_compile_ns(kernels_.at(name));
+    return total;
+  }
+
+  std::string release() override {
+    kernels_.clear();
+    const cl_int code = clReleaseProgram(std::exchange(program_(), nullptr));
+    return code == CL_SUCCESS ? "" : error_name(code);
+  }
+
+private:
+  /// PoCL keeps a kernel's library loaded after its program is released, and a second cell loads nothing new.
+  static std::map<std::string, std::set<std::string>>& libraries_of() {
+    static std::map<std::string, std::set<std::string>> by_identity;
+    return by_identity;
+  }
+
+  void note_first_launch(const std::set<std::string>& before, const Timing& timing) {
+    launched_ = true;
+    if (!is_pocl(target_)) return;
+    // PoCL generates its machine code inside the first launch, before the kernel's own clock starts.
+    first_launch_compile_ns_ = timing.wall_ns - timing.kernel_ns;
+    std::set<std::string> fresh;
+    std::set<std::string> kernels;
+    for (const std::string& path : loaded_libraries()) {
+      const std::string kernel = std::filesystem::path(path).stem().string();
+      if (before.contains(path) || !used_.contains(kernel)) continue;
+      fresh.insert(path);
+      kernels.insert(kernel);
+    }
+    // Some of the code would give a hash that calls different code identical.
+    if (kernels == used_) libraries_of()[identity_] = fresh;
+  }
+
+  void read_kernels() {
+    const std::string names = program_.getInfo<CL_PROGRAM_KERNEL_NAMES>().c_str();
+    for (const std::string& name : split(names, ';')) {
+      const cl::Kernel& kernel = kernels_[name] = cl::Kernel(program_, name.c_str());
+      const cl::Device& device = target_.device;
+      KernelSignature& signature = reply_.kernels.emplace_back(KernelSignature{.name = name});
+      const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+      for (cl_uint i = 0; i < count; ++i) signature.parameters.push_back(read_parameter(target_, kernel, i));
+      const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device);
+      if (required[0] != 0) signature.required_local.assign(required.begin(), required.end());
+      reply_.build.resources.push_back(
+          {name, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device),
+           kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device),
+           kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device),
+           kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device)});
+    }
+  }
+
+  /// NVIDIA's "binary" is PTX. One that is not text also holds the build's options, so its hash would say
+  /// nothing.
+  void read_binary() {
+    std::vector<std::vector<unsigned char>> binaries;
+    try {
+      binaries = program_.getInfo<CL_PROGRAM_BINARIES>();
+    } catch (const cl::Error&) {
+      return;
+    }
+    if (binaries.empty()) return;
+    std::string text(binaries[0].begin(), binaries[0].end());
+    text.erase(text.find_last_not_of('\0') + 1);
+    if (text.empty() || text.find('\0') != std::string::npos) return;
+    append_listing(reply_.build, contains(text, ".target") ? "ptx" : "text", text);
+    // Some of NVIDIA's own options act only after the PTX.
+    std::string late_options;
+    for (const std::string& option : split_words(reply_.build.options)) {
+      if (option.starts_with("-cl-nv-") && option != "-cl-nv-verbose") late_options += "\n" + option;
+    }
+    reply_.build.code_hash = instructions_hash(text + late_options);
+  }
+
+  const Target& target_;
+  std::string file_;
+  std::string identity_;
+  cl::Program program_;
+  Kernels kernels_;
+  std::set<std::string> used_;
+  protocol::BuildReply reply_;
+  bool launched_ = false;
+  double first_launch_compile_ns_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Program> build_program(const Target& target, const protocol::BuildRequest& request) {
+  return std::make_unique<OpenClProgram>(target, request);
+}
+
+}  // namespace kl::worker

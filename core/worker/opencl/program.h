@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/worker/opencl/target.h"
+#include "core/worker/server/backend.h"
+
+namespace kl::worker {
+
+std::unique_ptr<Program> build_program(const Target& target, const protocol::BuildRequest& request);
+
+}  // namespace kl::worker

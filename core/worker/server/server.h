@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "core/protocol/frame.h"
+#include "core/worker/server/live_cell.h"
+
+namespace kl::worker {
+
+/// The descriptor on which a server talks to its agent. Kernels and drivers keep stdout and stderr to
+/// themselves.
+inline constexpr int server_channel = 3;
+
+/// Answers requests with one driver, or with the native compilers.
+class Server {
+public:
+  explicit Server(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
+
+  /// Returns when the agent has gone.
+  void serve();
+
+private:
+  protocol::Frame answer(const protocol::Frame& request);
+  LiveCell& cell(std::uint64_t number);
+
+  std::unique_ptr<Backend> backend_;
+  Inputs inputs_;
+  std::map<std::uint64_t, LiveCell> cells_;
+};
+
+}  // namespace kl::worker
