@@ -17,7 +17,8 @@ Location location_of(const toml::source_region& region, const std::string& file)
   return {file, static_cast<int>(region.begin.line), static_cast<int>(region.begin.column)};
 }
 
-/// toml++ bounds the nesting of brackets but not that of dotted keys, and frees its tree recursively.
+}  // namespace
+
 void refuse_deep_keys(std::string_view text, const std::string& file) {
   constexpr int most_parts = 256;
   int line = 1;
@@ -29,8 +30,6 @@ void refuse_deep_keys(std::string_view text, const std::string& file) {
       throw Error({file, line}, "", "a key has more than " + std::to_string(most_parts) + " parts");
   }
 }
-
-}  // namespace
 
 TomlValue::TomlValue(const toml::node* node, Location location, std::string path, std::string name)
     : node_(node), location_(std::move(location)), path_(std::move(path)), name_(std::move(name)) {}
