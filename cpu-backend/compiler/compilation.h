@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 #include <cstdint>
@@ -15,6 +16,13 @@
 #include "cpu-backend/compiler/work_item.h"
 
 namespace kl::cpu {
+
+/// A thread's own copy of a buffer that the kernel only accumulates into.
+struct Tally {
+  llvm::AtomicRMWInst::BinOp operation;
+  llvm::Type* type;
+  std::uint64_t offset;  ///< in scratch memory
+};
 
 /// One variant on its way through the pipeline: what the passes are given, and what they hand on.
 struct Compilation {
@@ -39,6 +47,7 @@ struct Compilation {
   std::uint64_t private_bytes = 0;  ///< of one work-item's arrays
   std::uint64_t private_slots = 1;  ///< how many copies of them there are
   std::uint64_t frame_bytes = 0;
+  std::vector<Tally> tallies;
   std::vector<Remark> remarks;
 
   /// Reserves scratch memory, and gives its offset.

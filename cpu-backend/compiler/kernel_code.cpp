@@ -112,7 +112,9 @@ PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned thread
   const std::scoped_lock lock(state_->mutex);
   const auto& variant = state_->variant_for(request);
   if (state_->latest != variant) state_->latest = variant;
-  const LaunchGeometry geometry = cut_into_tiles(variant->layout.tiling, request.range, threads);
+  LaunchGeometry geometry = cut_into_tiles(variant->layout.tiling, request.range, threads);
+  for (unsigned i = 0; i < variant->layout.tally_count; ++i)
+    geometry.tally_bytes[i] = request.memory[variant->layout.tallied_args[i]].size;
   return {.entry = variant->code.entry,
           .code = variant->code.mapping,
           .geometry = geometry,

@@ -23,6 +23,7 @@
 #include "cpu-backend/compiler/passes/schedule_loops.h"
 #include "cpu-backend/compiler/passes/separate_memory.h"
 #include "cpu-backend/compiler/passes/split_regions.h"
+#include "cpu-backend/compiler/passes/tally_atomics.h"
 #include "cpu-backend/compiler/passes/unroll_loops.h"
 #include "cpu-backend/compiler/passes/widen_masks.h"
 
@@ -78,6 +79,7 @@ constexpr std::array pipeline{
     Pass{"simplify", simplify},
     Pass{"unroll", unroll_short_loops},
     Pass{"optimise-item", optimise_item},
+    Pass{"tallies", tally_atomics},
     Pass{"tiling", choose_tiling, false},
     Pass{"row-walks", unroll_row_walks},
     Pass{"schedule", schedule_loops},

@@ -67,7 +67,8 @@ Specialisation Specialisation::exact(const KernelInfo& kernel, const LaunchReque
                        .small_memory = true};
   std::ranges::copy(request.range.global, facts.global.begin());
   for (const ArgInfo& arg : kernel.args) {
-    Argument known{.overlap_class = static_cast<unsigned>(facts.args.size())};
+    Argument known{.overlap_class = static_cast<unsigned>(facts.args.size()),
+                   .is_tiny = arg.kind == ArgKind::buffer};
     if (is_integer(arg) || arg.kind == ArgKind::sampler || arg.kind == ArgKind::image)
       known.value = value_of(arg, request);
     facts.args.push_back(known);
@@ -84,6 +85,7 @@ bool Specialisation::admits(const KernelInfo& kernel, const LaunchRequest& reque
   if ((narrow_ids && !has_narrow_ids(range)) || (small_memory && !has_small_memory(request))) return false;
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) return false;
+    if (args[i].is_tiny && request.memory[i].size > tiny_bytes) return false;
     if (request.memory[i].size == 0) continue;
     for (std::size_t j = 0; j < i; ++j)
       if (args[i].overlap_class != args[j].overlap_class && overlap(request.memory[i], request.memory[j]))
@@ -104,6 +106,7 @@ void Specialisation::generalise(const KernelInfo& kernel, const LaunchRequest& r
   small_memory &= has_small_memory(request);
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) args[i].value.reset();
+    args[i].is_tiny &= request.memory[i].size <= tiny_bytes;
     for (std::size_t j = 0; j < i; ++j) {
       if (!overlap(request.memory[i], request.memory[j])) continue;
       const unsigned merged = args[i].overlap_class;
@@ -116,8 +119,10 @@ void Specialisation::generalise(const KernelInfo& kernel, const LaunchRequest& r
 void Specialisation::forget_values(const KernelInfo& kernel) {
   for (auto& size : global)
     if (size != 1) size.reset();
-  for (std::size_t i = 0; i < args.size(); ++i)
+  for (std::size_t i = 0; i < args.size(); ++i) {
     if (kernel.args[i].kind == ArgKind::value) args[i].value.reset();
+    args[i].is_tiny = false;
+  }
 }
 
 std::vector<std::string> Specialisation::describe(const KernelInfo& kernel, bool with_local_size) const {
@@ -157,6 +162,7 @@ std::string Specialisation::key() const {
   for (const Argument& arg : args) {
     add(arg.value);
     add(arg.overlap_class);
+    add(arg.is_tiny);
   }
   return text;
 }

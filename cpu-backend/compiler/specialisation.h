@@ -16,10 +16,12 @@ namespace kl::cpu {
 struct Specialisation {
   /// Tiles are never cut finer than this, so a larger common factor of global sizes is worth nothing.
   static constexpr std::uint64_t max_granule = 64;
+  static constexpr std::uint64_t tiny_bytes = 32 << 10;
 
   struct Argument {
     std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, or an image's format
     unsigned overlap_class = 0;          ///< memory arguments of different classes share no byte
+    bool is_tiny = false;                ///< a buffer of at most `tiny_bytes`
   };
 
   Extent local{1, 1, 1};

@@ -8,6 +8,7 @@
 #include "cpu-backend/compiler/compilation.h"
 #include "cpu-backend/compiler/jit.h"
 #include "cpu-backend/compiler/passes/item_loops.h"
+#include "cpu-backend/compiler/passes/tally_atomics.h"
 
 using namespace llvm;
 
@@ -129,6 +130,7 @@ private:
     BasicBlock* done = block("done");
     b_.CreateCondBr(b_.CreateICmpULT(own(first), own(last)), work, done);
     b_.SetInsertPoint(work);
+    const auto buffers = open_tallies();
     emit_counted_loop(b_, b_.CreateSub(own(last), own(first)), 1, "task", [&](Value*) {
       Value* carry = b_.getInt64(1);
       for (const unsigned d : tiling_.axes) {
@@ -145,9 +147,25 @@ private:
       }
       run_tile();
     });
+    for (const auto [i, buffer] : enumerate(buffers))
+      close_tally(compilation_, b_, i, tallied(i), buffer, tally_bytes(i));
     b_.CreateBr(done);
     b_.SetInsertPoint(done);
     b_.CreateRetVoid();
+  }
+
+  Value*& tallied(unsigned i) { return argument(Param::first_argument, compilation_.layout.tallied_args[i]); }
+  Value* tally_bytes(unsigned i) { return geometry_field(offsetof(LaunchGeometry, tally_bytes), i); }
+
+  /// Puts the tallies in the place of their buffers, and gives the buffers.
+  SmallVector<Value*> open_tallies() {
+    SmallVector<Value*> buffers;
+    for (unsigned i = 0; i < compilation_.tallies.size(); ++i) {
+      buffers.push_back(tallied(i));
+      tallied(i) = b_.CreateAddrSpaceCast(open_tally(compilation_, b_, i, own(scratch), tally_bytes(i)),
+                                          buffers.back()->getType());
+    }
+    return buffers;
   }
 
   void place_tile(unsigned d, Value* coordinate) {
@@ -220,12 +238,13 @@ private:
   Value* local_end_ = nullptr;
 };
 
-/// Only one thread ever touches a group's local memory.
+/// Only one thread ever touches a group's local memory, or a tally.
 void drop_local_atomicity(Function& entry) {
   for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
     const Value* address = instruction.isAtomic() ? accessed_address(instruction) : nullptr;
     if (!address ||
-        address->getType()->getPointerAddressSpace() != static_cast<unsigned>(AddressSpace::local))
+        (address->getType()->getPointerAddressSpace() != static_cast<unsigned>(AddressSpace::local) &&
+         getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread))
       continue;
     if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
       lowerAtomicRMWInst(update);

@@ -1,0 +1,124 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "tests/cpu-backend/compiler/runner.h"
+
+namespace kl::cpu {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using Words = std::vector<std::uint32_t>;
+
+NdRange line(std::uint64_t global, std::uint64_t local = 1) {
+  return {.global = {global, 1, 1}, .local = {local, 1, 1}};
+}
+
+class Build : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Options, Build, testing::Values("", "-cl-opt-disable"),
+                         [](const auto& info) { return info.index ? "plain" : "optimised"; });
+
+TEST_P(Build, IdsFollowTheRange) {
+  Runner runner(R"(kernel void k(global uint* out) {
+    size_t x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);
+    out[y * get_global_size(0) + x] = get_global_id(0) % 10 + 10 * get_local_id(0) + 100 * get_group_id(1) +
+        1000 * get_num_groups(0) + 10000 * get_work_dim() + 100000 * get_local_size(7) + (get_global_id(1) >> 13);
+  })",
+                GetParam());
+  GuardedWords out{Words(12)};
+  runner.run({.dimensions = 2, .global = {6, 2, 1}, .local = {3, 1, 1}, .offset = {2, 1ULL << 33, 0}},
+             {&out});
+  const std::uint32_t base = 122000 + (1 << 20);
+  Words expected;
+  for (const std::uint32_t row : {0, 100})
+    for (const std::uint32_t column : {2, 13, 24, 5, 16, 27}) expected.push_back(base + row + column);
+  EXPECT_EQ(out.words(), expected);
+}
+
+TEST_P(Build, WorkItemsThatReturnedMissLaterBarriers) {
+  Runner runner(R"(kernel void k(global uint* out, local uint* shared, int n) {
+    int i = get_local_id(0);
+    if (i >= n) return;
+    shared[i] = i * i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = shared[n - 1 - i];
+  })",
+                GetParam());
+  GuardedWords out{Words(5)};
+  runner.run(line(16, 16), {&out, 20U, 5U});
+  EXPECT_THAT(out.words(), ElementsAre(16, 9, 4, 1, 0));
+}
+
+TEST_P(Build, DivisionNeverTraps) {
+  Runner runner(R"(kernel void k(global int* out, global int* in, int zero) {
+    int i = get_global_id(0);
+    out[i] = in[i] / zero + INT_MIN / in[i] + (long)i % in[i];
+    out[4 + i] = 12 / in[i];
+  })",
+                GetParam());
+  GuardedWords in{{0, 0xffffffff, 4, 0xfffffffb}};
+  GuardedWords out{Words(8)};
+  runner.run(line(4), {&out, &in, 0U});
+  const Words result = out.words();
+  EXPECT_THAT(Words(result.begin() + 5, result.end()), ElementsAre(-12U, 3, -2U));
+}
+
+constexpr const char* add_source = R"(kernel void k(global uint* out, global const uint* in, uint n) {
+  size_t i = get_global_id(0);
+  out[i] = n;
+  out[i] += in[i];
+})";
+
+TEST(Variants, AChangingArgumentIsCompiledForOnlyTwice) {
+  Runner runner(add_source);
+  GuardedWords in{Words(64, 1)};
+  GuardedWords out{Words(64)};
+  std::set<std::shared_ptr<const void>> variants;
+  for (std::uint32_t n = 0; n < 20; ++n) {
+    variants.insert(runner.run(line(64), {&out, &in, n}).code);
+    EXPECT_EQ(out.words(), Words(64, n + 1));
+  }
+  EXPECT_EQ(variants.size(), 2);
+}
+
+TEST(Variants, ChangingSizesAreBoundedToo) {
+  Runner runner(add_source);
+  GuardedWords in{Words(200, 1)};
+  std::set<std::shared_ptr<const void>> variants;
+  for (std::uint64_t size = 128; size > 0; --size) {
+    GuardedWords out{Words(size)};
+    variants.insert(runner.run(line(size, size), {&out, &in, 4U}).code);
+    EXPECT_EQ(out.words(), Words(size, 5));
+  }
+  EXPECT_EQ(variants.size(), 2);
+}
+
+TEST(Variants, BuffersThatComeToOverlapGetTheirOwn) {
+  Runner runner(add_source);
+  GuardedWords in{Words(64, 1)};
+  GuardedWords out{Words(64)};
+  runner.run(line(64), {&out, &in, 4U});
+  EXPECT_THAT(runner.code().explain().specialised, Contains("buffers do not overlap"));
+  runner.run(line(64), {&out, &out, 4U});
+  EXPECT_EQ(out.words(), Words(64, 8));
+  EXPECT_THAT(runner.code().explain().specialised, Not(Contains("buffers do not overlap")));
+}
+
+TEST(Explanation, HasSourceLinesAndFacts) {
+  Runner runner(add_source, "-kl-vector-width=4");
+  GuardedWords in{Words(64)};
+  GuardedWords out{Words(64)};
+  runner.run(line(64), {&out, &in, 4U});
+  const Explanation explanation = runner.code().explain();
+  EXPECT_THAT(explanation.ir, HasSubstr("<4 x i32>"));
+  EXPECT_THAT(explanation.assembly, testing::ContainsRegex("\\.loc\t[0-9]+ 4 "));
+  EXPECT_THAT(explanation.specialised, Contains("n = 4"));
+  EXPECT_THAT(runner.remarks(), HasSubstr("4 vectorised: vectorised 4 work-items wide"));
+}
+
+}  // namespace
+}  // namespace kl::cpu

@@ -1,0 +1,34 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/cpu-backend/compiler/runner.h"
+
+namespace kl::cpu {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(Tallies, AddToWhatTheBuffersHeld) {
+  Runner runner(
+      R"(kernel void k(global uint* bins, global int* least, global uint* stock, global uint* tickets) {
+    int i = get_global_id(0);
+    atomic_inc(&bins[i % 3]);
+    atomic_min(least, 100 - i);
+    atomic_sub(stock, 2);
+    if (atomic_inc(tickets) == 8999) atomic_inc(&bins[3]);
+  })");
+  GuardedWords bins{{1, 2, 3, 4}};
+  GuardedWords least{{5, 7}};
+  GuardedWords stock{{20000}};
+  GuardedWords tickets{{0}};
+  runner.run({.global = {9000, 1, 1}}, {&bins, &least, &stock, &tickets});
+  EXPECT_THAT(bins.words(), ElementsAre(3001, 3002, 3003, 5));
+  EXPECT_THAT(least.words(), ElementsAre(-8899U, 7));
+  EXPECT_THAT(stock.words(), ElementsAre(2000));
+  EXPECT_THAT(tickets.words(), ElementsAre(9000));
+  EXPECT_THAT(runner.remarks(), HasSubstr("3 schedule: each thread keeps its own tally"));
+}
+
+}  // namespace
+}  // namespace kl::cpu
