@@ -17,6 +17,9 @@ if(KL_LAB)
   add_subdirectory(core)
   add_subdirectory(app)
 endif()
+if(TARGET kernel-lab AND TARGET kernel-lab-cpu)
+  add_subdirectory(installer)
+endif()
 
 # What `./lab` builds: everything but the tests.
 kl_binaries(product_binaries ${PROJECT_SOURCE_DIR})
