@@ -1,5 +1,6 @@
 #include "core/exchange/import.h"
 
+#include "core/exchange/new_folder.h"
 #include "core/experiment/experiment_file.h"
 #include "core/support/files.h"
 
@@ -20,11 +21,8 @@ std::filesystem::path write_imported(const Imported& imported, const std::filesy
                   "', which lies outside its folder; move that file beside the kernel and import again");
     }
   }
-  std::error_code absent;
-  if (std::filesystem::exists(folder, absent) && !std::filesystem::is_empty(folder, absent)) {
-    throw Error("'" + folder.string() + "' is not empty; name a new folder");
-  }
 
+  make_new_folder(folder);
   for (const auto& [name, source] : imported.experiment.files) {
     make_folder((folder / name).parent_path());
     write_file_atomically(folder / name, source);

@@ -1,7 +1,5 @@
-#include <iostream>
-#include <memory>
-
 #include "app/cli/command.h"
+#include "app/cli/terminal.h"
 #include "app/report/delegate.h"
 
 namespace kl::cli {
@@ -12,19 +10,20 @@ struct Arguments {
   std::string output;
 };
 
-const Command command{
-    "report", 70, "Write results as a report; several files merge into one", [](Options& options) -> Action {
-      const auto arguments = std::make_shared<Arguments>();
-      options.list("RESULTS", arguments->inputs, "FILE", "Results files, from 'kernel-lab run -o'");
-      options.text("-o,--output", arguments->output, "FILE",
-                   "The extension picks the format: .html, .pdf, .md, .csv or .json");
-      options.require("--output");
-      return [arguments] {
-        if (!report::run_with_helper({arguments->output, arguments->inputs})) return exit_usage;
-        std::cout << "Wrote " << arguments->output << '\n';
-        return exit_ok;
-      };
-    }};
+Action declare(Options& options) {
+  const auto arguments = std::make_shared<Arguments>();
+  options.list("RESULTS", arguments->inputs, "FILE", "Results files, from 'kernel-lab run -o'");
+  options.text("-o,--output", arguments->output, "FILE",
+               "The extension picks the format: .html, .pdf, .md, .csv or .json");
+  options.require("--output");
+  return [arguments] {
+    if (!report::run_with_helper({arguments->output, arguments->inputs})) return exit_usage;
+    print_line("Wrote " + arguments->output);
+    return exit_ok;
+  };
+}
+
+const Command command{"report", 70, "Write results as a report; several files merge into one", declare};
 
 }  // namespace
 }  // namespace kl::cli

@@ -1,0 +1,45 @@
+#include "core/exchange/import.h"
+
+#include "app/cli/lab_options.h"
+#include "core/support/files.h"
+#include "core/support/limits.h"
+
+namespace kl::cli {
+namespace {
+
+struct Arguments {
+  std::string input;
+  std::string output;
+};
+
+std::vector<KernelSignature> find_signatures(const Experiment& experiment) {
+  const LabOptions defaults;
+  LabSession session(defaults);
+  return session.lab.signatures(experiment, {}, session.interrupts.token());
+}
+
+int import_file(const Arguments& arguments) {
+  std::error_code absent;
+  const Imported imported =
+      std::filesystem::is_directory(arguments.input, absent)
+          ? import_capture(arguments.input, find_signatures)
+          : import_t1(read_file(arguments.input, limits::source_bytes), arguments.input);
+  const std::filesystem::path path = write_imported(imported, arguments.output);
+  for (const std::string& note : imported.experiment.assumptions) print_line(note);
+  print_line("Wrote " + path.string());
+  return exit_ok;
+}
+
+Action declare(Options& options) {
+  const auto arguments = std::make_shared<Arguments>();
+  options.text("INPUT", arguments->input, "PATH",
+               "A Kernel Tuner T1 file, or a launch's folder from the OpenCL Intercept Layer");
+  options.text("-o,--output", arguments->output, "FOLDER", "A new folder for the experiment");
+  options.require("--output");
+  return [arguments] { return import_file(*arguments); };
+}
+
+const Command command{"import", 80, "Make an experiment from a captured launch or a T1 tuning file", declare};
+
+}  // namespace
+}  // namespace kl::cli
