@@ -1,2 +1,12 @@
 kl_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 kl_add_test(report-test SOURCES ${sources} LIBRARIES kl-report PRECOMPILE <filesystem> <random> <nlohmann/json.hpp>)
+
+if(KL_DRIVER)
+  set(journeys data_formats compare host_program tuning capture)
+  if(KL_GUI)
+    list(APPEND journeys charts)
+  endif()
+  foreach(journey IN LISTS journeys)
+    add_test(NAME Journey.${journey} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/journeys ${PROJECT_BINARY_DIR} ${journey})
+  endforeach()
+endif()
