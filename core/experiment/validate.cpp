@@ -112,7 +112,7 @@ private:
       throw Error(buffer.location, "buffers." + buffer.name,
                   "a parameter or another buffer has the same name");
     }
-    const Names all = std::exchange(scope_, buffer.scratch ? scope_ : problem_);
+    const Names all = std::exchange(scope_, Names(buffer.scratch ? scope_ : problem_));
     check(buffer.shape);
     check_fill(buffer.fill);
     if (buffer.expected) check_fill(*buffer.expected);
