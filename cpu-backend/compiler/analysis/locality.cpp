@@ -21,7 +21,8 @@ bool is_global(const Instruction& instruction) {
 }
 
 std::int64_t size_of(const Instruction& access) {
-  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+  const Value* value = isa<LoadInst>(access) ? &access : access.getOperand(isa<StoreInst>(access) ? 0 : 1);
+  return access.getDataLayout().getTypeStoreSize(value->getType());
 }
 
 /// By how much `expression` grows in each iteration of `loop`, if by a constant, taking it not to wrap.

@@ -166,6 +166,7 @@ private:
 
 void split_regions(Compilation& compilation) {
   removeUnreachableBlocks(*compilation.item);
+  if (compilation.options.optimise) compilation.optimiser.run(*compilation.item, canonical_control_flow);
   Splitter(compilation).split();
   const bool tidy = compilation.options.optimise && compilation.regions.size() > 1;
   for (const Region& region : compilation.regions)
