@@ -122,7 +122,10 @@ void Driver::run(const Program& program, const std::string& name, const Range& r
   std::vector<std::shared_ptr<void>> objects;
   for (const Argument& argument : arguments) {
     const cl_uint index = objects.size();
-    const void* object = objects.emplace_back(create_object(argument)).get();
+    const auto first = std::ranges::find(arguments, argument.output, &Argument::output);
+    const bool repeated = argument.output && &*first != &argument;
+    objects.push_back(repeated ? objects[first - arguments.begin()] : create_object(argument));
+    const void* object = objects.back().get();
     check(object ? api_->clSetKernelArg(kernel.get(), index, sizeof object, &object)
                  : api_->clSetKernelArg(kernel.get(), index, argument.size, argument.data),
           "setting argument " + std::to_string(index) + " of " + name);

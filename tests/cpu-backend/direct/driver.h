@@ -12,6 +12,7 @@ struct _cl_icd_dispatch;  // NOLINT(bugprone-reserved-identifier): Khronos's nam
 namespace kl::test {
 
 /// A kernel's argument. Memory that it names is copied in before the launch, and out again unless constant.
+/// Arguments that name the same memory get the same buffer.
 struct Argument {
   enum class Kind { value, buffer, image, sampler };
 
@@ -25,6 +26,7 @@ struct Argument {
   static Argument value(const T& value) {
     return {Kind::value, &value, sizeof value};
   }
+  static Argument local(std::size_t size) { return {Kind::value, nullptr, size}; }
   /// Pixels without padding between rows or slices.
   static Argument image(Argument pixels, cl_image_format format, const cl_image_desc& shape);
   static Argument sampler(bool normalised, cl_addressing_mode addressing, cl_filter_mode filter);

@@ -18,7 +18,9 @@ struct Case {
   std::int32_t n = 0;  ///< the kernel's scalar arguments
   std::uint32_t a = 0;
   std::int32_t b = 0;
-  unsigned parts = 0;  ///< how many statements and expressions could be omitted
+  bool aliased = false;     ///< two parameters get the same buffer
+  bool relaunched = false;  ///< it runs again with other scalars, and so with less specialised code
+  unsigned parts = 0;       ///< how many statements and expressions could be omitted
 };
 
 /// Parts are numbered outermost first. Omitting some leaves the others as they were, and the kernel valid.

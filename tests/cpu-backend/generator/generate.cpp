@@ -203,9 +203,14 @@ string heading(const Case& test) {
   const std::size_t group = product(range.local);
   return "// seed " + std::to_string(test.seed) + ": global " + listed(range.global) + " local " +
          listed(range.local) + " offset " + listed(range.offset) + " n " + std::to_string(test.n) + " a " +
-         std::to_string(test.a) + " b " + std::to_string(test.b) + "\n" + define("N", test.work_items) +
-         define("W", range.global[0]) + define("G", group) + define("HALF", std::bit_ceil(group) / 2) +
-         define("M", 8 + test.seed % 5 * 9);
+         std::to_string(test.a) + " b " + std::to_string(test.b) + (test.aliased ? ", alias is out" : "") +
+         (test.relaunched ? ", then again with n - 1, ~a and 8 - b" : "") + "\n" +
+         define("N", test.work_items) + define("W", range.global[0]) + define("G", group) +
+         define("HALF", std::bit_ceil(group) / 2) + define("M", 8 + test.seed % 5 * 9) +
+         define("ROWS", 17 + test.seed % 7 * 9) + "#define TALLY atomic_" +
+         std::array{"add", "sub", "or", "and", "xor", "min", "max"}[test.seed / 7 % 7] + "\n" +
+         (test.seed % 11 < 3 ? "#define X (get_group_id(0) * get_local_size(0) + get_local_id(0))\n"
+                             : "#define X (get_global_id(0) - get_global_offset(0))\n");
 }
 
 constexpr std::string_view helper = R"(uint helper(global const uint* in, uint p, uint a) {
@@ -218,8 +223,9 @@ return r;
 constexpr std::string_view opening =
     R"(kernel void test(global const uint* in, global uint* out, global uint* rows,
 global uint* stream, global ushort* pairs, global uchar* bytes, global ulong* wide, global float* reals,
-global Record* records, global uint* shared, global uint* counters, int n, uint a, int b) {
-const $T x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);
+global Record* records, global uint* shared, global uint* counters, global uint* tally, global uint* alias,
+local uint* given, int n, uint a, int b) {
+const $T x = X, y = get_global_id(1) - get_global_offset(1);
 const $T id = x + W * (y + ($T)get_global_size(1) * ($T)(get_global_id(2) - get_global_offset(2)));
 uint u0 = a >> 3, u1 = 2, v0 = in[id], v1 = 0, few[3] = {1, 2, id}, many[M] = {0};
 int i0 = id, i1 = -b; uchar c0 = v0; char c1 = -3; short s0 = id; ushort s1 = a; long l0 = -n; ulong l1 = v0;
@@ -227,7 +233,7 @@ float f0 = 1.5f, f1 = id & 7; double d0 = 0.25; uint4 q = (uint4)(id, 1, a, v0);
 Record record = {1, 2, 3, {4, 5, id}, 6, (float2)(0.0f, 2.0f)};
 )";
 
-constexpr std::string_view group_opening = R"(local uint tile[G], bins[8];
+constexpr std::string_view group_opening = R"(local uint bins[8];
 const $T lid = get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2));
 const uint group = get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2));
 tile[lid] = v0;
@@ -252,6 +258,8 @@ Case generate(std::uint64_t seed, const std::set<unsigned>& omitted) {
   test.n = static_cast<int>(test.work_items - random() % (test.work_items / 3 + 1));
   test.a = random();
   test.b = static_cast<int>(random() % 9);
+  test.aliased = random() % 3 == 0;
+  test.relaunched = random() % 3 == 0;
   const bool uses_groups = random() % 2;
   if (!uses_groups && random() % 2) test.range.local.clear();
 
@@ -263,6 +271,7 @@ Case generate(std::uint64_t seed, const std::set<unsigned>& omitted) {
   source = heading(test) + string(grammar::preamble) + writer.expand(helper, {.in_helper = true});
   source += writer.expand(opening, with_id_type);
   if (uses_groups) {
+    source += random() % 2 ? "local uint tile[G];\n" : "local uint* tile = given;\n";
     source += writer.expand(group_opening, with_id_type);
     source += writer.statements({.nesting = nesting, .together = true}, 7);
   }

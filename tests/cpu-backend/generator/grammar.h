@@ -15,7 +15,8 @@
 //
 // Races are ruled out by ownership. A work-item writes only its own elements of the global arrays. `tile`,
 // `bins` and `shared` are written only between two barriers of one pattern, and so can be read anywhere else.
-// Each group of `counters` is changed by one commutative operation, and never read.
+// Each group of `counters` is changed by one commutative operation, as is all of `tally`, and only the set of
+// tickets that a counter hands out is ever used. `alias` may be the same buffer as `out`.
 namespace kl::test::grammar {
 
 using Patterns = std::initializer_list<std::string_view>;
@@ -77,6 +78,12 @@ inline const Patterns leaves = {
     "bytes4.y",
     "((global const uchar*)in)[id + $j]",
     "((global const short*)in)[id]",
+    "in[x * get_global_size(1) + y]",
+    "alias[$j * N + id]",
+    "in[y * W + x + 1]",
+    "((global const ulong*)in)[id + 1]",
+    "in[id >> 1]",
+    "in[id ^ 1]",
 };
 inline const Patterns group_leaves = {
     "lid",
@@ -88,6 +95,8 @@ inline const Patterns group_leaves = {
     "tile[(lid + $k) % G]",
     "tile[$j % G]",
     "bins[lid & 7]",
+    "tile[get_local_id(0) * get_local_size(1) + get_local_id(1)]",
+    "tile[get_local_id(0)]",
     "shared[group * G + (lid + 1) % G]",
     "(lid >= $k ? tile[lid - 1] : 0)",
 };
@@ -145,7 +154,9 @@ inline const Patterns vector_leaves = {"q",
                                        "vload4(id, in)",
                                        "vload4(0, in + id + $j)",
                                        "((global const uint4*)in)[id]",
-                                       "convert_uint4(bytes4)"};
+                                       "convert_uint4(bytes4)",
+                                       "vload3(id, in).xyzx",
+                                       "convert_uint4(((global const uchar4*)in)[id])"};
 inline const Patterns vector_arithmetic = {
     "((uint4)($i, $i, $k, $u))",
     "($q + $q)",
@@ -211,6 +222,13 @@ inline const Patterns assignments = {
     "if (id == 0) rows[8 * N] += $i;",
     "atomic_add(&counters[$i & 7], $i);",
     "atomic_inc(&counters[0]);",
+    "TALLY(&tally[$i & 15], $i);",
+    "TALLY(&tally[$j], $i);",
+    "atomic_add(&counters[1], rotate(atomic_inc(&counters[32]), 29u) * 77777);",
+    "alias[$j * N + id] += $i;",
+    "vstore3($q.xyz, 0, rows + 8 * id + 3);",
+    "((global uchar4*)pairs)[id] = bytes4;",
+    "wide[id] ^= records[id].wide + records[id].tag;",
     "atomic_max(&counters[8 + $j], $i);",
     "atomic_xor(&counters[16], $i);",
     "atomic_min((global int*)&counters[24 + (id & 7)], (int)$i);",
@@ -233,6 +251,12 @@ inline const Patterns control = {
     "for (uint $n = id; $n < 4 * n; $n += N) { v0 += in[$n]; $b }",
     "for (int $n = 0; $n < 8; $n++) { out[id] += in[$n * N + id] * in[y * 8 + $n]; }",
     "for (int $n = 0; $n < b * 9; $n++) { v0 = v0 * 3 + in[$n % 8 * N + id]; }",
+    "for (int $n = 0; $n < 9 * b; $n++) { v1 += in[$n * N + id] ^ $i; $b }",
+    "for (uint $n = 0; $n < ROWS; $n++) { out[id] += in[$n * N + id] * in[$n]; }",
+    "for (int $n = 0; $n < ROWS; $n++) { f0 = TAME(f0 + (in[id * ROWS + $n] & 15)); }",
+    "for (int $n = id; $n < ROWS * n; $n += N) { v0 = v0 * 5 + in[$n]; if ($c) break; }",
+    "for (int $n = 0; $n < ROWS; $n++) { v1 += in[y * ROWS + $n] * in[$n * W + x]; }",
+    "for (int $n = in[id] & 31; $n < (in[id + 1] & 63); $n++) { v0 += in[in[id * 4 + $n] & 1023]; }",
     "for (int $n = 0; $n < M; $n++) { many[$n] += $i + $n; }",
     "{ if ($c) goto $n; $b $n:; }",
     "{ int $n = 0; $n: {$b} if (++$n < 4 && $c) goto $n; }",
@@ -252,6 +276,8 @@ inline const Patterns collective = {
     "for (int $n = 0; $n < $k; $n++) {$L}",
     "for (int $n = 0; $n < ($u & 3); $n++) {$L}",
     "SYNC;",
+    "{ bool $n = $c; SYNC; if ($n) atomic_xor(&counters[17], atomic_inc(&bins[0]) * 77777); SYNC; }",
+    "for (int $n = 0; $n < ROWS; $n++) { v0 += in[$n * N + id]; }",
     "{ uint $n = $i; SYNC; tile[lid] = $n; SYNC; }",
     "{ uint $n = $i; bool $n_on = $c; SYNC; if ($n_on) tile[G - 1 - lid] += $n; SYNC; }",
     "{ uint $n = $i; SYNC; shared[group * G + lid] = $n; SYNC; }",

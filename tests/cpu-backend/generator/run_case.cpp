@@ -14,16 +14,23 @@ std::uint64_t run_case(const Driver& driver, const Case& test, const std::string
     return words;
   };
   const std::size_t n = test.work_items;
-  const Words in = noise(16 * n + 1024);
+  const Words in = noise(80 * n + 1024);
   // In the order of the kernel's parameters. Those that hold floats start as zeros.
-  std::vector<Words> outputs = {noise(8 * n), noise(8 * n + 1), noise(3 * n), noise(n), noise(n / 4 + 1),
-                                noise(2 * n), Words(n),         Words(8 * n), noise(n), noise(32)};
+  std::vector<Words> outputs = {noise(8 * n),     noise(8 * n + 1), noise(3 * n), noise(n),
+                                noise(n / 4 + 1), noise(2 * n),     Words(n),     Words(8 * n),
+                                noise(n),         noise(33),        noise(16),    noise(8 * n)};
 
-  std::vector<Argument> arguments = {in};
-  arguments.insert(arguments.end(), outputs.begin(), outputs.end());
-  arguments.insert(arguments.end(),
-                   {Argument::value(test.n), Argument::value(test.a), Argument::value(test.b)});
-  driver.run(driver.build(test.source, "-w " + options), "test", test.range, arguments);
+  const Program program = driver.build(test.source, "-w " + options);
+  const auto launch = [&](std::int32_t limit, std::uint32_t a, std::int32_t b) {
+    std::vector<Argument> arguments = {in};
+    arguments.insert(arguments.end(), outputs.begin(), outputs.end());
+    if (test.aliased) arguments.back() = outputs.front();
+    arguments.insert(arguments.end(),
+                     {Argument::local(1024), Argument::value(limit), Argument::value(a), Argument::value(b)});
+    driver.run(program, "test", test.range, arguments);
+  };
+  launch(test.n, test.a, test.b);
+  if (test.relaunched) launch(test.n - 1, ~test.a, 8 - test.b);
 
   std::string bytes;
   for (const Words& words : outputs)
