@@ -56,11 +56,6 @@ Entry code_entry(std::optional<bool> changed) {
   return *changed ? Entry{"changed"} : Entry{"identical", Tone::muted};
 }
 
-std::string interval_text(const Ratio& ratio) {
-  if (!(ratio.low > 0) || !std::isfinite(ratio.high)) return "";
-  return format_number(ratio.low) + "–" + format_number(ratio.high);
-}
-
 }  // namespace
 
 Table measurement_table(const Analysis& analysis, const Cells& cells) {
@@ -271,7 +266,7 @@ Table change_table(const Analysis& before, const Analysis& after, const std::vec
                           state(before, change.old_cell),
                           state(after, change.new_cell),
                           {change.time ? format_ratio(change.time->value) : ""},
-                          {change.time ? interval_text(*change.time) : ""},
+                          {change.time ? describe_interval(*change.time) : ""},
                           code_entry(change.code_changed)});
   }
   return without_empty_columns(std::move(table));

@@ -10,8 +10,8 @@
 namespace kl {
 namespace {
 
-// Beyond this, a cell is no tie however few its samples are.
-constexpr double widest_tie = 1.25;
+// A cell that takes this much longer is no tie, however few or noisy its samples are.
+constexpr double widest_tie = 2;
 
 bool has(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();

@@ -12,7 +12,8 @@ struct Subject {
   const Analysis& analysis;
   std::string experiment;
   Question question;
-  Cells problem;  ///< The main problem's cells, of which at least one is sound.
+  Cells problem;  ///< The main problem's cells, of which at least one is sound. Of a sweep of cores, only the
+                  ///< last.
 };
 
 void devices(const Subject& subject, Conclusions& out);

@@ -43,7 +43,7 @@ void compare_with_native(const Analysis& analysis, const Cells& kernels, const C
   for (const std::size_t index : analysis.fastest_by(kernels, facet::device)) {
     parts.push_back(
         analysis.cell(index).device + " " +
-        describe_against(analysis.compare(index, best), parts.empty() ? "the best native code" : "it"));
+        describe_against(analysis.compare(index, best), parts.empty() ? "the best native code" : ""));
     warn_if_unfair(analysis, index, best, out);
   }
   out.sentences.push_back(fmt::format("{}{}. That code is {} by {} {}, at {}.", opening, listed(parts),
@@ -117,16 +117,20 @@ void devices(const Subject& subject, Conclusions& out) {
   std::vector<std::string> level{device};
   std::vector<std::string> margins;
   for (std::size_t i = 1; i < std::min(bests.size(), most_devices); ++i) {
+    const Cell& rival = analysis.cell(bests[i]);
     const Comparison comparison = analysis.compare(best, bests[i]);
-    if (comparison.verdict != Verdict::faster) level.push_back(analysis.cell(bests[i]).device);
-    margins.push_back(describe_against(comparison, analysis.cell(bests[i]).device));
-    if (i > 1 && margins.back().starts_with("is ") && margins.front().starts_with("is ") &&
-        level.size() == 1) {
+    if (comparison.verdict != Verdict::faster) level.push_back(rival.device);
+    if (comparison.verdict == Verdict::faster || i == 1)
+      margins.push_back(describe_against(comparison, rival.device));
+    if (margins.size() > 1 && margins.front().starts_with("is ") && margins.back().starts_with("is "))
       margins.back().erase(0, 3);
-    }
-    // Where baselines ran, the native answer compares like with like and gives its own warnings.
-    if (!analysis.cell(best).is_baseline() && !analysis.cell(bests[i]).is_baseline()) {
-      warn_if_unfair(analysis, best, bests[i], out);
+
+    // A rival that also ran with the winner's flags had its chance. Baselines are the native answer's
+    // business.
+    const Cells same_flags =
+        analysis.matching(analysis.matching(subject.problem, bests[i], facet::device), best, facet::flags);
+    if (!analysis.cell(best).is_baseline() && !rival.is_baseline()) {
+      warn_if_unfair(analysis, best, analysis.fastest(same_flags).value_or(bests[i]), out);
     }
   }
   out.sentences.push_back(
@@ -235,14 +239,13 @@ void portability(const Subject& subject, Conclusions& out) {
         std::find_if(first, standings.end(), [&](const Standing& s) { return s.device_best != first->cell; });
     std::vector<std::string> others;
     for (auto other = first + 1; other != last; ++other) {
-      others.push_back(
-          fmt::format("{} is {}", analysis.cell(other->cell).variant, describe(other->comparison)));
+      others.push_back(analysis.cell(other->cell).variant + " " + describe_against(other->comparison));
     }
     if (!others.empty()) {
       const bool clear = first[1].comparison.verdict == Verdict::slower;
       out.sentences.push_back(fmt::format(
           "On {}, {} {}: {}.", analysis.cell(first->cell).device, analysis.cell(first->cell).variant,
-          clear ? "is the best variant" : "leads but not clearly", listed(others)));
+          clear ? "is the best variant" : "is level with the next variant", listed(others)));
     }
     first = last;
   }
@@ -276,7 +279,7 @@ void tuning(const Subject& subject, Conclusions& out) {
     const auto automatic =
         std::ranges::find_if(sound, [&](std::size_t index) { return driver_chose(analysis, index); });
     if (automatic != sound.end() && *automatic != *best) {
-      sentence += "; the driver's own local size is " + describe(analysis.compare(*automatic, *best));
+      sentence += "; the driver's own local size " + describe_against(analysis.compare(*automatic, *best));
     }
     out.sentences.push_back(sentence + ".");
   }

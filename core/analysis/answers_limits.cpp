@@ -34,13 +34,8 @@ std::string describe_crossover(const Crossover& crossover) {
                      crossover.device, range, crossover.rival, format_ratio(1 / crossover.final_speed));
 }
 
-std::string peak_bandwidth(const std::vector<Transfer>& transfers) {
-  double best = 0;
-  for (const Transfer& transfer : transfers) {
-    if (transfer.time_ns > 0)
-      best = std::max(best, static_cast<double>(transfer.bytes) / transfer.time_ns * 1e9);
-  }
-  return format_bandwidth(best);
+std::string bandwidth(const Transfer& transfer) {
+  return format_bandwidth(static_cast<double>(transfer.bytes) / std::max(transfer.time_ns, 1.0) * 1e9);
 }
 
 std::string describe_launch(const Cell& cell) {
@@ -56,9 +51,9 @@ std::string describe_launch(const Cell& cell) {
                         format_number(best.per_second), best.batch, best.queues,
                         best.queues == 1 ? "queue" : "queues");
   }
-  if (!costs.uploads.empty()) {
-    text += fmt::format(" Uploads reach {} and downloads {}.", peak_bandwidth(costs.uploads),
-                        peak_bandwidth(costs.downloads));
+  if (!costs.uploads.empty() && !costs.downloads.empty()) {
+    text += fmt::format(" It uploads {} at {} and downloads at {}.", format_bytes(costs.uploads.back().bytes),
+                        bandwidth(costs.uploads.back()), bandwidth(costs.downloads.back()));
   }
   return text;
 }
@@ -67,16 +62,16 @@ std::string describe_launch(const Cell& cell) {
 
 void scaling(const Subject& subject, Conclusions& out) {
   const Analysis& analysis = subject.analysis;
-  const auto curves = scaling_curves(analysis, subject.problem);
+  const auto curves = scaling_curves(analysis, analysis.main_problem(subject.experiment));
   constexpr std::size_t most_curves = 12;
   for (std::size_t i = 0; i < std::min(curves.size(), most_curves); ++i) {
     const auto& curve = curves[i];
     const ScalingPoint& last = curve.back();
     const Cell& cell = analysis.cell(last.cell);
-    std::string sentence =
-        fmt::format("From {} to {} cores, {} {} {} gains {}: {} efficiency", curve.front().units, last.units,
-                    cell.variant, cell.is_baseline() ? "by" : "on", cell.device,
-                    format_ratio(last.speedup.value), format_percent(last.efficiency));
+    std::string sentence = fmt::format(
+        "On {} cores instead of {}, {} {} {} {}: {} efficiency", last.units, curve.front().units,
+        cell.variant, cell.is_baseline() ? "by" : "on", cell.device,
+        describe_against(analysis.compare(last.cell, curve.front().cell)), format_percent(last.efficiency));
     const auto peak =
         std::ranges::max_element(curve, {}, [](const ScalingPoint& point) { return point.speedup.value; });
     if (analysis.compare(last.cell, peak->cell).verdict == Verdict::slower) {

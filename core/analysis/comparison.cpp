@@ -28,13 +28,10 @@ struct Spoken {
 
 Spoken speak(const Ratio& speed) {
   const bool faster = speed.value >= 1;
-  Spoken spoken{format_ratio(faster ? speed.value : 1 / speed.value) + (faster ? " faster" : " slower"),
-                "too few samples"};
-  if (speed.low > 0 && std::isfinite(speed.high)) {
-    spoken.interval = fmt::format("{}–{}", format_number(faster ? speed.low : 1 / speed.high),
-                                  format_number(faster ? speed.high : 1 / speed.low));
-  }
-  return spoken;
+  const Ratio spoken = faster ? speed : Ratio{1 / speed.value, 1 / speed.high, 1 / speed.low};
+  const std::string interval = describe_interval(spoken);
+  return {format_ratio(spoken.value) + (faster ? " faster" : " slower"),
+          interval.empty() ? "too few samples" : interval};
 }
 
 std::string within(const Ratio& speed) {
@@ -83,14 +80,22 @@ std::string describe(const Comparison& comparison) {
 }
 
 std::string describe_against(const Comparison& comparison, std::string_view baseline) {
-  if (comparison.verdict == Verdict::identical) return fmt::format("runs the same code as {}", baseline);
+  const auto against = [&](std::string_view word) {
+    return baseline.empty() ? "" : fmt::format(" {} {}", word, baseline);
+  };
+  if (comparison.verdict == Verdict::identical) return "runs the same code" + against("as");
   if (comparison.verdict == Verdict::same) {
-    return fmt::format("is as fast as {} (within {})", baseline, within(comparison.speed));
+    return fmt::format("is as fast{} (within {})", against("as"), within(comparison.speed));
   }
   const auto [change, interval] = speak(comparison.speed);
   return comparison.verdict == Verdict::inconclusive
-             ? fmt::format("cannot be told from {} ({}, {})", baseline, change, interval)
-             : fmt::format("is {} than {} ({})", change, baseline, interval);
+             ? fmt::format("cannot be told apart{} ({}, {})", against("from"), change, interval)
+             : fmt::format("is {}{} ({})", change, against("than"), interval);
+}
+
+std::string describe_interval(const Ratio& ratio) {
+  if (!(ratio.low > 0) || !std::isfinite(ratio.high)) return "";
+  return format_number(ratio.low) + "–" + format_number(ratio.high);
 }
 
 std::string describe(const Estimate& time) {

@@ -108,6 +108,30 @@ void warn_of_cells(const Analysis& analysis, const Cells& cells, Conclusions& ou
   }
 }
 
+void warn_of_noise(const answers::Subject& subject, Conclusions& out) {
+  constexpr double worrying_precision = 0.15;
+  std::vector<std::string> noisy;
+  for (const std::size_t best : subject.analysis.fastest_by(subject.problem, facet::device)) {
+    if (subject.analysis.time(best).precision() > worrying_precision)
+      noisy.push_back(subject.analysis.cell(best).device);
+  }
+  if (noisy.empty()) return;
+  out.warnings.push_back(fmt::format(
+      "The best times on {} are uncertain by more than {}: stop other programs, or raise the budget.",
+      answers::listed(noisy), format_percent(worrying_precision)));
+}
+
+// Drops the cells of a sweep of cores that ran on fewer than their launch's most.
+Cells on_most_cores(const Analysis& analysis, const Cells& cells) {
+  Cells kept;
+  for (const Cells& launch : analysis.group(cells, facet::all & ~facet::units)) {
+    kept.push_back(std::ranges::max(launch, {}, [&](std::size_t index) {
+      return std::pair(analysis.sound(index), analysis.cell(index).compute_units);
+    }));
+  }
+  return kept;
+}
+
 void remove_repeats(std::vector<std::string>& lines) {
   std::set<std::string> seen;
   std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
@@ -135,7 +159,7 @@ Conclusions conclude(const Analysis& analysis, std::string_view experiment) {
   const Experiment* definition = analysis.results().find_experiment(experiment);
   const answers::Subject subject{analysis, std::string(experiment),
                                  definition ? definition->question : Question::devices,
-                                 analysis.main_problem(experiment)};
+                                 on_most_cores(analysis, analysis.main_problem(experiment))};
   Conclusions out;
   warn_of_failures(analysis, analysis.cells_of(experiment), out);
 
@@ -148,6 +172,7 @@ Conclusions conclude(const Analysis& analysis, std::string_view experiment) {
       if (out.sentences.empty() && !answer.lacking.empty()) out.warnings.emplace_back(answer.lacking);
     }
     answers::cost(subject, out);
+    warn_of_noise(subject, out);
     if (subject.question == Question::regression) {
       out.sentences.emplace_back(
           "To test a driver, save this run, repeat it after the upgrade, and compare the two results files.");

@@ -52,6 +52,12 @@ TEST(Conclusions, AdmitATieFailuresAndUncheckedCells) {
                                     Contains(HasSubstr("1 of 3 cells are unchecked"))));
 }
 
+TEST(Conclusions, WarnOfNoise) {
+  MadeUp run;
+  run.add("builtin", 100, {}, 1);
+  EXPECT_THAT(conclusions_of(run).warnings, Contains(HasSubstr("on builtin are uncertain")));
+}
+
 TEST(Conclusions, CompareWithNativeCodeLikeForLike) {
   MadeUp run("native");
   run.add("builtin", 100, {.threads = 4}, exact);
@@ -92,7 +98,7 @@ TEST(Conclusions, GiveSpeedUpAndEfficiency) {
   for (const auto& [units, time] : {std::pair(1, 1200), std::pair(2, 600), std::pair(4, 400)})
     run.add("builtin", time, {.compute_units = units}, exact);
   EXPECT_EQ(conclusions_of(run).sentences[0],
-            "From 1 to 4 cores, plain on builtin gains 3.00×: 75% efficiency.");
+            "On 4 cores instead of 1, plain on builtin is 3.00× faster (3.00–3.00): 75% efficiency.");
   EXPECT_EQ(first_chart(run).kind, ChartKind::scaling);
 }
 
