@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kl {
+
+// A kept run, summed up.
+struct HistoryEntry {
+  std::filesystem::path file;  // an ordinary results file
+  std::string started;         // UTC, as in Results
+  bool complete = false;
+  size_t cells = 0;
+  size_t failures = 0;
+  std::map<std::string, std::string> file_hashes;  // of the sources and the experiment, by name
+  std::map<std::string, double> medians_ns;        // of the correct cells, by a hash of Cell::key()
+  std::string unreadable;                          // why nothing else is known
+
+  std::optional<double> best_ns() const;
+};
+
+// How many times as fast `run` is as `baseline`: the geometric mean over the correct cells of both.
+std::optional<double> speed_up(const HistoryEntry& run, const HistoryEntry& baseline);
+// The names of the files that differ between two runs.
+std::vector<std::string> changed_files(const HistoryEntry& run, const HistoryEntry& other);
+
+// The runs of one experiment or kernel file. Several programs may use it at once. Failures throw Error.
+class History {
+public:
+  // `root` holds the histories of all files.
+  History(const std::filesystem::path& root, const std::filesystem::path& target);
+
+  // Where to save a run that starts now.
+  std::filesystem::path new_file() const;
+  // Newest first. Summaries are cached beside the runs, so that each run is parsed once.
+  std::vector<HistoryEntry> entries() const;
+  void remove(const std::filesystem::path& file) const;
+
+  // The run that others are compared with; empty for none.
+  std::filesystem::path pinned() const;
+  void pin(const std::filesystem::path& file) const;
+
+private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace kl
