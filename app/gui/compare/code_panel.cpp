@@ -1,0 +1,139 @@
+#include "app/gui/compare/code_panel.h"
+
+#include <QComboBox>
+
+#include "app/gui/compare/diff_panel.h"
+#include "app/gui/session/session.h"
+#include "app/gui/support/text.h"
+#include "app/gui/support/widgets.h"
+
+namespace kl::gui {
+
+CodePanel::CodePanel(Session& session)
+    : SelectionPanel(session.results),
+      session_(session),
+      language_(new QComboBox),
+      title_(new ElidedLabel("muted")),
+      view_(new CodeView(Language::assembly)),
+      state_(new EmptyState(view_, {})) {
+  view_->setObjectName("generated_code");
+  language_->setObjectName("code_language");
+  language_->setToolTip("The kind of generated code");
+  language_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  QHBoxLayout* heading = row_of({title_, language_}, 4);
+  heading->setContentsMargins(8, 2, 4, 2);
+  heading->setStretchFactor(title_, 1);
+  heading->addStrut(language_->sizeHint().height());
+  QVBoxLayout* column = column_in(this);
+  column->addLayout(heading);
+  column->addWidget(state_);
+  setFocusProxy(view_);
+
+  connect(language_, &QComboBox::textActivated, this, [this](const QString& language) {
+    wanted_language_ = language;
+    shown_.reset();
+    refresh();
+  });
+  connect(&session_.editors, &EditorTabs::edited, this, [this] { link(false); });
+  connect(&session_.project, &Project::parsed, this, [this] { link(session_.results_match_text()); });
+  connect(&session_.editors, &EditorTabs::cursor_moved, this, &CodePanel::follow_source);
+  connect(view_, &QsciScintilla::cursorPositionChanged, this, &CodePanel::follow_code);
+}
+
+void CodePanel::refresh() {
+  const Cell* cell = results_.current();
+  label_ = cell ? qs(results_.outcome()->label(results_.selection().back())) : "Generated code";
+  const bool has_code = cell && cell->build && !cell->build->listings.empty();
+  if (has_code && cell->build == shown_) {
+    link(session_.results_match_text());
+    return;
+  }
+  job_.abandon();
+  origins_.clear();
+  link(false);
+  shown_ = has_code ? cell->build : nullptr;
+  language_->setVisible(has_code);
+  if (!has_code) {
+    state_->show_hint(!cell ? "Run, then select a cell to see the code that its driver generated."
+                      : !cell->build || cell->status == Status::build_failed
+                          ? "This cell has no built code."
+                          : "This driver shows no generated code. Select a cell of the built-in device for "
+                            "assembly and IR, or of an NVIDIA GPU for PTX.");
+    return;
+  }
+  language_->clear();
+  for (const Listing& listing : shown_->listings) language_->addItem(listing_caption(listing.language));
+  language_->setCurrentText(wanted_language_);
+  files_ = results_.outcome()->sources(results_.selection().back());
+  job_.start([build = shown_, index = language_->currentIndex(),
+              files = files_](const std::stop_token&) { return map_code(build->listings[index], files); },
+             [this](CodeMap map) {
+               view_->set_bytes(map.text);
+               origins_ = std::move(map.origins);
+               state_->show_content();
+               link(session_.results_match_text());
+             },
+             [this](const QString& message) { state_->show_hint(message); });
+}
+
+SourceEditor* CodePanel::editor_of(int file) const {
+  return file < 0 ? nullptr
+                  : session_.editors.find((session_.project.folder() / files_[file]).lexically_normal());
+}
+
+void CodePanel::link(bool linked) {
+  title_->set_text(label_ + (!linked && !origins_.empty() ? " · before your edits" : ""));
+  linked = linked && !origins_.empty();
+  if (std::exchange(linked_, linked) == linked) return;
+  for (SourceEditor* editor : session_.editors.editors()) editor->set_shades({});
+  view_->set_shades({});
+  if (!linked) return;
+
+  std::vector<int> shades;
+  std::vector<std::vector<int>> source_shades(files_.size());
+  for (const CodeMap::Origin& origin : origins_) {
+    shades.push_back(origin.file < 0 ? -1 : CodeView::band_of(origin.line));
+    constexpr int most_lines = 1 << 24;  // no source is longer, whatever a listing claims
+    if (origin.file < 0 || origin.line > most_lines) continue;
+    std::vector<int>& lines = source_shades[origin.file];
+    lines.resize(std::max<size_t>(lines.size(), origin.line), -1);
+    lines[origin.line - 1] = shades.back();
+  }
+  view_->set_shades(std::move(shades));
+  for (int file = 0; file < std::ssize(files_); ++file) {
+    if (SourceEditor* editor = editor_of(file)) editor->set_shades(std::move(source_shades[file]));
+  }
+  follow_source();
+}
+
+void CodePanel::follow_source() {
+  SourceEditor* editor = session_.editors.current();
+  if (!linked_ || !editor || view_->hasFocus()) return;
+  int file = static_cast<int>(files_.size()) - 1;
+  while (file >= 0 && editor_of(file) != editor) --file;
+  const CodeMap::Origin wanted{file, editor->cursor_line()};
+  constexpr size_t most_marked = 2000;
+  std::vector<int> lines;
+  for (size_t i = 0; i < origins_.size() && lines.size() < most_marked; ++i) {
+    if (origins_[i] == wanted) lines.push_back(static_cast<int>(i) + 1);
+  }
+  editor->set_linked({});
+  view_->set_linked(lines);
+  if (!lines.empty()) view_->reveal(lines.front());
+}
+
+void CodePanel::follow_code() {
+  const auto line = static_cast<size_t>(view_->cursor_line());
+  if (!linked_ || !view_->hasFocus() || line > origins_.size()) return;
+  const CodeMap::Origin origin = origins_[line - 1];
+  view_->set_linked({static_cast<int>(line)});
+  for (SourceEditor* editor : session_.editors.editors()) editor->set_linked({});
+  if (SourceEditor* editor = editor_of(origin.file)) {
+    session_.editors.activate(editor->path());
+    editor->set_linked({origin.line});
+    editor->reveal(origin.line);
+  }
+}
+
+}  // namespace kl::gui

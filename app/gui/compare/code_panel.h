@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/gui/compare/selection_panel.h"
+#include "core/editing/code_map.h"
+
+class QComboBox;
+
+namespace kl::gui {
+
+class CodeView;
+class ElidedLabel;
+class EmptyState;
+class SourceEditor;
+struct Session;
+
+// The selected cell's generated code. Its lines share a colour with their source lines, and the cursor on
+// either side marks the other.
+class CodePanel : public SelectionPanel {
+public:
+  explicit CodePanel(Session& session);
+
+private:
+  void refresh() override;
+  void link(bool linked);
+  void follow_source();
+  void follow_code();
+  SourceEditor* editor_of(int file) const;
+
+  Session& session_;
+  std::shared_ptr<const Build> shown_;
+  QString label_;
+  std::vector<std::string> files_;
+  std::vector<CodeMap::Origin> origins_;
+  bool linked_ = false;
+  QString wanted_language_ = "Assembly";
+  QComboBox* language_;
+  ElidedLabel* title_;
+  CodeView* view_;
+  EmptyState* state_;
+  Background job_;
+};
+
+}  // namespace kl::gui

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "app/gui/exchange_commands.h"
+#include "app/gui/file_commands.h"
+#include "app/gui/session/session.h"
+
+class QLabel;
+class QProgressBar;
+class QStackedWidget;
+
+namespace kl::gui {
+
+class ElidedLabel;
+class StartPage;
+class Workspace;
+struct ActionSpec;
+
+class MainWindow : public QMainWindow {
+public:
+  MainWindow();
+  ~MainWindow() override;
+
+  // Looks for devices, and opens the files or else recovers lost work. Call it once the window shows.
+  void start(const std::vector<std::filesystem::path>& files = {});
+
+  Session& session() { return session_; }
+  FileCommands& files() { return files_; }
+
+protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+private:
+  // When an action can be used.
+  enum class Needs {
+    nothing,
+    project,
+    idle_project,
+    editable_project,
+    bare_kernel,
+    stored_project,
+    job,
+    results,
+    pinned
+  };
+
+  QAction* add_command(QMenu& menu, const ActionSpec& spec, Needs needs, const std::function<void()>& act);
+  void make_file_menu();
+  void make_run_menu();
+  void make_view_menu();
+  void make_help_menu();
+  void make_tool_bar();
+  void make_status_bar();
+  void show_shortcuts();
+
+  bool satisfied(Needs needs) const;
+  void update_commands();
+  void update_status();
+  void show_page(QWidget* page);
+  void run();
+
+  Session session_;
+  Banner* banner_;
+  FileCommands files_;
+  ExchangeCommands exchange_;
+  QStackedWidget* pages_;
+  StartPage* start_;
+  Workspace* workspace_;
+  std::vector<std::pair<QAction*, Needs>> commands_;
+  QAction* live_ = nullptr;
+  ElidedLabel* activity_ = nullptr;
+  QProgressBar* progress_ = nullptr;
+  QLabel *position_ = nullptr, *devices_ = nullptr;
+};
+
+}  // namespace kl::gui

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <QTimer>
+#include <optional>
+
+#include "app/gui/editor/problem.h"
+#include "app/gui/session/engine.h"
+#include "core/editing/toml_document.h"
+
+namespace kl::gui {
+
+class EditorTabs;
+
+// The text of a project at one moment, as a value for a background job.
+struct Target {
+  std::filesystem::path path;
+  Overlay unsaved;
+  std::vector<Experiment> stored;  // of a results file, which has no files of its own
+
+  bool is_bare_kernel() const { return stored.empty() && path.extension() != ".toml"; }
+  // Enough to build. These throw Error.
+  std::vector<Experiment> to_build() const;
+  std::vector<Experiment> to_run(Lab& lab, const RunOptions& options, const std::stop_token& stop) const;
+};
+
+// What `source` reported about an experiment whose files are shown as lying in `folder`.
+std::vector<Problem> problems_of(const std::vector<Diagnostic>& diagnostics, const Experiment& experiment,
+                                 const std::filesystem::path& folder, const QString& source);
+
+// What is open: a bare kernel, an experiment or a results file. It keeps a tab for each of its files, and
+// parses and compiles their text whenever typing pauses. It never runs a kernel.
+class Project : public QObject {
+  Q_OBJECT
+
+public:
+  enum class Kind { none, kernel, experiment, results };
+
+  Project(Engine& engine, EditorTabs& editors);
+  ~Project() override;
+
+  // A kernel or experiment file, with `unsaved` text laid over its files. Throws Error.
+  void open(const std::filesystem::path& path, const Overlay& unsaved = {});
+  // Shows the sources of one of the experiments of a results file.
+  void open_stored(const std::filesystem::path& path, std::vector<Experiment> experiments);
+  void show_stored(const std::string& name);
+
+  Kind kind() const { return kind_; }
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path folder() const { return path_.parent_path(); }
+  Target target() const;
+
+  // As last parsed without a mistake; for a bare kernel, the guess. Null until there is one.
+  const Experiment* experiment() const;
+  // The sources as they are now; null while an edit has not been parsed.
+  const std::map<std::string, std::string>* parsed_files() const;
+  const std::optional<Error>& error() const { return error_; }
+  // Of the last text that compiled.
+  const std::vector<KernelSignature>& kernels() const { return kernels_; }
+  const std::vector<Experiment>& guesses() const { return guesses_; }
+  size_t chosen_guess() const { return chosen_guess_; }
+  void choose_guess(size_t index);
+  // The mistakes in the present text.
+  std::vector<Problem> problems() const;
+
+  // The experiment's TOML as it is now; empty when there is none yet.
+  std::string experiment_text() const;
+  // Replaces it, as an edit of its tab. A bare kernel first becomes an experiment with a file beside it.
+  void set_experiment_text(const std::string& text);
+  // Gives a file that does not exist yet a tab with this text.
+  void add_file(const std::string& name, const std::string& text);
+
+signals:
+  // Another file is the project now.
+  void opened();
+  // The experiment, its error or the kernels may have changed.
+  void parsed();
+  // The compiler has seen the present text.
+  void compiled();
+
+private:
+  struct Compilation;
+
+  void reset(Kind kind, const std::filesystem::path& path);
+  void parse();
+  void compile(const Experiment& experiment);
+  void open_tabs(const Experiment& experiment);
+
+  Engine& engine_;
+  EditorTabs& editors_;
+  Kind kind_ = Kind::none;
+  std::filesystem::path path_;
+  std::vector<Experiment> stored_;
+  std::optional<Experiment> experiment_;
+  std::optional<Error> error_;
+  std::vector<KernelSignature> kernels_;
+  std::vector<Experiment> guesses_;
+  size_t chosen_guess_ = 0;
+  std::vector<Problem> compiler_problems_;
+  QTimer pause_;
+  // A stale compilation is left to finish, because stopping it would cost the warm worker.
+  std::stop_source closing_;
+  Background parser_, compiler_;
+};
+
+}  // namespace kl::gui

@@ -1,0 +1,190 @@
+#include "app/gui/session/runner.h"
+
+#include <mutex>
+
+#include "core/support/files.h"
+#include "core/support/paths.h"
+
+namespace kl::gui {
+
+// A run as its observer has seen it so far.
+struct Runner::Live {
+  std::mutex mutex;
+  Results results;
+  Progress progress;
+  bool changed = false;
+  std::string unsaved_because;
+};
+
+History history_of(const Project& project) {
+  return {data_folder() / "history", project.path()};
+}
+
+Runner::Runner(Engine& engine, Project& project, ResultsStore& results)
+    : engine_(engine), project_(project), results_(results) {
+  poll_timer_.setInterval(30);
+  connect(&poll_timer_, &QTimer::timeout, this, &Runner::poll);
+}
+
+void Runner::begin(const std::string& activity) {
+  live_.reset();
+  cancelling_ = false;
+  progress_ = {.activity = activity};
+  emit progressed();
+}
+
+void Runner::end() {
+  poll_timer_.stop();
+  live_.reset();
+  progress_ = {};
+  emit progressed();
+}
+
+void Runner::fail(const QString& message) {
+  if (live_ && results_.running()) {
+    results_.load([live = live_] { return live->results; }, "Interrupted run");
+  }
+  end();
+  if (!cancelling_) emit failed(message);
+}
+
+void Runner::cancel() {
+  if (!busy()) return;
+  cancelling_ = true;
+  job_.request_stop();
+  progress_.activity = "Cancelling";
+  emit progressed();
+}
+
+void Runner::abandon() {
+  job_.abandon();
+  end();
+}
+
+void Runner::build(const std::vector<std::filesystem::path>& files) {
+  using Built = std::pair<std::vector<Experiment>, std::vector<BuildResult>>;
+  job_.start(
+      [access = engine_.access(), target = project_.target(), files](const std::stop_token& stop) {
+        Built done;
+        if (files.empty()) done.first = target.to_build();
+        for (const std::filesystem::path& file : files) done.first.push_back(Target{file}.to_build().front());
+        const RunOptions options = access.options(stop);
+        for (const Experiment& experiment : done.first) {
+          std::ranges::move(access.lab->build(experiment, options, stop), std::back_inserter(done.second));
+        }
+        if (!files.empty()) done.first.clear();
+        return done;
+      },
+      [this](const Built& done) {
+        end();
+        if (!cancelling_) emit built(done.first, done.second);
+      },
+      [this](const QString& message) { fail(message); });
+  begin("Building");
+}
+
+void Runner::check() {
+  using Checked = std::pair<Experiment, std::vector<CheckResult>>;
+  const Cell* selected = results_.current();
+  const bool one = selected && is_failure(selected->status) && !selected->is_baseline();
+  job_.start(
+      [access = engine_.access(), target = project_.target(),
+       cell = one ? std::optional(*selected) : std::nullopt,
+       shown = results_.experiment()](const std::stop_token& stop) {
+        const RunOptions options = access.options(stop);
+        Checked done;
+        for (const Experiment& experiment : target.to_run(*access.lab, options, stop)) {
+          if (!target.stored.empty() && experiment.name != shown) continue;
+          // The cell may be of text that has been edited since.
+          const bool has_cell = cell && cell->experiment == experiment.name &&
+                                std::ranges::count(experiment.variants, cell->variant, &Variant::name) > 0;
+          done.first = experiment;
+          std::ranges::move(access.lab->check(experiment, has_cell ? &*cell : nullptr, options, stop),
+                            std::back_inserter(done.second));
+        }
+        return done;
+      },
+      [this](const Checked& done) {
+        end();
+        if (!cancelling_) emit checked(done.first, done.second);
+      },
+      [this](const QString& message) { fail(message); });
+  begin("Checking under Oclgrind");
+}
+
+void Runner::run(bool resume) {
+  const auto live = std::make_shared<Live>();
+  live->progress.activity = "Starting";
+  std::shared_ptr<const Results> earlier;
+  if (resume && results_.outcome()) earlier = {results_.outcome(), &results_.outcome()->results};
+  job_.start(
+      [access = engine_.access(), target = project_.target(), history = history_of(project_), live,
+       earlier](const std::stop_token& stop) {
+        RunOptions options = access.options(stop);
+        options.resume = earlier;
+        const std::vector<Experiment> experiments = target.to_run(*access.lab, options, stop);
+        try {
+          const std::filesystem::path file = history.new_file();
+          require_writable(file);
+          options.save_to = file;
+        } catch (const Error& error) {
+          live->unsaved_because = error.what();
+        }
+        const auto update = [&live](const auto& change) {
+          const std::scoped_lock lock(live->mutex);
+          change();
+          live->changed = true;
+        };
+        const RunObserver observer{
+            .planned = [&](const Results& planned) { update([&] { live->results = planned; }); },
+            .progress =
+                [&](const Progress& progress) {
+                  const std::scoped_lock lock(live->mutex);
+                  live->progress = progress;
+                },
+            .cell = [&](size_t index, const Cell& cell,
+                        bool) { update([&] { live->results.cells[index] = cell; }); }};
+        return std::make_shared<Results>(access.lab->run(experiments, options, observer, stop));
+      },
+      [this, live](const std::shared_ptr<Results>& results) {
+        results_.load([results] { return std::move(*results); }, {});
+        end();
+        emit ran();
+        if (!live->unsaved_because.empty()) {
+          emit failed("This run is not in the history: " + QString::fromStdString(live->unsaved_because));
+        }
+      },
+      [this](const QString& message) { fail(message); });
+  begin("Starting");
+  live_ = live;
+  since_shown_.invalidate();
+  poll_timer_.start();
+}
+
+void Runner::poll() {
+  if (!live_) return;
+  // The copy below holds the lock on another thread, and the window must not wait for it.
+  const std::unique_lock lock(live_->mutex, std::try_to_lock);
+  if (!lock) return;
+  if (!cancelling_) progress_ = live_->progress;
+  emit progressed();
+
+  // Redrawing competes with the measurement for the CPU. Once first timings are on view it is rare, and the
+  // rarer the more cells there are.
+  const bool has_timing = since_shown_.isValid() && results_.running() && results_.current() &&
+                          !results_.current()->samples_ns.empty();
+  const auto interval_ms = (has_timing ? 400 : 0) + static_cast<qint64>(live_->results.cells.size()) / 4;
+  if (!live_->changed || results_.loading() ||
+      (since_shown_.isValid() && since_shown_.elapsed() < interval_ms))
+    return;
+  live_->changed = false;
+  since_shown_.start();
+  results_.load(
+      [live = live_] {
+        const std::scoped_lock copying(live->mutex);
+        return live->results;
+      },
+      {}, true);
+}
+
+}  // namespace kl::gui

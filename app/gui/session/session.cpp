@@ -1,0 +1,29 @@
+#include "app/gui/session/session.h"
+
+namespace kl::gui {
+
+void Session::show_line(const std::filesystem::path& file, int line, int column) {
+  const auto* files = project.parsed_files();
+  const auto is_it = [&](const auto& source) {
+    return (project.folder() / source.first).lexically_normal() == file;
+  };
+  if (project.kind() != Project::Kind::results && files && std::ranges::any_of(*files, is_it)) {
+    try {
+      editors.open(file);
+    } catch (const Error& error) {
+      emit engine.failed(error.what());
+    }
+  }
+  if (SourceEditor* editor = editors.find(file)) {
+    editors.activate(file, line, column);
+    editor->setFocus();
+  }
+}
+
+bool Session::results_match_text() const {
+  const Experiment* ran =
+      results.outcome() ? results.outcome()->results.find_experiment(results.experiment()) : nullptr;
+  return ran && project.parsed_files() && ran->files == *project.parsed_files();
+}
+
+}  // namespace kl::gui

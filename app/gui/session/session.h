@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/gui/editor/editor_tabs.h"
+#include "app/gui/session/runner.h"
+
+namespace kl::gui {
+
+// The state of one window, which its panels share.
+struct Session {
+  // Lets the matrix, logs and lists send the user to a line. A file outside the project is left alone.
+  void show_line(const std::filesystem::path& file, int line, int column);
+  // Whether the results on view came from the sources in the editor, so that their line numbers hold.
+  bool results_match_text() const;
+
+  Engine engine;
+  EditorTabs& editors = *new EditorTabs;  // owned by the widget that shows it
+  Project project{engine, editors};
+  ResultsStore results;
+  Runner runner{engine, project, results};
+};
+
+}  // namespace kl::gui

@@ -1,0 +1,282 @@
+#include "app/gui/workspace.h"
+
+#include <QtWidgets>
+
+#include "app/gui/buffers/buffers_panel.h"
+#include "app/gui/compare/code_panel.h"
+#include "app/gui/compare/details_panel.h"
+#include "app/gui/compare/diff_panel.h"
+#include "app/gui/compare/logs_panel.h"
+#include "app/gui/results/chart_panel.h"
+#include "app/gui/results/history_panel.h"
+#include "app/gui/results/matrix_panel.h"
+#include "app/gui/results/problems_panel.h"
+#include "app/gui/results/summary_bar.h"
+#include "app/gui/setup/devices_panel.h"
+#include "app/gui/setup/flags_form.h"
+#include "app/gui/setup/launch_form.h"
+#include "app/gui/support/preferences.h"
+#include "app/gui/support/text.h"
+#include "app/gui/support/widgets.h"
+
+namespace kl::gui {
+namespace {
+
+void add_page(QTabWidget& tabs, QWidget* page, const QString& title, const QString& help) {
+  tabs.setTabToolTip(tabs.addTab(page, title), help);
+}
+
+}  // namespace
+
+Workspace::Workspace(Session& session) : session_(session), halves_(make_splitter(Qt::Vertical, "halves")) {
+  halves_->addWidget(make_upper_half());
+  halves_->addWidget(make_lower_half());
+  column_in(this)->addWidget(halves_);
+  reset_layout();
+  restore_layout();
+
+  connect(&session_.results, &ResultsStore::selection_changed, this, &Workspace::explain_selected_cell);
+  connect(&session_.results, &ResultsStore::changed, this,
+          [this] { session_.project.show_stored(session_.results.experiment()); });
+  connect(&session_.runner, &Runner::built, this,
+          [this](const auto&, const auto& builds) { show_builds(builds); });
+  connect(&session_.runner, &Runner::checked, this, &Workspace::show_checks);
+  connect(&session_.runner, &Runner::progressed, this, [this] {
+    if (session_.runner.busy()) job_banner_->hide();
+  });
+  connect(&session_.project, &Project::opened, job_banner_, &Banner::hide);
+}
+
+QWidget* Workspace::make_upper_half() {
+  setup_ = new QTabWidget;
+  setup_->setObjectName("setup");
+  setup_->setMinimumWidth(280);
+  add_page(*setup_, launch_ = new LaunchForm(session_.project), "Launch",
+           "Sizes, arguments, buffers and sweeps");
+  add_page(*setup_, new FlagsForm(session_.project), "Flags", "The flag sets to compare");
+  add_page(*setup_, devices_ = new DevicesPanel(session_.engine), "Devices", "The devices to run on");
+  upper_ = make_splitter(Qt::Horizontal, "upper");
+  upper_->addWidget(setup_);
+  upper_->addWidget(&session_.editors);
+  upper_->addWidget(code_ = new CodePanel(session_));
+  upper_->setStretchFactor(1, 3);
+  upper_->setStretchFactor(2, 2);
+  return upper_;
+}
+
+QWidget* Workspace::make_lower_half() {
+  views_ = new QTabWidget;
+  views_->setObjectName("views");
+  add_page(*views_, chart_ = new ChartPanel(session_.results), "Chart", "The results as charts");
+  add_page(*views_, logs_ = new LogsPanel(session_), "Logs", "Build logs, side by side");
+  add_page(*views_, diff_ = new DiffPanel(session_.results), "Diff", "Two cells' generated code, compared");
+  add_page(*views_, new DetailsPanel(session_.results), "Details", "Times, errors and resource use");
+  add_page(*views_, new OutputPanel(session_.results), "Printed", "The kernels' printf output");
+  add_page(*views_, buffers_ = new BuffersPanel(session_), "Buffers", "Outputs as numbers and pictures");
+  add_page(*views_,
+           new HistoryPanel(session_,
+                            [this](const auto&... sides) {
+                              diff_->show_sources(sides...);
+                              bring_up(diff_);
+                            }),
+           "History", "Earlier runs and what each edit gained");
+  problems_ = new ProblemsPanel(session_, [this](int count) {
+    views_->setTabText(views_->indexOf(problems_),
+                       count > 0 ? QString("Problems (%1)").arg(count) : "Problems");
+  });
+  add_page(*views_, problems_, "Problems", "Errors, warnings and the vectoriser's remarks");
+
+  auto* matrix_side = new QWidget;
+  QVBoxLayout* matrix_column = column_in(matrix_side);
+  matrix_column->addWidget(matrix_ = new MatrixPanel(session_.results), 1);
+  matrix_column->addWidget(cell_banner_ = new Banner("cell_banner"));
+  lower_ = make_splitter(Qt::Horizontal, "lower");
+  lower_->addWidget(matrix_side);
+  lower_->addWidget(views_);
+  auto* rule = new QFrame;
+  rule->setObjectName("rule");
+  rule->setFixedHeight(1);
+  auto* half = new QWidget;
+  QVBoxLayout* column = column_in(half);
+  column->addWidget(job_banner_ = new Banner("job_banner"));
+  column->addWidget(summary_ = new SummaryBar(session_));
+  column->addWidget(rule);
+  column->addWidget(lower_, 1);
+  return half;
+}
+
+void Workspace::reset_layout() {
+  for (QWidget* panel : std::initializer_list<QWidget*>{upper_, setup_, code_}) panel->setHidden(false);
+  halves_->setSizes({4500, 5500});
+  upper_->setSizes({320, 640, 400});
+  lower_->setSizes({4200, 5800});
+}
+
+void Workspace::restore_layout() {
+  for (QSplitter* splitter : {halves_, upper_, lower_})
+    splitter->restoreState(preference("layout/" + splitter->objectName()).toByteArray());
+  setup_->setHidden(preference("layout/setup_hidden").toBool());
+  code_->setHidden(preference("layout/code_hidden").toBool());
+}
+
+void Workspace::save_layout() const {
+  for (const QSplitter* splitter : {halves_, upper_, lower_})
+    set_preference("layout/" + splitter->objectName(), splitter->saveState());
+  set_preference("layout/setup_hidden", setup_->isHidden());
+  set_preference("layout/code_hidden", code_->isHidden());
+}
+
+void Workspace::bring_up(QWidget* panel, bool focus) {
+  for (QTabWidget* tabs : {setup_, views_}) {
+    if (tabs->indexOf(panel) < 0) continue;
+    tabs->setCurrentWidget(panel);
+    tabs->show();
+  }
+  if (upper_->isAncestorOf(panel)) upper_->show();
+  panel->show();
+  if (!focus) return;
+  QWidget* first = panel;
+  // A form takes no focus itself: its first field does.
+  if (!panel->focusProxy() && panel->focusPolicy() == Qt::NoFocus) {
+    const QList<QWidget*> children = panel->findChildren<QWidget*>();
+    const auto field = std::ranges::find_if(children, [](QWidget* child) {
+      return child->isVisible() && child->isEnabled() && (child->focusPolicy() & Qt::TabFocus);
+    });
+    if (field != children.end()) first = *field;
+  }
+  first->setFocus(Qt::ShortcutFocusReason);
+}
+
+void Workspace::fill_view_menu(QMenu& menu, QWidget* owner) {
+  const auto go = [&](const QString& text, const QString& keys, const QString& help,
+                      const std::function<QWidget*()>& panel) {
+    menu.addAction(make_action(owner, {"", text, QKeySequence(keys), help}, [this, panel] {
+      if (isVisible() && panel()) bring_up(panel());
+    }));
+  };
+  const auto go_to_pages = [&](QTabWidget* tabs, const QString& modifier, int first_number) {
+    for (int i = 0; i < tabs->count(); ++i) {
+      const QString keys = modifier + QString::number(first_number + i);
+      go(tabs->tabText(i), keys, tabs->tabToolTip(i), [tabs, i] { return tabs->widget(i); });
+      tabs->setTabToolTip(i, tabs->tabToolTip(i) + " (" + keys + ")");
+    }
+  };
+  go_to_pages(setup_, "Ctrl+", 1);
+  go("Editor", "Ctrl+4", "The source", [this] { return session_.editors.current(); });
+  go("Generated Code", "Ctrl+5", "The selected cell's assembly, IR or PTX", [this] { return code_; });
+  go("Matrix", "Ctrl+6", "The results matrix", [this] { return matrix_; });
+  menu.addSeparator();
+  go_to_pages(views_, "Alt+", 1);
+  menu.addSeparator();
+  const auto toggle = [&](const ActionSpec& spec, QWidget* panel) {
+    menu.addAction(make_action(owner, spec, [panel] { panel->setHidden(!panel->isHidden()); }));
+  };
+  toggle({"toggle_setup", "Show or Hide the Set-up", QKeySequence("F9"),
+          "Give the editor the set-up's room, or give it back"},
+         setup_);
+  toggle({"toggle_code", "Show or Hide Generated Code", QKeySequence("F10"),
+          "Give the editor the generated code's room, or give it back"},
+         code_);
+  toggle({"enlarge_results", "Enlarge or Restore the Results", QKeySequence("F11"),
+          "Give the results the whole window, or give it back", "fit"},
+         upper_);
+  views_->setCornerWidget(make_tool_button(menu.actions().back()));
+  menu.addAction(make_action(
+      owner, {"reset_layout", "Reset the Layout", QKeySequence("Shift+F11"), "Put every panel back"},
+      [this] { reset_layout(); }));
+}
+
+void Workspace::fill_results_menu(QMenu& menu, QWidget* owner) {
+  menu.addAction(make_action(owner,
+                             {"all_conclusions", "All C&onclusions", QKeySequence("Ctrl+Shift+A"),
+                              "Show or hide all the conclusions and warnings"},
+                             [this] { summary_->toggle_all_sentences(); }));
+  menu.addAction(make_action(owner,
+                             {"show_outputs", "Outputs and Worst Mismatch", QKeySequence("Ctrl+B"),
+                              "Load the selected cell's outputs and go to the worst mismatch"},
+                             [this] {
+                               bring_up(buffers_);
+                               buffers_->show_worst();
+                             }));
+  menu.addSeparator();
+  matrix_->fill_menu(menu, owner);
+  menu.addSeparator();
+  chart_->fill_menu(menu, owner);
+}
+
+void Workspace::fill_run_menu(QMenu& menu, QWidget* owner) {
+  menu.addActions({make_action(owner,
+                               {"next_problem", "Next &Problem", QKeySequence("F8"),
+                                "Go to the line of the next error, warning or remark"},
+                               [this] { problems_->show_next(); }),
+                   make_action(owner,
+                               {"match_kernels", "&Match the Launch to the Kernel", QKeySequence("Ctrl+K"),
+                                "Add and remove arguments to agree with the kernel's signature"},
+                               [this] { launch_->match_kernels(); })});
+  menu.addSeparator();
+  menu.addActions({make_action(owner,
+                               {"device_properties", "Device Propert&ies…", QKeySequence("Ctrl+I"),
+                                "Compare devices side by side"},
+                               [this] { devices_->show_properties(); }),
+                   make_action(owner,
+                               {"settings", "&Drivers and Machines…", QKeySequence("Ctrl+Shift+D"),
+                                "Add drivers, remote machines and compilers"},
+                               [this] { devices_->show_settings(); })});
+}
+
+void Workspace::explain_selected_cell() {
+  const Cell* cell = session_.results.current();
+  const bool failed = cell && is_failure(cell->status);
+  const QString text =
+      failed
+          ? qs(session_.results.outcome()->label(session_.results.selection().back()) + ": " + cell->message)
+                .section('\n', 0, 0)
+          : QString();
+  if (std::exchange(explained_, text) == text) return;
+  std::vector<Banner::Choice> choices;
+  if (failed && cell->status == Status::build_failed) {
+    choices.push_back({"Log", [this] { bring_up(logs_); }});
+  } else if (failed && !cell->is_baseline()) {
+    choices.push_back({"Check", [this] { session_.runner.check(); }});
+  }
+  if (failed && (cell->status == Status::wrong || cell->status == Status::disputed)) {
+    choices.push_back({"Outputs", [this] {
+                         bring_up(buffers_);
+                         buffers_->show_worst();
+                       }});
+  }
+  cell_banner_->show_message(Banner::Tone::error, text, choices);
+}
+
+void Workspace::show_builds(const std::vector<BuildResult>& builds) {
+  logs_->show_builds(builds);
+  bring_up(logs_, false);
+  const auto failures = static_cast<size_t>(std::ranges::count_if(builds, is_failure, &BuildResult::status));
+  const auto built = static_cast<size_t>(std::ranges::count(builds, Status::ok, &BuildResult::status));
+  job_banner_->show_message(
+      failures > 0 ? Banner::Tone::error : Banner::Tone::note,
+      failures > 0 ? QString("%1 of %2 failed.").arg(failures).arg(counted(failures + built, "build"))
+                   : counted(built, "build") + " succeeded.");
+}
+
+void Workspace::show_checks(const Experiment& experiment, const std::vector<CheckResult>& checks) {
+  logs_->show_checks(experiment, checks);
+  size_t findings = 0;
+  QString trouble;
+  for (const CheckResult& check : checks) {
+    findings += check.findings.size();
+    if (is_failure(check.status) && check.findings.empty())
+      trouble = qs(check.variant + ": " + check.message);
+  }
+  bring_up(findings > 0 ? static_cast<QWidget*>(problems_) : logs_, false);
+  const QString coverage = checks.empty() ? QString() : " It covered " + qs(checks.front().coverage) + ".";
+  if (findings == 0 && !trouble.isEmpty()) {
+    job_banner_->show_message(Banner::Tone::warning, "Oclgrind could not finish. " + trouble);
+  } else {
+    job_banner_->show_message(
+        findings > 0 ? Banner::Tone::error : Banner::Tone::note,
+        "Oclgrind found " + (findings > 0 ? counted(findings, "fault") : "no fault") + "." + coverage);
+  }
+}
+
+}  // namespace kl::gui

@@ -1,0 +1,142 @@
+// kl-screenshots FOLDER [--all]: the manual's pictures. With --all, every view in both themes, for review.
+
+#include "app/gui/results/chart_panel.h"
+#include "app/gui/support/appearance.h"
+#include "core/support/paths.h"
+#include "tests/app/gui/rig.h"
+
+namespace kl::gui {
+namespace {
+
+void require(bool done) {
+  if (!done) qFatal("the window did not get there");
+}
+
+class Album {
+public:
+  Album(const QString& folder, bool all) : folder_(folder), all_(all) { folder_.mkpath("."); }
+
+  // For the manual.
+  void keep(const QString& name, QWidget* widget, ColourScheme scheme = ColourScheme::light) const {
+    if (all_) {
+      review(name, widget);
+    } else {
+      save(name, widget, scheme);
+    }
+  }
+  void review(const QString& name, QWidget* widget) const {
+    if (!all_) return;
+    save(name + "-dark", widget, ColourScheme::dark);
+    save(name, widget, ColourScheme::light);
+  }
+
+private:
+  void save(const QString& name, QWidget* widget, ColourScheme scheme) const {
+    Appearance::instance().set_scheme(scheme);
+    QTest::qWait(400);
+    require(widget->grab().save(folder_.filePath(name + ".png")));
+  }
+
+  QDir folder_;
+  bool all_;
+};
+
+void choose_chart(const Rig& rig, int kind) {
+  Rig::press("Alt+1");
+  emit rig.find<QComboBox>("chart_kind")->activated(kind);
+}
+
+void every_chart(const Rig& rig, const Album& album, const QString& prefix) {
+  for (int kind = 0; kind < rig.find<QComboBox>("chart_kind")->count(); ++kind) {
+    choose_chart(rig, kind);
+    QTest::qWait(150);
+    if (rig.find<QWidget>("chart")->isVisible())
+      album.review(prefix + "-chart-" + QString::number(kind), rig.window.get());
+  }
+}
+
+void first_run(const Album& album) {
+  Rig rig;
+  QWidget* window = rig.window.get();
+  album.keep("start", window);
+  require(rig.open("nbody"));
+  album.review("empty", window);
+  require(rig.run());
+  rig.editor().go_to(12);
+  album.keep("first-run", window);
+  require(
+      rig.select({rig.cell({"builtin", "plain", "default"}), rig.cell({"builtin", "plain", "unoptimised"})}));
+  Rig::press("Ctrl+2,Alt+3");
+  album.keep("diff", window, ColourScheme::dark);
+  Rig::press("Ctrl+3,Alt+4");
+  album.review("details", window);
+  Rig::press("Alt+8");
+  album.review("remarks", window);
+  every_chart(rig, album, "nbody");
+  for (const char* keys : {"Ctrl+I", "Ctrl+Shift+D", "F1"}) {
+    Rig::press(keys);
+    QDialog* dialog = window->findChildren<QDialog*>().back();
+    album.review("dialog-" + dialog->objectName(), dialog);
+    dialog->close();
+    window->activateWindow();
+    require(Rig::wait([&] { return window->isActiveWindow(); }));
+  }
+}
+
+void mistakes(const Album& album) {
+  Rig rig;
+  QWidget* window = rig.window.get();
+  require(rig.open("stencil"));
+  require(rig.run());
+  Rig::press("Alt+7");
+  QTest::qWait(300);
+  Rig::press("P");
+  const QString good = rig.editor().text();
+  const qsizetype body = good.indexOf("get_global_id(0)");
+  rig.editor().replace_file_bytes(QString(good).insert(body, "offset + ").toStdString());
+  Rig::press("F7");
+  require(Rig::wait([&] { return !rig.session().runner.busy(); }));
+  Rig::press("F8");
+  album.keep("errors", window);
+  rig.editor().replace_file_bytes(
+      QString(good)
+          .insert(body, "(get_global_id(1) == 100 && get_global_id(0) % 64 < 20 ? 0 : 1) * ")
+          .toStdString());
+  require(rig.run());
+  Rig::press("Ctrl+B");
+  require(Rig::wait([&] { return rig.find<QWidget>("buffer_table")->isVisible(); }));
+  album.keep("buffers", window);
+  Rig::press("Alt+7");
+  album.review("history", window);
+}
+
+void tuning(const Album& album) {
+  Rig rig;
+  rig.window->files().open_template(3);
+  require(rig.run());
+  choose_chart(rig, static_cast<int>(ChartKind::heat_map));
+  album.keep("tuning", rig.window.get());
+  every_chart(rig, album, "tuning");
+}
+
+void sample(const Album& album) {
+  Rig rig;
+  const std::filesystem::path file = resources_folder() / "samples" / "gpu.json";
+  if (!exists(file)) return;
+  require(rig.open(file));
+  rig.session().results.show_experiment("nbody");
+  album.keep("window", rig.window.get());
+  every_chart(rig, album, "sample");
+}
+
+}  // namespace
+}  // namespace kl::gui
+
+int main(int argc, char** argv) {
+  using namespace kl::gui;
+  const PrivateHome home;
+  const QApplication application(argc, argv);
+  const QStringList arguments = QApplication::arguments();
+  const Album album(arguments.value(1, "."), arguments.contains("--all"));
+  for (const auto scene : {first_run, mistakes, tuning, sample}) scene(album);
+}
