@@ -176,8 +176,9 @@ void MainWindow::show_shortcuts() {
     auto* group = new QTreeWidgetItem(list, {title->iconText()});
     for (const QAction* action : title->menu()->actions()) {
       if (action->isSeparator()) continue;
-      new QTreeWidgetItem(group, {action->iconText().trimmed(), action->shortcut().toString(QKeySequence::NativeText),
-                                  action->whatsThis()});
+      new QTreeWidgetItem(
+          group, {action->iconText().trimmed(), action->shortcut().toString(QKeySequence::NativeText),
+                  action->whatsThis()});
     }
   }
   list->expandAll();
