@@ -47,6 +47,8 @@ struct Compilation {
   std::uint64_t private_bytes = 0;  ///< of one work-item's arrays
   std::uint64_t private_slots = 1;  ///< how many copies of them there are
   std::uint64_t frame_bytes = 0;
+  bool streams = false;        ///< some stores pass the caches by, and need a fence
+  bool keeps_vectors = false;  ///< the kernel's own vector types are run as they are
   std::vector<Tally> tallies;
   std::vector<Remark> remarks;
 

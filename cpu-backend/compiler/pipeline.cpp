@@ -22,7 +22,9 @@
 #include "cpu-backend/compiler/passes/scalarise.h"
 #include "cpu-backend/compiler/passes/schedule_loops.h"
 #include "cpu-backend/compiler/passes/separate_memory.h"
+#include "cpu-backend/compiler/passes/shield_rare_calls.h"
 #include "cpu-backend/compiler/passes/split_regions.h"
+#include "cpu-backend/compiler/passes/stream_stores.h"
 #include "cpu-backend/compiler/passes/tally_atomics.h"
 #include "cpu-backend/compiler/passes/unroll_loops.h"
 #include "cpu-backend/compiler/passes/widen_masks.h"
@@ -80,6 +82,7 @@ constexpr std::array pipeline{
     Pass{"unroll", unroll_short_loops},
     Pass{"optimise-item", optimise_item},
     Pass{"tallies", tally_atomics},
+    Pass{"streams", mark_streaming_stores},
     Pass{"tiling", choose_tiling, false},
     Pass{"row-walks", unroll_row_walks},
     Pass{"schedule", schedule_loops},
@@ -89,6 +92,7 @@ constexpr std::array pipeline{
     Pass{"entry", build_entry, false},
     Pass{"optimise-entry", optimise_entry},
     Pass{"masks", widen_masks},
+    Pass{"rare-calls", shield_rare_calls},
 };
 
 std::string text_of(const Module& module) {

@@ -5,7 +5,8 @@
 
 namespace llvm {
 class Function;
-}
+class Value;
+}  // namespace llvm
 
 namespace kl::cpu {
 
@@ -27,6 +28,14 @@ struct SharedCopy {
   std::uint64_t bytes = 0;
 };
 
+/// The positions `p` with `step * p + offset < limit`.
+struct LaneBound {
+  std::int64_t step = 1;
+  std::int64_t offset = 0;
+  llvm::Value* limit = nullptr;  ///< at most 64 bits; can be computed before the region runs
+  bool is_signed = true;
+};
+
 /// The code from one stop (a barrier, a yield or the kernel's start) to the next ones.
 struct Region {
   llvm::Function* function = nullptr;  ///< runs one work-item; has the parameters of `Param`
@@ -37,6 +46,7 @@ struct Region {
   std::vector<SharedCopy> copies;
   std::vector<unsigned> successors;
   Lanes lanes;
+  std::vector<LaneBound> bounds;  ///< work-items beyond all of these need not be visited
 };
 
 /// Where the frame holds the index (an i32) of the next region that all work-items enter; 0 for none.

@@ -68,7 +68,8 @@ Specialisation Specialisation::exact(const KernelInfo& kernel, const LaunchReque
   std::ranges::copy(request.range.global, facts.global.begin());
   for (const ArgInfo& arg : kernel.args) {
     Argument known{.overlap_class = static_cast<unsigned>(facts.args.size()),
-                   .is_tiny = arg.kind == ArgKind::buffer};
+                   .is_tiny = arg.kind == ArgKind::buffer,
+                   .is_huge = arg.kind == ArgKind::buffer};
     if (is_integer(arg) || arg.kind == ArgKind::sampler || arg.kind == ArgKind::image)
       known.value = value_of(arg, request);
     facts.args.push_back(known);
@@ -86,6 +87,7 @@ bool Specialisation::admits(const KernelInfo& kernel, const LaunchRequest& reque
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) return false;
     if (args[i].is_tiny && request.memory[i].size > tiny_bytes) return false;
+    if (args[i].is_huge && request.memory[i].size < huge_bytes) return false;
     if (request.memory[i].size == 0) continue;
     for (std::size_t j = 0; j < i; ++j)
       if (args[i].overlap_class != args[j].overlap_class && overlap(request.memory[i], request.memory[j]))
@@ -107,6 +109,7 @@ void Specialisation::generalise(const KernelInfo& kernel, const LaunchRequest& r
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) args[i].value.reset();
     args[i].is_tiny &= request.memory[i].size <= tiny_bytes;
+    args[i].is_huge &= request.memory[i].size >= huge_bytes;
     for (std::size_t j = 0; j < i; ++j) {
       if (!overlap(request.memory[i], request.memory[j])) continue;
       const unsigned merged = args[i].overlap_class;
@@ -121,8 +124,12 @@ void Specialisation::forget_values(const KernelInfo& kernel) {
     if (size != 1) size.reset();
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (kernel.args[i].kind == ArgKind::value) args[i].value.reset();
-    args[i].is_tiny = false;
+    args[i].is_tiny = args[i].is_huge = false;
   }
+}
+
+bool Specialisation::stands_alone(std::size_t index) const {
+  return std::ranges::count(args, args[index].overlap_class, &Argument::overlap_class) == 1;
 }
 
 std::vector<std::string> Specialisation::describe(const KernelInfo& kernel, bool with_local_size) const {
@@ -163,6 +170,7 @@ std::string Specialisation::key() const {
     add(arg.value);
     add(arg.overlap_class);
     add(arg.is_tiny);
+    add(arg.is_huge);
   }
   return text;
 }

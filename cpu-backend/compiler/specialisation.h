@@ -17,11 +17,13 @@ struct Specialisation {
   /// Tiles are never cut finer than this, so a larger common factor of global sizes is worth nothing.
   static constexpr std::uint64_t max_granule = 64;
   static constexpr std::uint64_t tiny_bytes = 32 << 10;
+  static constexpr std::uint64_t huge_bytes = 32 << 20;
 
   struct Argument {
     std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, or an image's format
     unsigned overlap_class = 0;          ///< memory arguments of different classes share no byte
     bool is_tiny = false;                ///< a buffer of at most `tiny_bytes`
+    bool is_huge = false;                ///< a buffer of at least `huge_bytes`
   };
 
   Extent local{1, 1, 1};
@@ -43,6 +45,9 @@ struct Specialisation {
   void generalise(const KernelInfo& kernel, const LaunchRequest& request);
   /// Gives up all sizes and argument values.
   void forget_values(const KernelInfo& kernel);
+
+  /// Whether no other argument shares a byte with this one.
+  bool stands_alone(std::size_t index) const;
 
   /// The facts in words, for people.
   std::vector<std::string> describe(const KernelInfo& kernel, bool with_local_size) const;

@@ -84,6 +84,12 @@ std::string Target::identity(const CodeOptions& options) {
   return processor(options) + " " + features(options);
 }
 
+unsigned Target::saving_convention() const {
+  // The first saves sixteen of AVX-512's registers; the second saves all others, but only their low halves
+  // there.
+  return traits_.mask_registers ? CallingConv::Intel_OCL_BI : CallingConv::PreserveAll;
+}
+
 void Target::adopt(Module& module) const {
   module.setTargetTriple(machine_->getTargetTriple());
   module.setDataLayout(machine_->createDataLayout());

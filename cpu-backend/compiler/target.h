@@ -36,6 +36,9 @@ public:
   const TargetTraits& traits() const { return traits_; }
   llvm::TargetMachine& machine() const { return *machine_; }
 
+  /// The calling convention in which the callee saves the most vector registers.
+  unsigned saving_convention() const;
+
   /// Makes a `spir64` module one for this target.
   void adopt(llvm::Module& module) const;
   /// Both change the module as they go.

@@ -47,7 +47,7 @@ double access_cost(const Instruction& access, const Shapes& shapes, unsigned lan
   if (shapes.stride(address).is(size) || shapes.stride(address).is(-size)) return words(type);
   if (!stores && is_dense(access, shapes)) return 5;
   if (const auto step = likely_step(address, shapes); step == size || step == 0) return 6;
-  return (stores ? 3 : 2) * lanes;
+  return (stores ? 4 : 3) * lanes;
 }
 
 double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, unsigned lanes) {

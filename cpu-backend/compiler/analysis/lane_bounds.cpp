@@ -101,9 +101,9 @@ bool does_own_work(const BasicBlock& block, const Shapes& shapes) {
 
 }  // namespace
 
-SmallVector<LaneBound> find_lane_bounds(const Function& region, const Value& position, const Shapes& shapes) {
+std::vector<LaneBound> find_lane_bounds(const Function& region, const Value& position, const Shapes& shapes) {
   const BoundFinder finder(region, position);
-  SmallVector<LaneBound> bounds;
+  std::vector<LaneBound> bounds;
   SetVector<const BasicBlock*> unbounded;
   unbounded.insert(&region.front());
   for (unsigned i = 0; i < unbounded.size(); ++i) {

@@ -102,9 +102,11 @@ bool walks_columns(const Loop& loop, const Shapes& shapes, ScalarEvolution& evol
 }
 
 bool rows_share_loads(const Shapes& shapes) {
+  constexpr unsigned unrolled_loop = 8;
+  unsigned shared = 0;
   return any_access(shapes, [&](const Instruction& access, bool in_loop) {
-    return in_loop && isa<LoadInst>(access) && !shapes.stride(&access, 0).is_uniform() &&
-           shapes.stride(&access, 1).is_uniform();
+    return isa<LoadInst>(access) && !shapes.stride(&access, 0).is_uniform() &&
+           shapes.stride(&access, 1).is_uniform() && (in_loop || ++shared == unrolled_loop);
   });
 }
 

@@ -33,7 +33,7 @@ unsigned row_walk_length(const llvm::Loop& loop, const Shapes& shapes, llvm::Sca
 /// and the next iteration is far away. Such a loop is best run with the work-items inside it.
 bool walks_columns(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
 
-/// Whether some loop loads dense vectors that all rows share, as a matrix product does.
+/// Whether some loop, unrolled or not, loads vectors that all rows share, as a matrix product does.
 bool rows_share_loads(const Shapes& shapes);
 
 /// Whether some access is dense from row to row but scattered from lane to lane.

@@ -150,7 +150,9 @@ private:
     if (name == "_Z12get_local_idj")
       result = facts_.local[d] == 1 ? b_.getInt64(0) : widen(id(Param::position, d));
     if (name == "_Z12get_group_idj")
-      result = facts_.global[d] == facts_.local[d] ? b_.getInt64(0) : widen(id(Param::group_id, d));
+      result = facts_.global[d] == facts_.local[d]
+                   ? b_.getInt64(0)
+                   : widen(id(facts_.local[d] == 1 ? Param::global_index : Param::group_id, d));
     if (name == "_Z14get_local_sizej") result = b_.getInt64(facts_.local[d]);
     if (name == "_Z14get_num_groupsj") result = b_.CreateUDiv(global_size(d), b_.getInt64(facts_.local[d]));
     compilation_.layout.needs_local_size |= result != nullptr;

@@ -149,6 +149,7 @@ private:
     });
     for (const auto [i, buffer] : enumerate(buffers))
       close_tally(compilation_, b_, i, tallied(i), buffer, tally_bytes(i));
+    if (compilation_.streams) b_.CreateFence(AtomicOrdering::SequentiallyConsistent);
     b_.CreateBr(done);
     b_.SetInsertPoint(done);
     b_.CreateRetVoid();

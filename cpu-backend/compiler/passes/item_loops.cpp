@@ -1,7 +1,7 @@
 #include "cpu-backend/compiler/passes/item_loops.h"
 
 #include "cpu-backend/compiler/analysis/axes.h"
-#include "cpu-backend/compiler/analysis/lane_bounds.h"
+
 #include "cpu-backend/compiler/compilation.h"
 #include "cpu-backend/compiler/vectoriser/linearise.h"
 
@@ -83,19 +83,11 @@ void emit_item_loops(Compilation& compilation, IRBuilder<>& b, const Region& reg
   const Lanes lanes = region.lanes;
   const auto& axes = compilation.layout.tiling.axes;
   std::optional<Shapes> shapes;
-  SmallVector<LaneBound> bounds;
+
   if (lanes.width > 1) {
     const std::array along{lane_axis(compilation, function, lanes.width),
                            row_axis(compilation, function, lanes.width, lanes.rows)};
     shapes.emplace(function, along, compilation.facts.small_memory);
-    if (compilation.layout.tiling.grouped && lanes.rows == 1) {
-      // What is uniform in one vector need not be so across the row.
-      const Shapes row(
-          function,
-          lane_axis(compilation, function, PowerOf2Ceil(compilation.layout.tiling.capacity[axes[0]])),
-          compilation.facts.small_memory);
-      bounds = find_lane_bounds(function, *parameter(function, Param::position, axes[0]), row);
-    }
   }
 
   const auto extent = [&](unsigned level) { return arguments[index_of(Param::extent, axes[level])]; };
@@ -106,7 +98,7 @@ void emit_item_loops(Compilation& compilation, IRBuilder<>& b, const Region& reg
     position(2) = layer;
     emit_counted_loop(b, extent(1), lanes.rows, "row", [&](Value* row) {
       position(1) = row;
-      emit_counted_loop(b, narrowed_extent(b, bounds, extent(0), arguments), lanes.width, "item",
+      emit_counted_loop(b, narrowed_extent(b, region.bounds, extent(0), arguments), lanes.width, "item",
                         [&](Value* item) {
                           position(0) = item;
                           if (shapes)

@@ -8,6 +8,7 @@
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/costs.h"
+#include "cpu-backend/compiler/analysis/lane_bounds.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/compilation.h"
 #include "cpu-backend/compiler/vectoriser/combine_accesses.h"
@@ -80,8 +81,13 @@ public:
         function_(*region.function) {}
 
   void plan() {
-    if (const Obstacle obstacle = choose(); obstacle.reason) {
-      region_.lanes = {};
+    const Obstacle obstacle = choose();
+    if (compilation_.options.optimise && tiling_.grouped && reach(0) > region_.lanes.width &&
+        region_.lanes.rows == 1)
+      narrow();
+    if (obstacle.reason) {
+      if (compilation_.options.optimise && may_vectorise() && reach(0) < min_width && region_.bounds.empty())
+        compilation_.optimiser.run(function_, "loop-vectorize,slp-vectorizer");
       compilation_.remark(obstacle.where, "scalar",
                           Twine("runs one work-item at a time: ") + obstacle.reason);
       return;
@@ -97,6 +103,10 @@ public:
   }
 
 private:
+  bool may_vectorise() const {
+    return compilation_.options.vectorise && compilation_.options.vector_width != 1;
+  }
+
   /// The most work-items along an axis of a tile.
   std::uint64_t reach(unsigned level) const { return tiling_.capacity[tiling_.axes[level]]; }
 
@@ -116,7 +126,8 @@ private:
   Obstacle choose() {
     const CodeOptions& options = compilation_.options;
     if (!options.optimise) return {nullptr, "optimisation is off"};
-    if (!options.vectorise || options.vector_width == 1) return {nullptr, "the options ask for that"};
+    if (!may_vectorise()) return {nullptr, "the options ask for that"};
+    if (compilation_.keeps_vectors) return {nullptr, "its own vector types already fill the registers"};
     if (reach(0) < min_width - 1)
       return {nullptr, tiling_.grouped ? "the work-groups are too small to fill a vector"
                                        : "there are too few work-items to fill a vector"};
@@ -137,7 +148,7 @@ private:
       return {};
     }
     const Shapes shapes = analyse(one_register);
-    if (vector_cost(shapes, target_) > scalar_cost(shapes) * target_.lanes())
+    if (!getenv("KLW") && vector_cost(shapes, target_) > scalar_cost(shapes) * target_.lanes())
       return {first_statement(function_), "most of its work would have to be done lane by lane"};
     region_.lanes = choose_lanes(shapes, one_register.width, widest);
     return {};
@@ -157,9 +168,13 @@ private:
           most = 1;
       }
     }
+    // Doubles already take two registers for each value.
+    const auto is_double = [](const Instruction& i) { return i.getType()->isDoubleTy(); };
+    const bool uses_doubles =
+        count_if(instructions(function_), is_double) * 4 > std::ptrdiff_t{function_.getInstructionCount()};
     const unsigned fit = (target_.registers + target_.registers / 2) / register_pressure(shapes);
-    return llvm::bit_floor(
-        std::max(1U, std::min({most, std::max(fit, 2U), size_budget / function_.getInstructionCount()})));
+    return llvm::bit_floor(std::max(1U, std::min({most, std::max(fit, uses_doubles ? 1U : 2U),
+                                                  size_budget / function_.getInstructionCount()})));
   }
 
   Lanes choose_lanes(const Shapes& shapes, unsigned register_width, unsigned widest) const {
@@ -201,6 +216,14 @@ private:
                                     return shapes.stride(&phi).is_varying();
                                   }));
     return most;
+  }
+
+  void narrow() {
+    compilation_.optimiser.run(function_, canonical_control_flow);
+    // What is uniform in one vector need not be so across the row.
+    const Shapes row = analyse({static_cast<unsigned>(PowerOf2Ceil(reach(0)))});
+    region_.bounds =
+        find_lane_bounds(function_, *parameter(function_, Param::position, tiling_.axes[0]), row);
   }
 
   /// Turns off the lanes of the last vector that lie beyond the row's end.

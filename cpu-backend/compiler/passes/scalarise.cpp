@@ -1,9 +1,13 @@
 #include "cpu-backend/compiler/passes/scalarise.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <cmath>
 
 #include "cpu-backend/compiler/compilation.h"
 
@@ -92,9 +96,35 @@ void drop_volatile(Instruction& instruction) {
   if (auto* store = dyn_cast<StoreInst>(&instruction)) store->setVolatile(false);
 }
 
+/// Whether the kernel mostly moves vectors that fill a register. Splitting those would cost a transposition
+/// for each access, and gain nothing.
+bool is_written_in_vectors(const Compilation& compilation) {
+  const DominatorTree dominators(*compilation.item);
+  const LoopInfo loops(dominators);
+
+  double whole = 0;
+  double split = 0;
+  for (const Instruction& instruction : instructions(compilation.item)) {
+    const bool accesses =
+        isa<LoadInst, StoreInst>(instruction) && getLoadStoreAddressSpace(&instruction) != 0;
+    if (!accesses && !instruction.getType()->isFPOrFPVectorTy() && !instruction.getType()->isVectorTy())
+      continue;
+    Type* type = accesses ? getLoadStoreType(&instruction) : instruction.getType();
+    const double bytes = instruction.getDataLayout().getTypeStoreSize(type);
+    const double weight = std::pow(16, loops.getLoopDepth(instruction.getParent()));
+    const double registers = bytes / compilation.target.traits().vector_bytes;
+    // One work-item at a time, arithmetic often waits for its own results.
+    whole += weight * std::ceil(registers) * (accesses ? 1 : 1.5);
+    split += weight * registers * (accesses && bytes > 16 ? 5 : 1);
+  }
+  return whole < split;
+}
+
 }  // namespace
 
 void scalarise(Compilation& compilation) {
+  compilation.keeps_vectors = compilation.options.vector_width == 0 && is_written_in_vectors(compilation);
+  if (compilation.keeps_vectors) return;
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(compilation.item)))) {
     drop_volatile(*instruction);
     if (auto* operation = dyn_cast<MemIntrinsic>(instruction))

@@ -6,6 +6,7 @@ struct Compilation;
 
 /// Splits vector values, and the copying and filling of memory, into operations on scalars. The vectoriser
 /// can then widen each component across work-items, and SROA can dissolve more of the private arrays.
+/// A kernel that is already written in vectors as wide as the registers is left as it is.
 void scalarise(Compilation& compilation);
 
 }  // namespace kl::cpu

@@ -52,7 +52,11 @@ void strip_mine(Loop& loop, unsigned turn) {
 }
 
 bool waits_on_others(const Loop& loop) {
-  return any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, runs_for_each_item); });
+  return any_of(loop.blocks(), [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& i) {
+      return runs_for_each_item(i) && !(isa<AtomicRMWInst>(i) && i.use_empty());
+    });
+  });
 }
 
 }  // namespace

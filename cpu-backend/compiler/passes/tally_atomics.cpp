@@ -41,9 +41,8 @@ void tally_atomics(Compilation& compilation) {
   if (items < min_items) return;
 
   for (const auto [index, arg] : enumerate(facts.args)) {
-    const auto shares_bytes = [&](const auto& other) { return other.overlap_class == arg.overlap_class; };
     SmallVector<AtomicRMWInst*> updates;
-    if (!arg.is_tiny || compilation.tallies.size() == max_tallies || count_if(facts.args, shares_bytes) > 1 ||
+    if (!arg.is_tiny || compilation.tallies.size() == max_tallies || !facts.stands_alone(index) ||
         !collect_updates(*parameter(*compilation.item, Param::first_argument, index), updates) ||
         updates.empty())
       continue;

@@ -51,17 +51,30 @@ bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
   return false;
 }
 
-/// Marks the innermost loops that should go, and says whether there were any.
+/// The size of `loop` with it and all inside it unrolled, or 0. An inner count may depend on the outer ones.
+std::uint64_t unrolled_size(const Loop& loop, ScalarEvolution& evolution) {
+  const SCEV* count = evolution.getBackedgeTakenCount(&loop);
+  if (isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, IsaPred<SCEVUnknown>)) return 0;
+  std::uint64_t size = size_of(loop);
+  for (const Loop* inner : loop) {
+    const std::uint64_t unrolled = unrolled_size(*inner, evolution);
+    if (unrolled == 0) return 0;
+    size = SaturatingAdd(size - size_of(*inner), unrolled);
+  }
+  return SaturatingMultiply<std::uint64_t>(size, evolution.getSmallConstantMaxTripCount(&loop));
+}
+
+/// Marks the loops that should go, and says whether there were any.
 bool mark_short_loops(Function& item) {
   LoopAnalyses analyses(item);
   bool marked = false;
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
-    const std::uint64_t trips = analyses.evolution.getSmallConstantTripCount(loop);
+    const std::uint64_t size = unrolled_size(*loop, analyses.evolution);
     const bool waits =
         any_of(loop->blocks(), [](const BasicBlock* block) { return any_of(*block, is_barrier); });
-    const bool frees_array = indexes_private_array(*loop, analyses.evolution);
-    const bool goes = trips != 0 && !waits && loop->isInnermost() &&
-                      trips * size_of(*loop) <= (frees_array ? private_array_loop_size : short_loop_size);
+    const bool goes = size != 0 && !waits && analyses.evolution.getSmallConstantTripCount(loop) != 0 &&
+                      size <= (indexes_private_array(*loop, analyses.evolution) ? private_array_loop_size
+                                                                                : short_loop_size);
     mark(*loop, goes ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
     marked |= goes;
   }
@@ -77,6 +90,7 @@ void unroll_short_loops(Compilation& compilation) {
 }
 
 void unroll_row_walks(Compilation& compilation) {
+  if (compilation.keeps_vectors) return;
   Function& item = *compilation.item;
   const Shapes shapes(item, lane_axis(compilation, item, compilation.target.traits().lanes()),
                       compilation.facts.small_memory);

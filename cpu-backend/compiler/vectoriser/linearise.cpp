@@ -30,7 +30,9 @@ struct CopyValue {
     for (const Instruction& instruction : *node.block) {
       const Value* address = accessed_address(instruction);
       if (!inside || !address || shapes.is_uniform(address)) continue;
-      if (!shapes.stride(address).is_varying() && is_thread_owned(*address, *node.block->getParent()))
+      if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy())
+        ++accesses;
+      else if (!shapes.stride(address).is_varying() && is_thread_owned(*address, *node.block->getParent()))
         continue;
       ++accesses;
       in_loop |= looping || node.loop;

@@ -6,6 +6,7 @@
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/passes/stream_stores.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/transpose.h"
 
@@ -117,6 +118,29 @@ Value* WideAccess::if_all_on(function_ref<Value*()> unmasked) {
   return b_.choose(b_.all(row_.mask), unmasked, [&] { return emit_lane_loop(b_, access_, row_); });
 }
 
+/// A page that holds an element of a lane at work can be read throughout.
+Value* WideAccess::if_readable(Value* first, std::int64_t bytes, function_ref<Value*()> unmasked,
+                               function_ref<Value*()> otherwise) {
+  constexpr std::int64_t page = 4096;
+  if (!row_.mask || (may_overrun() && bytes <= static_cast<std::int64_t>(scratch_margin))) return unmasked();
+  Value* in_page = b_.CreateAnd(b_.CreatePtrToInt(first, b_.getInt64Ty()), page - 1);
+  Value* safe = b_.CreateICmpULE(in_page, b_.getInt64(page - bytes));
+  return b_.choose(row_.may_be_empty ? b_.CreateLogicalAnd(b_.any(row_.mask), safe) : safe, unmasked,
+                   otherwise);
+}
+
+std::pair<WideAccess, Value*> WideAccess::flat_part(unsigned part) const {
+  const unsigned words = cast<FixedVectorType>(type_)->getNumElements();
+  WideAccess access = *this;
+  access.type_ = type_->getScalarType();
+  access.size_ = size_ / words;
+  if (row_.mask)
+    access.row_.mask =
+        b_.CreateShuffleVector(row_.mask, ArrayRef<int>(createReplicatedMask(words, b_.lanes.width))
+                                              .slice(part * b_.lanes.width, b_.lanes.width));
+  return {access, b_.CreateConstGEP1_64(access.type_, b_.form(address_, row_.index), part * b_.lanes.width)};
+}
+
 Value* WideAccess::tagged(Instruction* access) {
   access->setAAMetadata(access_.getAAMetadata());
   return access->getType()->isVoidTy() ? nullptr : access;
@@ -134,23 +158,32 @@ Value* WideAccess::plain_store(Value* value, Value* address) {
 
 Value* WideAccess::load() {
   const Stride stride = b_.shapes.stride(address_);
+  if (b_.flat_records.contains(&access_)) {
+    Value* parts = PoisonValue::get(b_.wide_type(type_));
+    for (unsigned part = 0; part < parts->getType()->getStructNumElements(); ++part) {
+      auto [access, first] = flat_part(part);
+      parts = b_.CreateInsertValue(parts, access.load_run(first, false), part);
+    }
+    return parts;
+  }
+  const auto lane_by_lane = [&] {
+    return b_.target.gathers && size_ >= 4 && !is_record() ? load_scattered()
+                                                           : emit_lane_loop(b_, access_, row_);
+  };
   if (stride.is_varying()) {
     const auto step = likely_step(address_, b_.shapes);
-    const auto irregular = [&] {
-      return b_.target.gathers && size_ >= 4 && !is_record() ? load_scattered()
-                                                             : emit_lane_loop(b_, access_, row_);
-    };
     if (step == 0)
-      return if_stepping(0, [&](Value* first) { return b_.splat(plain_load(type_, first)); }, irregular);
+      return if_stepping(0, [&](Value* first) { return b_.splat(plain_load(type_, first)); }, lane_by_lane);
     if (step == size_ && !is_record())
-      return if_stepping(size_, [&](Value* first) { return load_run(first, false); }, irregular);
-  } else if (!is_record()) {
+      return if_stepping(size_, [&](Value* first) { return load_run(first, false); }, lane_by_lane);
+  } else if (stride.step % size_ == 0) {
     Value* first = b_.form(address_, row_.index);
-    if (std::abs(stride.step) == size_) return load_run(first, stride.step < 0);
-    if (stride.step > 0 && stride.step <= 4 * size_ && stride.step % size_ == 0 &&
-        (!row_.mask ||
-         (may_overrun() && stride.step * b_.lanes.width <= static_cast<std::int64_t>(scratch_margin))))
-      return load_spaced(first, stride.step / size_);
+    const std::int64_t spacing = stride.step / size_;
+    if (!is_record() && std::abs(spacing) == 1) return load_run(first, spacing < 0);
+    if (spacing > 0 && spacing <= 4 && stride.step * b_.lanes.width <= 1024) {
+      const auto unmasked = [&] { return is_record() ? load_each(nullptr) : load_spaced(first, spacing); };
+      return if_readable(first, stride.step * b_.lanes.width, unmasked, lane_by_lane);
+    }
   }
   if (!is_record() || stride.is_varying())
     b_.compilation.remark(&access_, "gather",
@@ -165,7 +198,9 @@ Value* WideAccess::load_run(Value* first, bool backwards) {
   const auto ordered = [&](Value* vector) { return backwards ? b_.CreateVectorReverse(vector) : vector; };
   const auto unmasked = [&] { return ordered(plain_load(type, first)); };
   if (!row_.mask || may_overrun()) return unmasked();
-  if (!takes_mask()) return if_all_on(unmasked);
+  if (!takes_mask())
+    return if_readable(first, size_ * b_.lanes.width, unmasked,
+                       [&] { return emit_lane_loop(b_, access_, row_); });
   return ordered(
       tagged(b_.CreateMaskedLoad(type, first, Align(1), ordered(row_.mask), Constant::getNullValue(type))));
 }
@@ -191,8 +226,13 @@ Value* WideAccess::load_scattered() {
       (row_.mask || b_.target.mask_registers || !is_affine(address_, b_.shapes)))
     return tagged(
         b_.CreateMaskedGather(type, lane_pointers(), Align(1), row_.mask, Constant::getNullValue(type)));
+  return load_each(row_.mask);
+}
+
+Value* WideAccess::load_each(Value* mask) {
+  Type* type = b_.wide_type(type_);
   const auto elements =
-      map_to_vector(each_pointer(row_.mask), [&](Value* pointer) { return plain_load(type_, pointer); });
+      map_to_vector(each_pointer(mask), [&](Value* pointer) { return plain_load(type_, pointer); });
   Value* result = PoisonValue::get(type);
   if (is_record()) {
     for (const auto [index, word] : enumerate(records_to_words(b_, elements)))
@@ -214,13 +254,19 @@ SmallVector<Value*, 4> WideAccess::load_four_rows() {
 
 void WideAccess::store() {
   const Stride stride = b_.shapes.stride(address_);
-  if (!is_record() && !stride.is_varying() && std::abs(stride.step) == size_) {
-    store_run(b_.form(address_, row_.index), stride.step < 0);
+  const auto values = [&] { return b_.wide(access_.getOperand(0), row_.index); };
+  if (b_.flat_records.contains(&access_)) {
+    for (unsigned part = 0; part < cast<FixedVectorType>(type_)->getNumElements(); ++part) {
+      auto [access, first] = flat_part(part);
+      access.store_run(first, b_.CreateExtractValue(values(), part), false);
+    }
+  } else if (!is_record() && !stride.is_varying() && std::abs(stride.step) == size_) {
+    store_run(b_.form(address_, row_.index), values(), stride.step < 0);
   } else if (!is_record() && stride.is_varying() && likely_step(address_, b_.shapes) == size_) {
     if_stepping(
         size_,
         [&](Value* first) {
-          store_run(first, false);
+          store_run(first, values(), false);
           return nullptr;
         },
         [&] { return emit_lane_loop(b_, access_, row_); });
@@ -231,20 +277,43 @@ void WideAccess::store() {
   }
 }
 
-void WideAccess::store_run(Value* first, bool backwards) {
+/// Only whole cache lines are streamed, since a partly written one has to be fetched after all.
+void WideAccess::stream(Value* values, Value* address) {
+  constexpr unsigned line = 64;
+  const auto plain = [&] { return plain_store(values, address); };
+  if (!is_streaming(access_) || size_ * b_.lanes.width % line != 0) {
+    plain();
+    return;
+  }
+  b_.compilation.streams = true;
+  const auto past_caches = [&] {
+    StoreInst* store = b_.CreateAlignedStore(values, address, Align(line));
+    store->setMetadata(LLVMContext::MD_nontemporal,
+                       MDNode::get(b_.getContext(), ConstantAsMetadata::get(b_.getInt32(1))));
+    // Keeps LLVM from merging this with the plain store.
+    store->setVolatile(true);
+    return tagged(store);
+  };
+  b_.choose(b_.CreateIsNull(b_.CreateAnd(b_.CreatePtrToInt(address, b_.getInt64Ty()), line - 1)), past_caches,
+            plain);
+}
+
+void WideAccess::store_run(Value* first, Value* values, bool backwards) {
   if (backwards) first = b_.CreatePtrAdd(first, b_.getInt64(-size_ * (b_.lanes.width - 1)));
   const auto ordered = [&](Value* vector) { return backwards ? b_.CreateVectorReverse(vector) : vector; };
-  Value* values = ordered(b_.wide(access_.getOperand(0), row_.index));
+  values = ordered(values);
   const auto unmasked = [&] { return plain_store(values, first); };
   const auto masked = [&] {
     return tagged(b_.CreateMaskedStore(values, first, Align(1), ordered(row_.mask)));
   };
   if (!row_.mask) {
-    unmasked();
+    stream(values, first);
   } else if (b_.target.mask_registers) {
     masked();
   } else if (may_overrun()) {
-    plain_store(b_.CreateSelect(ordered(row_.mask), values, plain_load(values->getType(), first)), first);
+    // Volatile, or LLVM would make a masked store of this.
+    LoadInst* old = b_.CreateAlignedLoad(values->getType(), first, Align(1), true);
+    plain_store(b_.CreateSelect(ordered(row_.mask), values, tagged(old)), first);
   } else if (takes_mask()) {
     // AVX's masked stores are many times slower than plain ones on AMD's processors.
     b_.choose(b_.all(row_.mask), unmasked, masked);

@@ -42,10 +42,19 @@ private:
   /// Emits `unmasked()` for vectors whose lanes are all on, and a lane loop for the others.
   llvm::Value* if_all_on(llvm::function_ref<llvm::Value*()> unmasked);
 
+  /// Emits `unmasked()` where reading `bytes` from `first` cannot fault, and `otherwise()` elsewhere.
+  llvm::Value* if_readable(llvm::Value* first, std::int64_t bytes,
+                           llvm::function_ref<llvm::Value*()> unmasked,
+                           llvm::function_ref<llvm::Value*()> otherwise);
+  /// The access to one vector's worth of a run of flat records, and its address.
+  std::pair<WideAccess, llvm::Value*> flat_part(unsigned part) const;
+
   llvm::Value* load_run(llvm::Value* first, bool backwards);
   llvm::Value* load_spaced(llvm::Value* first, unsigned spacing);
   llvm::Value* load_scattered();
-  void store_run(llvm::Value* first, bool backwards);
+  llvm::Value* load_each(llvm::Value* mask);
+  void store_run(llvm::Value* first, llvm::Value* values, bool backwards);
+  void stream(llvm::Value* values, llvm::Value* address);
   void store_scattered();
   void store_records(llvm::ArrayRef<llvm::Value*> words);
 

@@ -4,6 +4,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/vectoriser/flat_records.h"
 
 using namespace llvm;
 
@@ -21,7 +22,8 @@ WideBuilder::WideBuilder(Compilation& compilation, const Shapes& shapes, Lanes l
       compilation(compilation),
       target(compilation.target.traits()),
       shapes(shapes),
-      lanes(lanes) {}
+      lanes(lanes),
+      flat_records(target.masked_words ? find_flat_records(shapes) : SmallPtrSet<const Value*, 8>()) {}
 
 Type* WideBuilder::wide_type(Type* type) const {
   if (!type->isVectorTy() && !type->isStructTy()) return FixedVectorType::get(type, lanes.width);

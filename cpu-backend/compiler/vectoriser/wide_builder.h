@@ -37,6 +37,7 @@ public:
   const TargetTraits& target;
   const Shapes& shapes;
   const Lanes lanes;
+  const llvm::SmallPtrSet<const llvm::Value*, 8> flat_records;
 
   bool is_varying(const llvm::Value* value) const { return shapes.stride(value).is_varying(); }
   unsigned row_count(const llvm::Value* value) const {

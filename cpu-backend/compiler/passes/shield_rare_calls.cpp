@@ -1,0 +1,44 @@
+#include "cpu-backend/compiler/passes/shield_rare_calls.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "cpu-backend/compiler/analysis/costs.h"
+#include "cpu-backend/compiler/compilation.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+Function* wrapper_for(Function& callee, CallingConv::ID convention) {
+  const std::string name = (callee.getName() + ".shielded").str();
+  if (Function* known = callee.getParent()->getFunction(name)) return known;
+  Function* wrapper =
+      Function::Create(callee.getFunctionType(), GlobalValue::InternalLinkage, name, callee.getParent());
+  wrapper->setCallingConv(convention);
+  wrapper->setDoesNotThrow();
+  IRBuilder<> b(BasicBlock::Create(callee.getContext(), "", wrapper));
+  b.CreateRet(b.CreateCall(&callee, to_vector_of<Value*>(make_pointer_range(wrapper->args()))));
+  return wrapper;
+}
+
+}  // namespace
+
+void shield_rare_calls(Compilation& compilation) {
+  const CallingConv::ID convention = compilation.target.saving_convention();
+  const DominatorTree dominators(*compilation.entry);
+  for (BasicBlock& block : *compilation.entry) {
+    for (Instruction& instruction : block) {
+      auto* call = dyn_cast<CallInst>(&instruction);
+      if (!call || isa<IntrinsicInst>(call) || call->getType()->isVoidTy()) continue;
+      const DomTreeNode* node = dominators[&block];
+      while (node && !is_cold(*node->getBlock())) node = node->getIDom();
+      if (!node) continue;
+      call->setCalledFunction(wrapper_for(*call->getCalledFunction(), convention));
+      call->setCallingConv(convention);
+    }
+  }
+}
+
+}  // namespace kl::cpu
