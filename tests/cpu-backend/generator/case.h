@@ -12,7 +12,7 @@ namespace kl::test {
 /// correct driver leaves the same bytes.
 struct Case {
   std::uint64_t seed = 0;
-  std::string source;  ///< its first line describes the launch
+  std::string source;  ///< its first line describes the launch; the kernel is `test_SEED`
   Range range;
   std::size_t work_items = 1;
   std::int32_t n = 0;  ///< the kernel's scalar arguments
@@ -26,7 +26,8 @@ struct Case {
 /// Parts are numbered outermost first. Omitting some leaves the others as they were, and the kernel valid.
 Case generate(std::uint64_t seed, const std::set<unsigned>& omitted = {});
 
-/// Runs the case on seeded data, and hashes all that it can write.
-std::uint64_t run_case(const Driver& driver, const Case& test, const std::string& options);
+/// Runs the case on seeded data, and hashes all that it can write. The program's source is that of the case,
+/// or of several joined.
+std::uint64_t run_case(const Driver& driver, const Program& program, const Case& test);
 
 }  // namespace kl::test

@@ -201,13 +201,15 @@ string heading(const Case& test) {
   };
   const Range& range = test.range;
   const std::size_t group = product(range.local);
-  return "// seed " + std::to_string(test.seed) + ": global " + listed(range.global) + " local " +
-         listed(range.local) + " offset " + listed(range.offset) + " n " + std::to_string(test.n) + " a " +
-         std::to_string(test.a) + " b " + std::to_string(test.b) + (test.aliased ? ", alias is out" : "") +
-         (test.relaunched ? ", then again with n - 1, ~a and 8 - b" : "") + "\n" +
-         define("N", test.work_items) + define("W", range.global[0]) + define("G", group) +
-         define("HALF", std::bit_ceil(group) / 2) + define("M", 8 + test.seed % 5 * 9) +
-         define("ROWS", 17 + test.seed % 7 * 9) + "#define TALLY atomic_" +
+  const string seed = std::to_string(test.seed);
+  return "// seed " + seed + ": global " + listed(range.global) + " local " + listed(range.local) +
+         " offset " + listed(range.offset) + " n " + std::to_string(test.n) + " a " + std::to_string(test.a) +
+         " b " + std::to_string(test.b) + (test.aliased ? ", alias is out" : "") +
+         (test.relaunched ? ", then again with n - 1, ~a and 8 - b" : "") + "\n" + "#define test test_" +
+         seed + "\n#define helper helper_" + seed + "\n" + define("N", test.work_items) +
+         define("W", range.global[0]) + define("G", group) + define("HALF", std::bit_ceil(group) / 2) +
+         define("M", 8 + test.seed % 5 * 9) + define("ROWS", 17 + test.seed % 7 * 9) +
+         "#define TALLY atomic_" +
          std::array{"add", "sub", "or", "and", "xor", "min", "max"}[test.seed / 7 % 7] + "\n" +
          (test.seed % 11 < 3 ? "#define X (get_group_id(0) * get_local_size(0) + get_local_id(0))\n"
                              : "#define X (get_global_id(0) - get_global_offset(0))\n");

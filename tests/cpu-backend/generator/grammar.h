@@ -23,6 +23,7 @@ using Patterns = std::initializer_list<std::string_view>;
 
 inline constexpr std::string_view preamble = R"(#pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#ifndef SYNC
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define TAME(x) (clamp((float)(x), -1000.0f, 1000.0f) + 0.0f)
 typedef struct { uchar tag, flag; short small; int values[3]; ulong wide; float2 point; } Record;
@@ -31,6 +32,7 @@ uint divide(uint x, uint y) { if (y == 0) return x; return x / y; }
 int signed_rest(int x, int y) { return y > 0 ? x % y : x; }
 uint peek(global const uint* in, uint at) { if (at >= 1024) return 9; return in[at]; }
 Record changed(Record r, uint x) { r.values[x % 3] ^= x; if (x & 4) r.tag++; return r; }
+#endif
 )";
 
 // Leaves.

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <filesystem>
 #include <iostream>
 #include <map>
@@ -26,6 +27,8 @@ constexpr const char* usage = R"(Usage: kl-generated-kernels [OPTION...]
   --options TEXT  build options for the optimised build, such as -kl-isa=sse2
   --driver PATH   the driver under test, as a library or .icd file (the built-in one)
   --peer PATH     the second driver (PoCL), or none
+  --peer-options TEXT
+                  its build options
   --referee PATH  the driver that decides when the peer alone differs (Oclgrind)
   --print SEED    prints that kernel
   --shrink SEED   prints the least of that kernel that fails in the same way
@@ -45,11 +48,12 @@ constexpr const char* verdict_text[] = {
 
 class Judge {
 public:
-  Judge(const Settings& settings, bool silent)
+  Judge(const Settings& settings, bool silent, unsigned batch = 1)
       : options_(settings.at("options")),
+        peer_options_(settings.at("peer-options")),
         has_peer_(settings.at("peer") != "none"),
         ours_(settings.at("driver"), silent),
-        peer_(settings.at("peer"), true),
+        peer_(settings.at("peer"), true, batch),
         referee_(settings.at("referee"), silent) {}
 
   Verdict operator()(std::uint64_t seed, const std::set<unsigned>& omitted = {}) {
@@ -57,14 +61,14 @@ public:
     const Outcome plain = optimised ? ours_.run(seed, omitted, "-cl-opt-disable") : std::nullopt;
     if (!plain) return failed;
     if (plain != optimised) return builds_differ;
-    if (!has_peer_ || peer_.run(seed, omitted, "") == plain) return agreed;
+    if (!has_peer_ || peer_.run(seed, omitted, peer_options_) == plain) return agreed;
     // Oclgrind cannot run some of what its own optimiser makes.
     const Outcome decision = referee_.run(seed, omitted, "-cl-opt-disable");
     return !decision ? undecided : decision == plain ? peer_wrong : outvoted;
   }
 
 private:
-  std::string options_;
+  std::string options_, peer_options_;
   bool has_peer_;
   Runner ours_, peer_, referee_;
 };
@@ -95,11 +99,15 @@ struct Progress {
 };
 
 void try_seeds(const Settings& settings, std::uint64_t end, Progress& progress) {
-  Judge judge(settings, false);
-  for (std::uint64_t seed = 0; (seed = progress.next++) < end;) {
-    const Verdict verdict = judge(seed);
-    ++progress.verdicts[verdict];
-    if (verdict != agreed) std::cout << "seed " << seed << ' ' << verdict_text[verdict] << '\n' << std::flush;
+  constexpr unsigned batch = 10;
+  Judge judge(settings, false, batch);
+  for (std::uint64_t first = 0; (first = progress.next.fetch_add(batch)) < end;) {
+    for (std::uint64_t seed = first; seed < std::min(first + batch, end); ++seed) {
+      const Verdict verdict = judge(seed);
+      ++progress.verdicts[verdict];
+      if (verdict != agreed)
+        std::cout << "seed " << seed << ' ' << verdict_text[verdict] << '\n' << std::flush;
+    }
   }
 }
 
@@ -113,6 +121,8 @@ int compare(const Settings& settings) {
     try_seeds(settings, first + count, progress);
     _exit(0);
   }
+  // An interruption ends the jobs, and leaves this process to count what they did.
+  signal(SIGINT, SIG_IGN);
   while (wait(nullptr) > 0) continue;
   for (int verdict = 0; verdict < verdict_count; ++verdict)
     if (progress.verdicts[verdict] > 0)
@@ -125,6 +135,7 @@ Settings parse_arguments(int argc, char** argv) {
                        {"count", "100"},
                        {"jobs", "1"},
                        {"options", ""},
+                       {"peer-options", ""},
                        {"print", ""},
                        {"shrink", ""},
                        {"driver", KL_BUILTIN_DRIVER},

@@ -4,7 +4,7 @@
 
 namespace kl::test {
 
-std::uint64_t run_case(const Driver& driver, const Case& test, const std::string& options) {
+std::uint64_t run_case(const Driver& driver, const Program& program, const Case& test) {
   using Words = std::vector<std::uint32_t>;
   std::mt19937 random(test.seed);
   const auto noise = [&](std::size_t count) {
@@ -20,14 +20,13 @@ std::uint64_t run_case(const Driver& driver, const Case& test, const std::string
                                 noise(n / 4 + 1), noise(2 * n),     Words(n),     Words(8 * n),
                                 noise(n),         noise(33),        noise(16),    noise(8 * n)};
 
-  const Program program = driver.build(test.source, "-w " + options);
   const auto launch = [&](std::int32_t limit, std::uint32_t a, std::int32_t b) {
     std::vector<Argument> arguments = {in};
     arguments.insert(arguments.end(), outputs.begin(), outputs.end());
     if (test.aliased) arguments.back() = outputs.front();
     arguments.insert(arguments.end(),
                      {Argument::local(1024), Argument::value(limit), Argument::value(a), Argument::value(b)});
-    driver.run(program, "test", test.range, arguments);
+    driver.run(program, "test_" + std::to_string(test.seed), test.range, arguments);
   };
   launch(test.n, test.a, test.b);
   if (test.relaunched) launch(test.n - 1, ~test.a, 8 - test.b);

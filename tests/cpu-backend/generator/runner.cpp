@@ -27,10 +27,12 @@ void extend_time_limit() {
 }
 
 /// Answers requests, each a line of options followed by a seed and the parts to omit.
-[[noreturn]] void serve(int socket, const std::string& path) {
+[[noreturn]] void serve(int socket, const std::string& path, unsigned batch) {
   try {
     const Driver driver(path);
     std::string message(1 << 16, 0);
+    Program program;
+    std::uint64_t first = 0;
     for (ssize_t size = 0; (size = recv(socket, message.data(), message.size(), 0)) > 0;) {
       std::istringstream request(message.substr(0, size));
       std::string options;
@@ -38,7 +40,14 @@ void extend_time_limit() {
       std::getline(request, options) >> seed;
       const std::set<unsigned> omitted(std::istream_iterator<unsigned>(request), {});
       extend_time_limit();
-      const std::uint64_t hash = run_case(driver, generate(seed, omitted), options);
+      const Case test = generate(seed, omitted);
+      if (!program || seed <= first || seed >= first + batch) {
+        std::string source = test.source;
+        for (unsigned i = 1; i < batch; ++i) source += generate(seed + i).source;
+        program = driver.build(source, "-w " + options);
+        first = seed;
+      }
+      const std::uint64_t hash = run_case(driver, program, test);
       send(socket, &hash, sizeof hash, MSG_NOSIGNAL);
     }
   } catch (const std::exception& error) {
@@ -62,7 +71,7 @@ void Runner::start() {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(ends[0]);
     if (silent_ && !std::freopen("/dev/null", "w", stderr)) _exit(1);
-    serve(ends[1], driver_);
+    serve(ends[1], driver_, batch_);
   }
   close(ends[1]);
   socket_ = ends[0];
