@@ -89,7 +89,8 @@ void Fleet::list(Member& member) {
   for (const Device& compiler : found.compilers) add(inventory_.compilers, compiler, found.drivers.size(), 0);
 }
 
-void Fleet::connect(const std::stop_token& stop, const std::function<void(const std::string&)>& waiting) {
+void Fleet::connect(const std::stop_token& stop, const std::function<void(const std::string&)>& waiting,
+                    bool retry_hosts) {
   std::mutex mutex;
   const auto tell = [&](const std::string& activity) {
     const std::lock_guard lock(mutex);
@@ -98,6 +99,7 @@ void Fleet::connect(const std::stop_token& stop, const std::function<void(const 
   std::vector<std::future<void>> surveys;
   for (Member& member : members_) {
     if (member.link.connected() && !member.survey.drivers.empty()) continue;
+    if (member.link.host() && !member.problem.empty() && !retry_hosts) continue;
     surveys.push_back(std::async(std::launch::async, [&] { survey(member, stop, tell); }));
   }
   if (surveys.empty() && listed_) return;

@@ -25,7 +25,9 @@ public:
   explicit Fleet(Settings settings);
 
   /// Connects, at once, to each machine that is not connected. One that fails is listed among the problems.
-  void connect(const std::stop_token& stop, const std::function<void(const std::string&)>& waiting);
+  /// A host that could not be reached can take long to fail again, so it is left alone unless `retry_hosts`.
+  void connect(const std::stop_token& stop, const std::function<void(const std::string&)>& waiting,
+               bool retry_hosts);
 
   const Settings& settings() const { return settings_; }
   const Inventory& inventory() const { return inventory_; }

@@ -14,6 +14,9 @@ namespace kl {
 namespace fs = std::filesystem;
 namespace {
 
+/// Each include is written in full, guarded or not, so headers that include each other twice over multiply.
+constexpr int most_inclusions = 10'000;
+
 struct Directive {
   std::size_t begin = 0;  ///< The line's offsets, without its line end.
   std::size_t end = 0;
@@ -177,6 +180,11 @@ private:
       // A file that includes itself can only be relying on its guard.
       if (!found.empty() && !has(open_, found)) {
         if (open_.size() > limits::include_depth) too_deep({key, directive.line});
+        if (++inclusions_ > most_inclusions) {
+          throw Error({open_.front()}, "",
+                      "headers are included more often than the limit of " + std::to_string(most_inclusions) +
+                          " times");
+        }
         expand(found);
       }
       shifted = true;
@@ -195,6 +203,7 @@ private:
   std::vector<std::string> folders_;
   std::vector<std::string> open_;
   std::string out_;
+  int inclusions_ = 0;
 };
 
 }  // namespace

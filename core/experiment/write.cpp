@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "core/experiment/experiment_file.h"
 #include "core/support/text.h"
@@ -46,7 +47,10 @@ std::string spell(const Expression& expression) {
   const std::string& text = expression.text;
   const bool is_integer = text.size() < 18 && (text == "0" || !text.starts_with('0')) &&
                           std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
-  return is_integer ? text : toml_text(text);
+  double value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_fraction = contains(text, ".") && format_exact(value) == text;
+  return is_integer || is_fraction ? text : toml_text(text);
 }
 
 std::string spell(const Argument& argument);

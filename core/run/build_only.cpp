@@ -61,8 +61,9 @@ std::vector<BuildResult> build_experiment(const Session& session, const Experime
   std::vector<BuildResult> results;
   for (const Program& program : programs_of(experiment)) {
     for (const FlagSet& set : experiment.flags) {
-      const protocol::BuildRequest request =
-          build_request(experiment, program.variant, set.options, program.scope);
+      protocol::BuildRequest request = build_request(experiment, program.variant, set.options, program.scope);
+      // Reading the signatures must not warm the cache for the cells that follow.
+      if (until_built) request.salt = "signatures";
       for (const Device& device : devices) {
         if (device.type == DeviceType::native) continue;
         BuildResult& result = results.emplace_back(

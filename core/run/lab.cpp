@@ -21,13 +21,16 @@ struct Lab::State {
   class Turn {
   public:
     Turn(State& state, const RunOptions& options, const std::stop_token& stop,
-         const std::function<void(const Progress&)>& progress = {})
+         const std::function<void(const Progress&)>& progress = {}, bool retry_hosts = false)
         : session{state.fleet, stop, options.timeout_seconds.value_or(state.fleet.settings().timeout_seconds),
                   options.cold},
           hold_(state, stop) {
-      state.fleet.connect(stop, [&](const std::string& activity) {
-        if (progress) progress({activity});
-      });
+      state.fleet.connect(
+          stop,
+          [&](const std::string& activity) {
+            if (progress) progress({activity});
+          },
+          retry_hosts);
     }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
@@ -149,7 +152,7 @@ Lab::Lab(Settings settings) : state_(std::make_unique<State>(std::move(settings)
 Lab::~Lab() = default;
 
 Inventory Lab::discover(const std::stop_token& stop, const std::function<void(const Progress&)>& progress) {
-  const State::Turn turn(*state_, {}, stop, progress);
+  const State::Turn turn(*state_, {}, stop, progress, true);
   return state_->fleet.inventory();
 }
 

@@ -101,6 +101,11 @@ void Trial::fail(const protocol::Failure& failure) {
   cell.message = failure.message;
   cell.samples_ns.clear();
   cell.turns.clear();
+  if (!likely_misfit_.empty() &&
+      has(std::array{"CL_INVALID_WORK_GROUP_SIZE", "CL_OUT_OF_RESOURCES"}, failure.cl_error)) {
+    cell.status = Status::skipped;
+    cell.message = likely_misfit_;
+  }
   if (cell.printed.empty()) cell.printed = worker_.printed().out;
   if (cell.status == Status::timeout) cell.message += "; if it is only slow, raise --timeout";
   const bool kernels_fault =
@@ -132,6 +137,7 @@ protocol::Job Trial::bind(const Variant& variant, const protocol::BuildRequest& 
   if (needs_help && builtin != nullptr && builtin != &route() && resolved_.empty()) {
     WorkerCell helper(session_, *builtin);
     protocol::BuildRequest plain = request;
+    plain.salt = "signatures";
     plain.options = build_options(data_.experiment(), variant, "", scope_);
     for (const std::string& word : split_words(cell.flags))
       plain.options += word.starts_with("-D") && word.size() > 2 ? " " + word : "";
@@ -169,6 +175,11 @@ void Trial::build_and_load(const std::function<void(protocol::Job&)>& adjust) {
   protocol::Job job = variant_ != nullptr ? bind(*variant_, request, std::move(reply.kernels))
                                           : baseline_job(experiment, *baseline_, scope_, cell.threads);
   if (adjust) adjust(job);
+  // NVIDIA reports a limit of 256 work-items for kernels that launch with more, so that limit only explains a
+  // refusal.
+  likely_misfit_ = misfit(job, route().device, reply.build.resources);
+  for (KernelResources& kernel : reply.build.resources)
+    kernel.max_work_group_size = route().device.max_work_group_size;
   if (const std::string reason = misfit(job, route().device, reply.build.resources); !reason.empty()) {
     throw protocol::Failed({.status = Status::skipped, .message = reason});
   }
@@ -187,7 +198,6 @@ void Trial::record_code() {
 }
 
 void Trial::start() {
-  started_ = true;
   attempt([&] {
     build_and_load();
     const protocol::VerifyReply guarded = worker_.verify();
@@ -215,7 +225,6 @@ void Trial::start() {
 }
 
 void Trial::launch_only(const std::function<void(protocol::Job&)>& adjust) {
-  started_ = true;
   attempt([&] {
     build_and_load(adjust);
     protocol::WarmReply warm = worker_.warm();

@@ -20,7 +20,6 @@ public:
 
   Cell cell;  ///< `ok` from its first good launch, until it is judged.
 
-  bool started() const { return started_; }
   /// It has outputs and can be sampled.
   bool running() const { return running_; }
   const Route& route() const { return worker_.route(); }
@@ -62,9 +61,10 @@ private:
   const Baseline* baseline_;
   Values scope_;
   WorkerCell worker_;
-  bool started_ = false;
+
   bool running_ = false;
   bool revived_ = false;
+  std::string likely_misfit_;
   std::vector<KernelSignature> resolved_;  ///< The built-in driver's, where the device's own say too little.
   std::vector<protocol::Output> outputs_;
   std::map<std::size_t, std::shared_ptr<const BufferData>> fetched_;

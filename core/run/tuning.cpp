@@ -38,7 +38,7 @@ bool Tuning::hopeless(const Trial& trial, const std::vector<Trial*>& trials) con
   return (contest.best_high > 0 && contest.best_high < bar) ||
          std::ranges::any_of(trials, [&](const Trial* rival) {
            return rival->route().link == trial.route().link && rival->cell.status == Status::ok &&
-                  contest_of(rival->cell) == name && median(rival->cell.samples_ns) < bar;
+                  contest_of(rival->cell) == name && std::ranges::min(rival->cell.samples_ns) < bar;
          });
 }
 

@@ -53,7 +53,8 @@ protocol::BuildReply WorkerCell::build(protocol::BuildRequest request) {
   static std::atomic<std::uint64_t> serial;
   request.cell = number_.value = ++serial;
   request.device = route_.index;
-  request.salt = content_hash(request.source + (session_.cold ? std::to_string(std::random_device()()) : ""));
+  request.salt = content_hash(request.salt + request.source +
+                              (session_.cold ? std::to_string(std::random_device()()) : ""));
   auto reply = ask<protocol::BuildReply>(Kind::build, request);
   generation_ = route_.link->server(route_.server).generation;
   return reply;

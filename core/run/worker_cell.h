@@ -30,7 +30,8 @@ public:
   /// What the worker wrote during the last call, whether or not it failed.
   const Printed& printed() const { return printed_; }
 
-  /// Fills in the request's cell, device and salt. A source that does not compile is no failure here.
+  /// Fills in the request's cell and device, and adds the source to its salt. A source that does not compile
+  /// is no failure here.
   protocol::BuildReply build(protocol::BuildRequest request);
   void load(protocol::Job job, const ProblemData& data);
   protocol::VerifyReply verify();

@@ -34,6 +34,12 @@ bool note_build(const Target& target, const std::string& options) {
   return seen;
 }
 
+/// PoCL's headers rename whatever shares a built-in function's name: "step" becomes "_cl_step".
+std::string as_written(const std::string& name) {
+  constexpr std::string_view prefix = "_cl_";
+  return name.c_str() + (name.starts_with(prefix) ? prefix.size() : 0);
+}
+
 KernelParameter read_parameter(const Target& target, const cl::Kernel& kernel, cl_uint index) {
   using Kind = KernelParameter::Kind;
   KernelParameter parameter;
@@ -41,7 +47,7 @@ KernelParameter read_parameter(const Target& target, const cl::Kernel& kernel, c
   if (clGetKernelArgInfo(kernel(), index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr) !=
       CL_SUCCESS)
     return parameter;
-  parameter.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index).c_str();
+  parameter.name = as_written(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index));
   const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index).c_str();
   parameter.type = trim(type.substr(0, type.find('*')));
   const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
@@ -177,8 +183,9 @@ private:
 
   void read_kernels() {
     const std::string names = program_.getInfo<CL_PROGRAM_KERNEL_NAMES>().c_str();
-    for (const std::string& name : split(names, ';')) {
-      const cl::Kernel& kernel = kernels_[name] = cl::Kernel(program_, name.c_str());
+    for (const std::string& symbol : split(names, ';')) {
+      const std::string name = as_written(symbol);
+      const cl::Kernel& kernel = kernels_[name] = cl::Kernel(program_, symbol.c_str());
       const cl::Device& device = target_.device;
       KernelSignature& signature = reply_.kernels.emplace_back(KernelSignature{.name = name});
       const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();

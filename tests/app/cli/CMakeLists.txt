@@ -1,0 +1,1 @@
+# These tests are built into core-test: see tests/core/CMakeLists.txt.

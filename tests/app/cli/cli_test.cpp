@@ -1,0 +1,155 @@
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <random>
+
+#include "core/support/json.h"
+#include "core/support/paths.h"
+#include "core/support/stopwatch.h"
+#include "tests/core/rig/rig.h"
+#include "tests/core/rig/samples.h"
+
+namespace kl::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class CommandLine : public Sandbox {
+protected:
+  std::unique_ptr<Process> start(Words arguments) const {
+    arguments.insert(arguments.begin(), program_path("kernel-lab"));
+    const Descriptor out(::open(path("stdout").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    const Descriptor err(::open(path("stderr").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    return std::make_unique<Process>(ProcessOptions{
+        .arguments = arguments, .folder = path(""), .descriptors = {{1, out.get()}, {2, err.get()}}});
+  }
+
+  static int status_of(Process& process) {
+    process.ends_within(400);
+    const int status = process.finish();
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  int lab(const Words& arguments) const { return status_of(*start(arguments)); }
+  std::string out() const { return read_file(path("stdout")); }
+  std::string err() const { return read_file(path("stderr")); }
+
+  std::size_t saved_cells() const {
+    return std::filesystem::exists(path("r.json"))
+               ? std::ranges::count(load_results(path("r.json")).cells, Status::ok, &Cell::status)
+               : 0;
+  }
+
+  /// Starts a sweep whose last cell never ends, and waits until some cell is saved.
+  std::unique_ptr<Process> start_endless_sweep(int cells) const {
+    std::filesystem::remove(path("r.json"));
+    write("k.cl",
+          "kernel void k(volatile global int* y, int last) { while (last == 1 && y[0] >= 0) y[1] = 1; }");
+    auto process =
+        start({"run", "k.cl", "--global", "4", "--flags=", "--set", "last=2.." + std::to_string(cells) + ",1",
+               "--budget", "0", "--timeout", "500", "-o", "r.json"});
+    while (saved_cells() == 0 && !process->ends_within(0.01)) {
+    }
+    return process;
+  }
+};
+
+TEST_F(CommandLine, DevicesAndLibraryPrintTheirContractsJson) {
+  ASSERT_EQ(lab({"devices", "--json", "--driver", pocl().path}), 0);
+  const Json devices = parse_json(out());
+  ASSERT_EQ(devices.size(), 2U);
+  EXPECT_EQ(devices[0]["id"], "builtin");
+  EXPECT_EQ(devices[1]["platform"], "Portable Computing Language");
+  for (const char* key : {"name", "driver_version"}) EXPECT_TRUE(devices[1][key].is_string()) << key;
+  ASSERT_EQ(lab({"library", "--json"}), 0);
+  EXPECT_THAT(out(), HasSubstr("\"name\": \"nbody\""));
+  ASSERT_EQ(lab({"--version"}), 0);
+  EXPECT_THAT(out(), HasSubstr(std::string(lab_version())));
+}
+
+TEST_F(CommandLine, EverySpellingOfFlagsWorksAndTheResultsFollowTheContract) {
+  write("k.cl", twice_source);
+  ASSERT_EQ(lab({"run", "--flags", "-cl-opt-disable", "--flags=-cl-mad-enable", "--flags=", "k.cl", "--set",
+                 "n=64", "--budget", "0", "-o", "r.json", "--save-experiment", "e.toml"}),
+            0)
+      << err();
+  EXPECT_THAT(out(), HasSubstr("Assumed for k:"));
+  const Json results = parse_json(read_file(path("r.json")));
+  EXPECT_EQ(results["format"], 1);
+  ASSERT_EQ(results["cells"].size(), 3U);
+  const Json& cell = results["cells"][0];
+  EXPECT_EQ(cell["flags"], "-cl-opt-disable");
+  EXPECT_EQ(results["cells"][2]["flags"], "");
+  EXPECT_EQ(cell["experiment"], "k");
+  EXPECT_EQ(cell["variant"], "twice");
+  EXPECT_EQ(cell["params"].dump(), "{\"n\":64}");
+  EXPECT_EQ(cell["device"], "builtin");
+  EXPECT_EQ(cell["status"], "ok");
+  EXPECT_EQ(cell["check"]["against"], "vote");
+  EXPECT_GT(cell["samples_ns"][0], 0);
+  EXPECT_EQ(lab({"run", "e.toml", "--budget", "0"}), 0) << err();
+}
+
+TEST_F(CommandLine, AFailedCellIsStatusOneAndASkippedCellIsNot) {
+  write("bad.cl", "kernel void k() { \x1b[2J nope; }");
+  write("k.cl", twice_source);
+  EXPECT_EQ(lab({"run", "bad.cl"}), 1);
+  EXPECT_THAT(out(), testing::AllOf(HasSubstr("bad.cl:1:"), Not(HasSubstr("\x1b"))));
+  EXPECT_EQ(lab({"build", "k.cl", "bad.cl"}), 1);
+  EXPECT_THAT(out(), HasSubstr("File    builtin\nk.cl    ok\nbad.cl  build-failed\n"));
+  EXPECT_EQ(lab({"build", "k.cl", "--flags", "-O0"}), 1);
+  EXPECT_THAT(err(), HasSubstr("did you mean -cl-opt-disable?"));
+  EXPECT_EQ(lab({"run", "k.cl", "--local", "2^20"}), 0);
+  EXPECT_THAT(out(), HasSubstr("skipped"));
+  EXPECT_EQ(lab({"check", "k.cl", "--global", "64", "--arg", "y=32"}), 1);
+  EXPECT_THAT(out(), HasSubstr("k.cl:1:"));
+}
+
+TEST_F(CommandLine, BadUsageOrInputIsStatusTwoAndSaysWhy) {
+  write("k.cl", twice_source);
+  write("wide.cl", "\xFF\xFEk");
+  const std::vector<std::pair<Words, std::string>> cases{
+      {{"rnu", "k.cl"}, "did you mean 'run'?"},
+      {{"run"}, "TARGET"},
+      {{"run", "saxpi"}, "did you mean 'saxpy'?"},
+      {{"run", "gone.cl"}, "no such file"},
+      {{"run", "wide.cl"}, "UTF-16"},
+      {{"run", "k.cl", "--device", "biultin"}, "did you mean 'builtin'?"},
+      {{"run", "k.cl", "--kernel", "twise"}, "did you mean 'twice'?"},
+      {{"run", "k.cl", "--global", "1,000"}, "one number or several"},
+      {{"run", "k.cl", "--budget", "0,5"}, "--budget"},
+      {{"run", "k.cl", "--driver", "gone.icd"}, "no such .icd file"},
+      {{"run", "k.cl", "-o", "gone/r.json"}, "cannot write gone/r.json"},
+      {{"run", "k.cl", "-o", "k.cl"}, "is a part of the experiment"}};
+  for (const auto& [arguments, message] : cases) {
+    EXPECT_EQ(lab(arguments), 2) << message;
+    EXPECT_THAT(err(), HasSubstr(message));
+  }
+  EXPECT_EQ(read_file(path("k.cl")), twice_source);
+}
+
+TEST_F(CommandLine, CtrlCKeepsFinishedCells) {
+  const auto process = start_endless_sweep(2);
+  process->signal(SIGINT);
+  EXPECT_EQ(status_of(*process), 130);
+  EXPECT_THAT(load_results(path("r.json")).cells,
+              ElementsAre(HasStatus(Status::ok), HasStatus(Status::cancelled)));
+  EXPECT_TRUE(no_process_is_left());
+}
+
+/// KL_KILL_RUNS=100 makes this the long suite.
+TEST_F(CommandLine, KillsAtRandomMomentsLoseNoCellAndLeaveNothingBehind) {
+  for (int seed = 0; seed < repeats("KL_KILL_RUNS", 3); ++seed) {
+    const auto process = start_endless_sweep(6);
+    process->ends_within(static_cast<double>(std::mt19937(seed)() % 300) / 1000);
+    const std::size_t before = saved_cells();
+    process->finish();
+    ASSERT_TRUE(no_process_is_left()) << seed;
+    ASSERT_GE(saved_cells(), std::max<std::size_t>(before, 1)) << seed;
+    ASSERT_THAT(temporary_files(), IsEmpty()) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace kl::test

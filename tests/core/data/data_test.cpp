@@ -1,0 +1,113 @@
+#include <cmath>
+
+#include "core/data/compare.h"
+#include "core/data/npy.h"
+#include "core/data/pattern.h"
+#include "core/experiment/types.h"
+#include "core/support/text.h"
+#include "tests/core/rig/rig.h"
+
+namespace kl::test {
+namespace {
+
+BufferData numbers(const std::string& type_name, const std::vector<double>& values) {
+  const ElementType type = *builtin_type(type_name);
+  BufferData data{"b", type, {values.size()}, std::string(values.size() * type.size, '\0')};
+  for (std::size_t i = 0; i < values.size(); ++i)
+    store_scalar(type.components[0].scalar, values[i], &data.bytes[i * type.size]);
+  return data;
+}
+
+std::uint64_t mismatches(const std::vector<double>& actual, const std::vector<double>& expected,
+                         const Tolerance& tolerance = {}) {
+  return compare_buffers(numbers("float", actual), numbers("float", expected), tolerance).mismatches;
+}
+
+TEST(Compare, FloatsHaveAToleranceThatScalesWithTheData) {
+  EXPECT_EQ(mismatches({1.0001, 0.00005, 1}, {1, 0, 1}), 0U);
+  EXPECT_EQ(mismatches({1.001}, {1}), 1U);
+  EXPECT_EQ(mismatches({1.001}, {1}, {.fast_math = true}), 0U);
+  EXPECT_EQ(mismatches({2e-12, 1e-12}, {1e-12, 1e-12}), 1U);
+  EXPECT_EQ(mismatches({1.00001}, {1}, {.relative = 0}), 1U);
+  EXPECT_EQ(mismatches({1.4}, {1}, {.absolute = 0.5}), 0U);
+  EXPECT_EQ(mismatches({3, 1, 2}, {1, 2, 3}, {.any_order = true}), 0U);
+}
+
+TEST(Compare, NanAndInfinityPassOnlyAgainstThemselves) {
+  const Tolerance huge{1e30, 1e30};
+  EXPECT_EQ(mismatches({NAN, 1, INFINITY, INFINITY}, {1, NAN, 1, -INFINITY}, huge), 4U);
+  EXPECT_EQ(mismatches({NAN, INFINITY}, {NAN, INFINITY}), 0U);
+}
+
+TEST(Compare, IntegersMatchExactlyBeyondWhatADoubleHolds) {
+  BufferData odd = numbers("ulong", {0x1p60});
+  odd.bytes[0] = 1;
+  EXPECT_EQ(compare_buffers(odd, numbers("ulong", {0x1p60}), {1, 10}).max_absolute, 1);
+  EXPECT_EQ(compare_buffers(numbers("char", {-128}), numbers("char", {127}), {}).max_absolute, 255);
+}
+
+TEST(Compare, FindsTheWorstElementAndCountsUlps) {
+  const Difference difference =
+      compare_buffers(numbers("float", {1, 2 + 0x3p-22, 4}), numbers("float", {1, 2, 4}), {});
+  EXPECT_EQ(difference.worst_element, 1U);
+  EXPECT_EQ(difference.max_ulp, 3);
+}
+
+TEST(Types, StructsFollowOpenClsLayout) {
+  const ElementType type = resolve_type(
+      {{"inner", {"char tag", "float3 at"}}, {"outer", {"short s", "inner parts[2]", "uchar last"}}},
+      "outer");
+  EXPECT_EQ(type.size, 96U);
+  EXPECT_EQ(type.components[8].name, "parts[1].at.z");
+  EXPECT_EQ(type.components[8].offset, 72U);
+  EXPECT_THAT(error_of([] { resolve_type({{"loop", {"loop again"}}}, "loop"); }), HasSubstr("unknown type"));
+}
+
+TEST(Patterns, RandomIntegersCoverTheirRangeAndExcludeItsEnd) {
+  BufferData data = numbers("int", std::vector<double>(1000));
+  fill_pattern({Pattern::Kind::random, -2, 3, 1}, data.type, data.bytes);
+  std::map<double, int> counts;
+  for (std::size_t i = 0; i < 1000; ++i) ++counts[data.value(i, 0)];
+  EXPECT_EQ(counts.size(), 5U);
+  for (int value = -2; value < 3; ++value) EXPECT_NEAR(counts[value], 200, 50);
+}
+
+TEST(Patterns, ASeedKeepsItsMeaningBetweenVersions) {
+  // The first output of SplitMix64 from the state 0.
+  EXPECT_EQ(random_fraction(0, 0), static_cast<double>(0xE220A8397B1DCDAFULL >> 11) * 0x1p-53);
+  EXPECT_EQ(content_hash(""), "ef46db3751d8e999");
+}
+
+std::string npy(const std::string& header, const std::string& body) {
+  return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header.size()) + '\0' + header + body;
+}
+
+TEST(Npy, ReadsEitherByteOrderAndEitherAxisOrder) {
+  const BufferData data = parse_npy(npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }",
+                                        std::string("\0\1\0\4\0\2\0\5\0\3\1\0", 12)),
+                                    "f");
+  EXPECT_EQ(data.bytes, numbers("short", {1, 2, 3, 4, 5, 256}).bytes);
+  EXPECT_THAT(data.shape, ElementsAre(3, 2));
+}
+
+TEST(Npy, NamesWhatItCannotRead) {
+  const auto error = [](const std::string& type, const std::string& shape) {
+    return error_of([&] {
+      parse_npy(npy("{'descr': '" + type + "', 'fortran_order': False, 'shape': " + shape + "}", "abcd"),
+                "f");
+    });
+  };
+  EXPECT_THAT(error("|O8", "(1,)"), HasSubstr("'|O8' is not an integer or float"));
+  EXPECT_THAT(error("<f4", "(2,)"), HasSubstr("needs 8 bytes, but the file holds 4"));
+  EXPECT_THAT(error("<f4", "(4294967296, 4294967296)"), HasSubstr("impossibly large"));
+}
+
+TEST(Npy, AThreeVectorLosesItsPadding) {
+  BufferData data{"v", *builtin_type("uchar3"), {2}, "abc.def."};
+  const BufferData read = parse_npy(to_npy(data), "f");
+  EXPECT_EQ(read.bytes, "abcdef");
+  EXPECT_THAT(read.shape, ElementsAre(3, 2));
+}
+
+}  // namespace
+}  // namespace kl::test
