@@ -86,6 +86,7 @@ constexpr std::array pipeline{
     Pass{"tiling", choose_tiling, false},
     Pass{"row-walks", unroll_row_walks},
     Pass{"schedule", schedule_loops},
+    Pass{"loop-tails", separate_loop_tails},
     Pass{"place-memory", place_memory, false},
     Pass{"regions", split_regions, false},
     Pass{"lanes", plan_lanes, false},

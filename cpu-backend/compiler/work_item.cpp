@@ -1,5 +1,6 @@
 #include "cpu-backend/compiler/work_item.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -29,6 +30,10 @@ bool is_yield(const Instruction& instruction) {
 
 bool has_barriers(const Function& function) {
   return any_of(instructions(function), is_barrier);
+}
+
+bool has_barriers(const Loop& loop) {
+  return any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, is_barrier); });
 }
 
 FunctionCallee declare_stop(Module& module, const char* name) {

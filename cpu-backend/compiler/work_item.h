@@ -2,6 +2,10 @@
 
 #include <llvm/IR/Function.h>
 
+namespace llvm {
+class Loop;
+}
+
 namespace kl::cpu {
 
 /// The leading parameters of the function that runs one work-item, and of the regions cut from it. The
@@ -40,6 +44,7 @@ inline constexpr const char* yield_name = "kl.yield";
 bool is_barrier(const llvm::Instruction& instruction);
 bool is_yield(const llvm::Instruction& instruction);
 bool has_barriers(const llvm::Function& function);
+bool has_barriers(const llvm::Loop& loop);
 
 /// Declares `barrier_name` or `yield_name` such that LLVM neither copies it nor moves memory across it.
 llvm::FunctionCallee declare_stop(llvm::Module& module, const char* name);

@@ -13,6 +13,7 @@ namespace kl::cpu {
 namespace {
 
 constexpr unsigned max_depth = 10;
+constexpr const char* step_note = "kl.likely_step";
 
 struct Sum {
   bool modular = false;
@@ -90,9 +91,13 @@ private:
     if (const auto* address = dyn_cast<GetElementPtrInst>(&operation)) return of_address(*address);
     if (isa<ZExtInst, SExtInst, TruncInst, FreezeInst>(operation))
       return operation.getOperand(0)->getType()->isIntegerTy(1) ? 0 : guess(operation.getOperand(0));
+    const auto steady = [&](const Value* operand) { return guess(operand) == 0; };
+    if (isa<SelectInst, CmpInst, IntrinsicInst>(operation) && all_of(operation.operands(), steady)) return 0;
     if (isa<SelectInst>(operation)) return moving({operation.getOperand(1), operation.getOperand(2)});
-    if (isa<MinMaxIntrinsic>(operation)) return moving({operation.getOperand(0), operation.getOperand(1)});
-    if (isa<PHINode>(operation)) return moving(SmallVector<const Value*>(operation.operands()));
+    if (isa<MinMaxIntrinsic, SaturatingInst>(operation))
+      return moving({operation.getOperand(0), operation.getOperand(1)});
+    if (const auto* phi = dyn_cast<PHINode>(&operation)) return of_phi(*phi);
+    if (const auto* load = dyn_cast<LoadInst>(&operation)) return of_load(*load);
     if (!isa<BinaryOperator>(operation)) return std::nullopt;
 
     const Guess a = guess(operation.getOperand(0));
@@ -126,6 +131,20 @@ private:
     }
   }
 
+  /// A loop's variable keeps the step that it starts with, if each turn seems to keep it.
+  Guess of_phi(const PHINode& phi) {
+    const Loop* loop = shapes_.control()[phi.getParent()].loop;
+    if (!loop) return moving(SmallVector<const Value*>(phi.operands()));
+    const Guess start = guesses_[&phi] = guess(phi.getIncomingValueForBlock(loop->getLoopPreheader()));
+    return guess(phi.getIncomingValueForBlock(loop->getLoopLatch())) == start ? start : std::nullopt;
+  }
+
+  Guess of_load(const LoadInst& load) {
+    if (const MDNode* note = load.getMetadata(step_note))
+      return mdconst::extract<ConstantInt>(note->getOperand(0))->getSExtValue();
+    return guess(load.getPointerOperand()) == 0 ? Guess(0) : std::nullopt;
+  }
+
   Guess of_address(const GetElementPtrInst& address) {
     Guess total = guess(address.getPointerOperand());
     for (auto index = gep_type_begin(address); total && index != gep_type_end(address); ++index) {
@@ -145,7 +164,7 @@ private:
       if (!step) return std::nullopt;
       if (*result <= 0 && *step != 0) result = step;
     }
-    return result == 0 ? std::nullopt : result;
+    return result == 0 && choices.size() > 1 ? std::nullopt : result;
   }
 
   const Shapes& shapes_;
@@ -173,6 +192,13 @@ LinearAddress LinearAddress::of(const Value* address, const DataLayout& layout, 
 
 bool is_affine(const Value* value, const Shapes& shapes) {
   return is_affine(value, shapes, 0);
+}
+
+void note_likely_step(Instruction& load, std::int64_t step) {
+  LLVMContext& context = load.getContext();
+  load.setMetadata(
+      step_note,
+      MDNode::get(context, ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt64Ty(context), step))));
 }
 
 std::optional<std::int64_t> likely_step(const Value* address, const Shapes& shapes) {

@@ -30,4 +30,7 @@ bool is_affine(const llvm::Value* value, const Shapes& shapes);
 /// remainder or a mask acts on the ids.
 std::optional<std::int64_t> likely_step(const llvm::Value* address, const Shapes& shapes);
 
+/// Lets `likely_step` see through a load of a value that the compiler itself stored.
+void note_likely_step(llvm::Instruction& load, std::int64_t step);
+
 }  // namespace kl::cpu

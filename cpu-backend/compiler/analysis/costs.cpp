@@ -37,7 +37,8 @@ double cost_alone(const Instruction& instruction) {
   return 1;
 }
 
-double access_cost(const Instruction& access, const Shapes& shapes, unsigned lanes) {
+double access_cost(const Instruction& access, const Shapes& shapes, const TargetTraits& target) {
+  const unsigned lanes = target.lanes();
   const Value* address = accessed_address(access);
   const Type* type = getLoadStoreType(&access);
   const std::int64_t size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
@@ -47,15 +48,18 @@ double access_cost(const Instruction& access, const Shapes& shapes, unsigned lan
   if (shapes.stride(address).is(size) || shapes.stride(address).is(-size)) return words(type);
   if (!stores && is_dense(access, shapes)) return 5;
   if (const auto step = likely_step(address, shapes); step == size || step == 0) return 6;
-  return (stores ? 4 : 3) * lanes;
+  if (target.mask_registers) return (stores ? 3 : 2) * lanes;
+  // A masked scatter is a loop of unpredictable length, and a masked gather cannot be plain loads.
+  return (shapes.control().is_convergent(access.getParent()) ? 3 : stores ? 7 : 4) * lanes;
 }
 
-double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, unsigned lanes) {
+double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, const TargetTraits& target) {
+  const unsigned lanes = target.lanes();
   if (runs_for_each_item(instruction) || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))) {
     const bool merges = isa<AtomicRMWInst>(instruction) && shapes.is_uniform(instruction.getOperand(0));
     return merges ? 12 : (cost_alone(instruction) + 2) * lanes;
   }
-  if (isa<LoadInst, StoreInst>(instruction)) return access_cost(instruction, shapes, lanes);
+  if (isa<LoadInst, StoreInst>(instruction)) return access_cost(instruction, shapes, target);
   if (instruction.isTerminator()) return shapes.diverges(instruction) ? 4 : 1;
   if (!shapes.stride(&instruction).is_varying()) return cost_alone(instruction) / 2;
   if (instruction.isIntDivRem() && words(instruction.getType()) == 2) return 10 * lanes;
@@ -86,7 +90,11 @@ double scalar_cost(const Shapes& shapes) {
   for (const Node& node : shapes.control().nodes()) {
     // A branch that differs between work-items is one that the processor often mispredicts.
     double cost = shapes.diverges(*node.block->getTerminator()) ? 2 : 0;
-    for (const Instruction& instruction : *node.block) cost += cost_alone(instruction);
+    // What is the same for all work-items moves out of the loop over them.
+    const bool repeats = shapes.control().loops().getLoopFor(node.block) != nullptr;
+    for (const Instruction& instruction : *node.block)
+      if (repeats || !all_of(instruction.operands(), [&](const Value* v) { return shapes.is_uniform(v); }))
+        cost += cost_alone(instruction);
     total += cost * frequency(node);
   }
   return total;
@@ -96,8 +104,7 @@ double vector_cost(const Shapes& shapes, const TargetTraits& target) {
   double total = 0;
   for (const Node& node : shapes.control().nodes()) {
     double cost = 0;
-    for (const Instruction& instruction : *node.block)
-      cost += cost_in_lanes(instruction, shapes, target.lanes());
+    for (const Instruction& instruction : *node.block) cost += cost_in_lanes(instruction, shapes, target);
     const Loop* loop = shapes.control().loops().getLoopFor(node.block);
     if (loop && shapes.control()[loop->getHeader()].divergent_loop) cost /= divergent_efficiency;
     total += cost * frequency(node);

@@ -1,5 +1,6 @@
 #include "cpu-backend/compiler/analysis/shapes.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -97,6 +98,7 @@ Stride Shapes::transfer(const Instruction& instruction, unsigned axis) const {
   if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return of_address(*address, axis);
   if (const auto* cast = dyn_cast<CastInst>(&instruction)) return of_cast(*cast, axis);
   if (const auto* operation = dyn_cast<BinaryOperator>(&instruction)) return of_arithmetic(*operation, axis);
+  if (const auto* comparison = dyn_cast<ICmpInst>(&instruction)) return of_comparison(*comparison, axis);
   if (isa<FreezeInst>(instruction)) {
     const Stride frozen = stride(instruction.getOperand(0), axis);
     return frozen.is_varying() ? frozen : stepping(frozen.step, false);
@@ -184,9 +186,8 @@ Stride Shapes::of_arithmetic(const BinaryOperator& operation, unsigned axis) con
 Stride Shapes::of_low_bits(const BinaryOperator& operation, unsigned axis) const {
   const Value* source = operation.getOperand(0);
   const std::int64_t step = stride(source, axis).step;
-  if (step <= 0) return Stride::varying();
-  const unsigned bits = Log2_64_Ceil(step * axes_[axis].span);
-  if (zero_bits(source, axis) < bits) return Stride::varying();
+  const unsigned bits = lane_bits(source, axis).value_or(0);
+  if (bits == 0) return Stride::varying();
   const std::int64_t constant = *small_constant(operation.getOperand(1));
   const auto low = maskTrailingOnes<std::uint64_t>(bits);
   const bool none = (constant & low) == 0;
@@ -210,26 +211,66 @@ Stride Shapes::of_low_bits(const BinaryOperator& operation, unsigned axis) const
   }
 }
 
-unsigned Shapes::zero_bits(const Value* value, unsigned axis, unsigned depth) const {
+/// Aligned work-items all lie on one side of an aligned limit.
+Stride Shapes::of_comparison(const ICmpInst& comparison, unsigned axis) const {
+  const bool swapped = stride(comparison.getOperand(0), axis).is_uniform();
+  const Value* limit = comparison.getOperand(!swapped);
+  const auto predicate = swapped ? comparison.getSwappedPredicate() : comparison.getPredicate();
+  const auto bits = lane_bits(comparison.getOperand(swapped), axis);
+  if (!bits || comparison.isEquality() || !limit->getType()->isIntegerTy() ||
+      !stride(limit, axis).is_uniform())
+    return Stride::varying();
+  const bool excludes_limit = ICmpInst::isLT(predicate) || ICmpInst::isGE(predicate);
+  const unsigned aligned =
+      excludes_limit ? zero_bits(limit, axis) : computeKnownBits(limit, layout_).countMinTrailingOnes();
+  return aligned >= *bits ? Stride{} : Stride::varying();
+}
+
+std::optional<unsigned> Shapes::lane_bits(const Value* value, unsigned axis) const {
+  const std::int64_t step = stride(value, axis).step;
+  if (step <= 0) return std::nullopt;
+  const unsigned bits = Log2_64_Ceil(step * axes_[axis].span);
+  return zero_bits(value, axis) >= bits ? std::optional(bits) : std::nullopt;
+}
+
+unsigned Shapes::zero_bits(const Value* value, unsigned axis) const {
+  SmallVector<const Value*> path;
+  return zero_bits(value, axis, path);
+}
+
+unsigned Shapes::zero_bits(const Value* value, unsigned axis, SmallVectorImpl<const Value*>& path) const {
+  constexpr unsigned plenty = 30;
   const Axis& along = axes_[axis];
-  if (value == along.aligned || (isa<Argument>(value) && !stride(value, axis).is_uniform()))
-    return value == along.aligned || value == along.steps.front().first ? Log2_32(along.span) : 0;
+  if (value == along.aligned || (!along.steps.empty() && value == along.steps.front().first))
+    return Log2_32(along.span);
+  // Round a loop, by induction: no step below yields fewer zeros than the least that it is given.
+  if (is_contained(path, value)) return plenty;
+  if (!value->getType()->isIntegerTy()) return 0;
   const auto* instruction = dyn_cast<Instruction>(value);
-  const unsigned known =
-      stride(value, axis).is_uniform() ? computeKnownBits(value, layout_).countMinTrailingZeros() : 0;
-  if (!instruction || depth > 8) return known;
-  const auto of = [&](unsigned operand) {
-    return zero_bits(instruction->getOperand(operand), axis, depth + 1);
+  const bool is_leaf =
+      !instruction || path.size() > 10 || !isa<BinaryOperator, CastInst, PHINode>(instruction);
+  const auto known = [&] {
+    return stride(value, axis).is_uniform()
+               ? std::min(plenty, computeKnownBits(value, layout_).countMinTrailingZeros())
+               : 0;
   };
+  if (is_leaf) return known();
+  path.push_back(value);
+  const scope_exit leave([&] { path.pop_back(); });
+  const auto of = [&](unsigned operand) { return zero_bits(instruction->getOperand(operand), axis, path); };
   switch (instruction->getOpcode()) {
     case Instruction::Add:
     case Instruction::Sub:
     case Instruction::Or:
-      return std::max(known, std::min(of(0), of(1)));
+      return std::min(of(0), of(1));
+    case Instruction::PHI:
+      return instruction->getNumOperands() > 2 ? known()
+                                               : std::min(of(0), of(instruction->getNumOperands() - 1));
     case Instruction::Mul:
-      return std::max(known, of(0) + of(1));
+      return std::min(plenty, of(0) + of(1));
     case Instruction::Shl:
-      return of(0) + small_constant(instruction->getOperand(1)).value_or(0);
+      return std::min<std::uint64_t>(plenty,
+                                     of(0) + (small_constant(instruction->getOperand(1)).value_or(0) & 63));
     case Instruction::And:
       return std::max(of(0), of(1));
     case Instruction::ZExt:
@@ -237,7 +278,7 @@ unsigned Shapes::zero_bits(const Value* value, unsigned axis, unsigned depth) co
     case Instruction::Trunc:
       return of(0);
     default:
-      return known;
+      return known();
   }
 }
 

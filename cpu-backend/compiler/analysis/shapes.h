@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "cpu-backend/compiler/analysis/control_tree.h"
 
@@ -48,6 +49,9 @@ public:
   bool diverges(const llvm::Instruction& terminator) const;
   const ControlTree& control() const { return control_; }
 
+  /// How many low bits are known to be zero in the first work-item's value.
+  unsigned zero_bits(const llvm::Value* value, unsigned axis = 0) const;
+
   /// The value that `address` extends to 64 bits as an index, when a valid address shows that its sign bit
   /// is as good as a zero and that it is far from wrapping. Otherwise `index` itself.
   const llvm::Value* narrow_index(const llvm::GetElementPtrInst& address, const llvm::Value* index) const;
@@ -59,8 +63,11 @@ private:
   Stride of_cast(const llvm::CastInst& cast, unsigned axis) const;
   Stride of_arithmetic(const llvm::BinaryOperator& operation, unsigned axis) const;
   Stride of_low_bits(const llvm::BinaryOperator& operation, unsigned axis) const;
-  /// How many low bits are known to be zero in the first work-item's value.
-  unsigned zero_bits(const llvm::Value* value, unsigned axis, unsigned depth = 0) const;
+  Stride of_comparison(const llvm::ICmpInst& comparison, unsigned axis) const;
+  /// In how many low bits alone the work-items' values differ, when the first one's has zeros there.
+  std::optional<unsigned> lane_bits(const llvm::Value* value, unsigned axis) const;
+  unsigned zero_bits(const llvm::Value* value, unsigned axis,
+                     llvm::SmallVectorImpl<const llvm::Value*>& path) const;
 
   const llvm::DataLayout& layout_;
   llvm::SmallVector<Axis, 2> axes_;

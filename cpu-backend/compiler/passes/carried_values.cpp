@@ -1,10 +1,15 @@
 #include "cpu-backend/compiler/passes/carried_values.h"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include <deque>
+
+#include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/compilation.h"
 
 using namespace llvm;
@@ -18,22 +23,65 @@ using Dimensions = std::array<bool, 3>;
 /// Computing a value again is cheaper than keeping it up to about this many operations, and keeps its shape.
 constexpr unsigned max_recomputed = 24;
 
-Blocks live_resumes(const Instruction& value, const Blocks& resumes) {
+/// The blocks that start with `value` live.
+Blocks live_blocks(const Instruction& value) {
   SmallVector<const BasicBlock*> work;
   for (const Use& use : value.uses()) {
     const auto* phi = dyn_cast<PHINode>(use.getUser());
     work.push_back(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
   }
   Blocks live_in;
-  Blocks found;
+
   while (!work.empty()) {
     const BasicBlock* block = work.pop_back_val();
     if (block == value.getParent() || !live_in.insert(block).second) continue;
-    if (resumes.contains(block)) found.insert(block);
+
     append_range(work, predecessors(block));
   }
-  return found;
+  return live_in;
 }
+
+Blocks live_resumes(const Instruction& value, const Blocks& resumes) {
+  return set_intersection(live_blocks(value), resumes);
+}
+
+bool is_live_after(const Instruction& value, const Instruction& place) {
+  const BasicBlock* block = place.getParent();
+  const Blocks live = live_blocks(value);
+  if (value.getParent() == block ? !isa<PHINode>(value) && place.comesBefore(&value) : !live.contains(block))
+    return false;
+  return any_of(successors(block), [&](const BasicBlock* next) { return live.contains(next); }) ||
+         any_of(value.uses(), [&](const Use& use) {
+           const auto* user = cast<Instruction>(use.getUser());
+           const auto* phi = dyn_cast<PHINode>(user);
+           return phi ? phi->getIncomingBlock(use) == block
+                      : user->getParent() == block && place.comesBefore(user);
+         });
+}
+
+/// Pairs a loop's variable with its next value where the two are never needed at once. Kept in the same
+/// array, neither has to be copied to the other.
+DenseMap<Instruction*, Instruction*> find_partners(const MapVector<Instruction*, Blocks>& carried) {
+  DenseMap<Instruction*, Instruction*> partners;
+  for (Instruction* value : make_first_range(carried)) {
+    if (!isa<PHINode>(value)) continue;
+    for (Value* incoming : reverse(value->operands())) {
+      auto* other = dyn_cast<Instruction>(incoming);
+      if (other == value || !carried.contains(other) || partners.contains(value) ||
+          partners.contains(other) || is_live_after(*value, *other) || is_live_after(*other, *value))
+        continue;
+      partners[value] = other;
+      partners[other] = value;
+    }
+  }
+  return partners;
+}
+
+/// An array with an element for each work-item, and all that use it.
+struct ItemSlot {
+  Value* address = nullptr;
+  SmallVector<Instruction*> accesses;
+};
 
 /// Lists, operands first, what must move to the entry block for `value` to be computed there.
 bool collect_recomputation(Value* value, SetVector<Instruction*>& steps, unsigned depth = 0) {
@@ -100,6 +148,13 @@ public:
         b_(compilation.context),
         value_(value),
         type_(stored_type(value.getType())) {
+    const Shapes* lanes = shapes[compilation.layout.tiling.axes[0]].get();
+    if (lanes && value.getType()->isIntOrPtrTy()) {
+      if (lanes->stride(&value).is_varying())
+        likely_step_ = likely_step(&value, *lanes);
+      else
+        zero_bits_ = lanes->zero_bits(&value);
+    }
     for (unsigned d = 0; d < 3; ++d) {
       if (compilation.layout.tiling.capacity[d] == 1) continue;
       const Stride stride = shapes[d] ? shapes[d]->stride(&value) : Stride::varying();
@@ -109,11 +164,11 @@ public:
     }
   }
 
-  std::optional<SharedValue> save() {
+  std::optional<SharedValue> save(ItemSlot& own) {
     AllocaInst* variable = DemoteRegToStack(value_);
     if (shared_) return share(variable);
-    Value* slot = reserve_item_slot(compilation_, type_);
-    SmallVector<Instruction*> accesses;
+    auto& [slot, accesses] = own;
+    if (!slot) slot = reserve_item_slot(compilation_, type_);
     for (User* user : make_early_inc_range(variable->users())) {
       b_.SetInsertPoint(cast<Instruction>(user));
       if (isa<StoreInst>(user))
@@ -123,7 +178,6 @@ public:
       cast<Instruction>(user)->eraseFromParent();
     }
     variable->eraseFromParent();
-    compilation_.alias_classes.add(accesses);
     return std::nullopt;
   }
 
@@ -141,6 +195,11 @@ private:
     Value* written = element_address(compilation_, b_, memory, copy.from, type_, table);
     SmallVector<Instruction*> reads;
     Value* first = load(element_address(compilation_, b_, memory, copy.to, type_, table), reads);
+    const unsigned lanes = compilation_.layout.tiling.axes[0];
+    // Restates the alignment, which lets a region see that a comparison is the same in all lanes.
+    if (zero_bits_ > 1 && type_->isIntegerTy() && type_->getIntegerBitWidth() >= 32 &&
+        all_of(seq(3U), [&](unsigned d) { return d == lanes || steps_[d] == 0; }))
+      first = b_.CreateAnd(first, ConstantInt::getSigned(type_, -(std::int64_t{1} << zero_bits_)));
     StoreInst* restore = b_.CreateStore(shift(first, 1), variable);
     b_.SetInsertPoint(definition);
     compilation_.alias_classes.add(reads);
@@ -168,6 +227,7 @@ private:
 
   Value* load(Value* address, SmallVectorImpl<Instruction*>& accesses) {
     accesses.push_back(b_.CreateAlignedLoad(type_, address, Align(1), value_.getName()));
+    if (likely_step_) note_likely_step(*accesses.back(), *likely_step_);
     return type_ == value_.getType() ? accesses.back() : b_.CreateIsNeg(accesses.back());
   }
 
@@ -178,6 +238,8 @@ private:
   Dimensions indexed_{};
   std::array<std::int64_t, 3> steps_{};
   bool shared_ = false;
+  unsigned zero_bits_ = 0;  ///< of the value at the start of a row
+  std::optional<std::int64_t> likely_step_;
 };
 
 }  // namespace
@@ -196,16 +258,28 @@ std::vector<SharedValue> save_carried_values(Compilation& compilation, const Til
   for (Instruction* value : values)
     if (!live_resumes(*value, resume_set).empty()) recompute(*value);
 
-  std::vector<SharedValue> shared;
+  // Every question is asked before the code changes.
+
+  MapVector<Instruction*, Blocks> carried;
+  std::deque<Carrier> carriers;
   for (Instruction* value : values) {
-    if (value->getParent()->isEntryBlock()) continue;
-    Blocks live = live_resumes(*value, resume_set);
+    Blocks live = value->getParent()->isEntryBlock() ? Blocks() : live_resumes(*value, resume_set);
     if (live.empty()) continue;
-    if (auto saved = Carrier(compilation, shapes, *value).save()) {
+    carried[value] = std::move(live);
+    carriers.emplace_back(compilation, shapes, *value);
+  }
+  const auto partners = find_partners(carried);
+  MapVector<Instruction*, ItemSlot> slots;
+  std::vector<SharedValue> shared;
+  for (auto [carrier, entry] : zip(carriers, carried)) {
+    auto& [value, live] = entry;
+    Instruction* partner = partners.lookup(value);
+    if (auto saved = carrier.save(slots[slots.contains(partner) ? partner : value])) {
       saved->resumes = std::move(live);
       shared.push_back(std::move(*saved));
     }
   }
+  for (const ItemSlot& slot : make_second_range(slots)) compilation.alias_classes.add(slot.accesses);
   return shared;
 }
 

@@ -10,6 +10,7 @@
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/lane_bounds.h"
 #include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/analysis/waiting.h"
 #include "cpu-backend/compiler/compilation.h"
 #include "cpu-backend/compiler/vectoriser/combine_accesses.h"
 #include "cpu-backend/compiler/vectoriser/wide_builder.h"
@@ -31,18 +32,6 @@ struct Obstacle {
   const char* reason = nullptr;
 };
 
-/// In step, a lane that spins until another releases a lock would spin for ever.
-bool may_wait_on_others(const Instruction& instruction) {
-  if (instruction.use_empty() || !(instruction.isAtomic() || instruction.isVolatile())) return false;
-  SmallSetVector<const Value*, 8> dependants;
-  dependants.insert(&instruction);
-  for (unsigned i = 0; i < dependants.size(); ++i) {
-    if (isa<BranchInst>(dependants[i])) return true;
-    if (!isa<GetElementPtrInst>(dependants[i])) dependants.insert_range(dependants[i]->users());
-  }
-  return false;
-}
-
 bool is_flat(Type* type) {
   return !type->isArrayTy() && all_of(component_types(type), [](Type* t) {
     return t->isVoidTy() || (t->isSingleValueType() && !t->isVectorTy());
@@ -51,7 +40,7 @@ bool is_flat(Type* type) {
 
 Obstacle find_obstacle(Function& function, const Shapes& shapes) {
   for (const Instruction& instruction : instructions(function)) {
-    if (shapes.control().loops().getLoopFor(instruction.getParent()) && may_wait_on_others(instruction))
+    if (may_wait_on_others(instruction, shapes.control().loops()))
       return {&instruction,
               "a loop depends on an atomic or volatile read, and may be waiting for another work-item"};
     Type* type = isa<StoreInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
@@ -199,9 +188,13 @@ private:
       return node.divergent_loop || (tiled.control().loops().getLoopFor(node.block) && node.masked());
     });
     if (!keeps_control) return lanes;
-    if (rows == 4 && transposes(tiled)) return {register_width, rows};
+    const unsigned pressure = register_pressure(shapes);
+    if (rows == 4 && transposes(tiled) && pressure <= target_.registers / 2) return {register_width, rows};
     if (!rows_share_loads(tiled)) return lanes;
-    const unsigned fit = std::max(1U, target_.registers * 3 / 4 / std::max(1U, carried_values(tiled)));
+    const unsigned fit = std::max(
+        1U, target_.registers * 3 / 4 /
+                std::max(1U, tiled.control().loops().empty() ? pressure / 2 : carried_values(tiled)));
+    if (fit == 1) return lanes;
     const unsigned chosen_rows = std::min(rows, llvm::bit_floor(fit));
     return {std::min(lanes.width, register_width * llvm::bit_floor(std::clamp(fit / chosen_rows, 1U, 2U))),
             chosen_rows};

@@ -59,7 +59,33 @@ bool waits_on_others(const Loop& loop) {
   });
 }
 
+bool leads_to_work(const BasicBlock& start) {
+  constexpr unsigned little = 4;
+  SmallSetVector<const BasicBlock*, 8> blocks;
+  blocks.insert(&start);
+  unsigned accesses = 0;
+  for (unsigned i = 0; i < blocks.size(); ++i) {
+    const auto stop = find_if(*blocks[i], is_barrier);
+    accesses += std::count_if(blocks[i]->begin(), stop, accessed_address);
+    if (stop == blocks[i]->end()) blocks.insert_range(successors(blocks[i]));
+  }
+  return accesses > little;
+}
+
 }  // namespace
+
+void separate_loop_tails(Compilation& compilation) {
+  Function& item = *compilation.item;
+  const TileRule& tiling = compilation.layout.tiling;
+  if (!has_barriers(item) || tiling.capacity[tiling.axes[2]] > 1) return;
+  const Shapes tile(item, {tile_axis(compilation, tiling.axes[0]), tile_axis(compilation, tiling.axes[1])},
+                    compilation.facts.small_memory);
+  for (const Loop* loop : tile.control().loops().getLoopsInPreorder()) {
+    BasicBlock* exit = loop->getUniqueExitBlock();
+    if (exit && has_barriers(*loop) && tile.control().is_convergent(exit) && leads_to_work(*exit))
+      IRBuilder<>(&*exit->getFirstNonPHIIt()).CreateCall(declare_stop(*compilation.module, yield_name));
+  }
+}
 
 void schedule_loops(Compilation& compilation) {
   Function& item = *compilation.item;

@@ -8,4 +8,8 @@ struct Compilation;
 /// tile then reads whole rows at a time, which the caches and prefetchers are built for.
 void schedule_loops(Compilation& compilation);
 
+/// Puts a yield after each loop that has barriers and is followed by more than a little work. That work then
+/// gets a region of its own, and the loop's regions are planned for what they do every time.
+void separate_loop_tails(Compilation& compilation);
+
 }  // namespace kl::cpu

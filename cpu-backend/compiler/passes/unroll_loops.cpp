@@ -70,11 +70,11 @@ bool mark_short_loops(Function& item) {
   bool marked = false;
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
     const std::uint64_t size = unrolled_size(*loop, analyses.evolution);
-    const bool waits =
-        any_of(loop->blocks(), [](const BasicBlock* block) { return any_of(*block, is_barrier); });
-    const bool goes = size != 0 && !waits && analyses.evolution.getSmallConstantTripCount(loop) != 0 &&
-                      size <= (indexes_private_array(*loop, analyses.evolution) ? private_array_loop_size
-                                                                                : short_loop_size);
+
+    const bool goes =
+        size != 0 && !has_barriers(*loop) && analyses.evolution.getSmallConstantTripCount(loop) != 0 &&
+        size <=
+            (indexes_private_array(*loop, analyses.evolution) ? private_array_loop_size : short_loop_size);
     mark(*loop, goes ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
     marked |= goes;
   }

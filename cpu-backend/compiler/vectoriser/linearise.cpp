@@ -4,6 +4,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "cpu-backend/compiler/analysis/costs.h"
+#include "cpu-backend/compiler/analysis/waiting.h"
 #include "cpu-backend/compiler/vectoriser/widen.h"
 #include "cpu-backend/compiler/work_item.h"
 
@@ -53,23 +54,14 @@ public:
       return;
     }
     open(node.after, mask);
-    BasicBlock* header = b_.new_block(node.block->getName());
-    if (node.divergent_loop) {
-      const Variables live = new_mask();
-      store(live, mask);
-      continue_at(header);
-      const Mask iteration = load(live);
-      clear(live);
-      targets_[node.block] = {header, nullptr, live};
-      const SaveAndRestore no_copies(may_copy_, false);
-      emit_block(node, iteration);
-      BasicBlock* done = b_.new_block("drained");
-      if (reachable()) b_.CreateCondBr(any(load(live)), header, done);
-      b_.SetInsertPoint(done);
-    } else {
-      continue_at(header);
-      targets_[node.block] = {header, &mask};
+    if (!node.divergent_loop) {
+      continue_at(b_.new_block(node.block->getName()));
+      targets_[node.block] = {b_.GetInsertBlock(), &mask};
       emit_block(node, mask);
+    } else if (is_float_retry(*node.loop)) {
+      emit_loop_by_turns(node, mask);
+    } else {
+      emit_divergent_loop(node, mask);
     }
     run(node.after, mask);
   }
@@ -89,6 +81,42 @@ private:
   };
 
   bool reachable() const { return b_.GetInsertBlock() != nullptr; }
+
+  void emit_divergent_loop(const Node& node, const Mask& mask) {
+    BasicBlock* header = b_.new_block(node.block->getName());
+    const Variables live = new_mask();
+    store(live, mask);
+    continue_at(header);
+    const Mask iteration = load(live);
+    clear(live);
+    targets_[node.block] = {header, nullptr, live};
+    const SaveAndRestore no_copies(may_copy_, false);
+    emit_block(node, iteration);
+    BasicBlock* done = b_.new_block("drained");
+    if (reachable()) b_.CreateCondBr(any(load(live)), header, done);
+    b_.SetInsertPoint(done);
+  }
+
+  /// Runs a divergent loop to its end for one lane after another. Such a loop rules out several rows.
+  void emit_loop_by_turns(const Node& node, const Mask& mask) {
+    SmallVector<std::pair<AllocaInst*, Value*>> starts;
+    for (PHINode& phi : node.block->phis())
+      for (AllocaInst* variable : variables_of(phi))
+        starts.emplace_back(variable, b_.CreateLoad(variable->getAllocatedType(), variable));
+    Value* all_lanes = b_.mask_bits(mask.is_full() ? b_.full_mask() : mask.rows.front());
+    AllocaInst* left = b_.variable(all_lanes->getType());
+    b_.CreateStore(all_lanes, left);
+    BasicBlock* turn = b_.new_block("turn");
+    continue_at(turn);
+    Value* lanes = b_.CreateLoad(all_lanes->getType(), left);
+    Value* first = b_.CreateAnd(lanes, b_.CreateNeg(lanes));
+    b_.CreateStore(b_.CreateXor(lanes, first), left);
+    for (const auto& [variable, value] : starts) b_.CreateStore(value, variable);
+    emit_divergent_loop(node, {{b_.CreateBitCast(first, b_.full_mask()->getType())}});
+    BasicBlock* done = b_.new_block("turns.done");
+    b_.CreateCondBr(b_.CreateICmpNE(lanes, first), turn, done);
+    b_.SetInsertPoint(done);
+  }
 
   void emit_block(const Node& node, const Mask& mask) {
     for (PHINode& phi : node.block->phis())

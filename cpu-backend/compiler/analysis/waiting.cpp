@@ -1,0 +1,31 @@
+#include "cpu-backend/compiler/analysis/waiting.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace kl::cpu {
+bool is_float_retry(const Loop& loop) {
+  return loop.getNumBlocks() == 1 && any_of(*loop.getHeader(), [&](const Instruction& instruction) {
+           const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
+           const auto* bits = exchange ? dyn_cast<BitCastInst>(exchange->getNewValOperand()) : nullptr;
+           return bits && bits->getSrcTy()->isFloatingPointTy() && loop.contains(bits);
+         });
+}
+
+bool may_wait_on_others(const Instruction& instruction, const LoopInfo& loops) {
+  const Loop* loop = loops.getLoopFor(instruction.getParent());
+  if (!loop || !(instruction.isAtomic() || instruction.isVolatile()) || is_float_retry(*loop)) return false;
+  SmallSetVector<const Instruction*, 8> dependants;
+  dependants.insert(&instruction);
+  for (unsigned i = 0; i < dependants.size(); ++i) {
+    const Loop* home = loops.getLoopFor(dependants[i]->getParent());
+    if (!home || isa<GetElementPtrInst>(dependants[i]) || is_float_retry(*home)) continue;
+    if (isa<BranchInst>(dependants[i])) return true;
+    for (const User* user : dependants[i]->users()) dependants.insert(cast<Instruction>(user));
+  }
+  return false;
+}
+
+}  // namespace kl::cpu
