@@ -8,6 +8,7 @@ namespace kl::cpu {
 
 KernelFunction::KernelFunction(const std::shared_ptr<const ProgramIr>& program, std::size_t index)
     : info(program->kernels[index]),
+      options(program->options),
       profile{.flush_denormals = program->options.flush_denormals, .max_threads = program->options.threads},
       code_(program, index) {}
 

@@ -32,6 +32,7 @@ public:
   std::uint64_t compile_ns() const { return compile_ns_; }
 
   const KernelInfo& info;
+  const CodeOptions& options;
   RunProfile profile;
 
 private:

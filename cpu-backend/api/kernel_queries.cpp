@@ -106,9 +106,11 @@ cl_kernel_arg_type_qualifier type_qualifiers(llvm::StringRef words) {
 
 void get_arg_info(cl_kernel id, cl_uint index, cl_kernel_arg_info name, size_t capacity, void* value,
                   size_t* size) {
-  const KernelInfo& info = Kernel::from(id).info();
-  require(index < info.args.size(), CL_INVALID_ARG_INDEX, "the kernel has fewer arguments");
-  const ArgInfo& arg = info.args[index];
+  const KernelFunction& function = *Kernel::from(id).targets.front().function;
+  require(index < function.info.args.size(), CL_INVALID_ARG_INDEX, "the kernel has fewer arguments");
+  require(function.options.arg_info, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+          "the program was built without -cl-kernel-arg-info");
+  const ArgInfo& arg = function.info.args[index];
   const Answer answer{capacity, value, size};
   switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

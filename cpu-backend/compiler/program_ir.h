@@ -56,6 +56,7 @@ struct CodeOptions {
   std::string cpu;            ///< an LLVM processor name such as `x86-64-v3`; empty for the host
   unsigned threads = 0;       ///< the most that a launch may use; 0 for all of the device's
   bool use_cache = true;      ///< whether `DiskCache::shared()` may be used
+  bool arg_info = false;      ///< whether the application may query the arguments' names and types
 };
 
 /// A linked program as the front end leaves it: `spir64` bitcode with line tables, on which no LLVM pass

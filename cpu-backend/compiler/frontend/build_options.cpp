@@ -38,12 +38,12 @@ constexpr auto flags = std::to_array<Flag>({
     {"-cl-finite-math-only", true, true, true},
     {"-cl-unsafe-math-optimizations", true, true, true, relax_maths},
     {"-cl-fast-relaxed-math", true, true, true, relax_maths},
+    {"-cl-kernel-arg-info", true, false, false, [](BuildOptions& o) { o.code.arg_info = true; }},
     {"-w", true, false, true},
     {"-Werror", true, false, true, [](BuildOptions& o) { o.warnings_are_errors = true; }},
     {"-create-library", false, true, false, [](BuildOptions& o) { o.create_library = true; }},
     {"-enable-link-options", false, true, false, [](BuildOptions& o) { o.enable_link_options = true; }},
     // These ask for what always holds here.
-    {"-cl-kernel-arg-info", true},
     {"-cl-strict-aliasing", true},
     {"-cl-uniform-work-group-size", true},
     {"-cl-no-subgroup-ifp", true, true},
@@ -150,6 +150,7 @@ std::string spell(const CodeOptions& code) {
   if (code.fast_math) words.emplace_back("-cl-unsafe-math-optimizations");
   if (code.mad_enable) words.emplace_back("-cl-mad-enable");
   if (code.flush_denormals) words.emplace_back("-cl-denorms-are-zero");
+  if (code.arg_info) words.emplace_back("-cl-kernel-arg-info");
   if (!code.specialise) words.emplace_back("-kl-no-specialise");
   if (!code.use_cache) words.emplace_back("-kl-no-cache");
   if (code.threads != 0) words.push_back("-kl-threads=" + std::to_string(code.threads));
