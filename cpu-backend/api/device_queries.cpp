@@ -47,6 +47,7 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
       return native_width(1);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
       return native_width(2);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:  // computed in `float`
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
       return native_width(4);
@@ -58,6 +59,7 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
       return 1;
@@ -87,8 +89,6 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
       return CL_TRUE;
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
@@ -152,6 +152,7 @@ std::optional<cl_ulong> ulong_property(cl_device_info name) {
       return limits::image_layers;
     case CL_DEVICE_SINGLE_FP_CONFIG:
       return fp_config | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    case CL_DEVICE_HALF_FP_CONFIG:
     case CL_DEVICE_DOUBLE_FP_CONFIG:
       return fp_config;
     case CL_DEVICE_EXECUTION_CAPABILITIES:
@@ -162,7 +163,6 @@ std::optional<cl_ulong> ulong_property(cl_device_info name) {
       return atomic_capabilities;
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
       return atomic_capabilities | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM;
-    case CL_DEVICE_HALF_FP_CONFIG:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
     case CL_DEVICE_SVM_CAPABILITIES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:

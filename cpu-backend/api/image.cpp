@@ -103,7 +103,8 @@ cl_mem create_image_with_properties(cl_context context_id, const cl_mem_properti
     fail(CL_INVALID_OPERATION, "2D images made from other memory objects are not supported");
   }
   check_host_pointer(flags, host_pointer);
-  require(host_pointer || (desc->image_row_pitch == 0 && desc->image_slice_pitch == 0), malformed,
+  // A view has one row, which programs describe with the pitch of their buffer.
+  require(host_pointer || is_view || (desc->image_row_pitch == 0 && desc->image_slice_pitch == 0), malformed,
           "pitches are given without host_ptr");
 
   std::size_t size = set_pitches(layout, desc->image_row_pitch, desc->image_slice_pitch, malformed);

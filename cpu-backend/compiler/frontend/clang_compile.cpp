@@ -8,6 +8,7 @@
 
 #include "cpu-backend/builtins/features.h"
 #include "cpu-backend/compiler/frontend/arg_layout.h"
+#include "cpu-backend/compiler/frontend/leniency.h"
 
 // The one header that Clang needs for OpenCL C travels inside the driver.
 asm(".pushsection .rodata\n"
@@ -52,13 +53,6 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> with_headers(
   auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(files));
   overlay->pushOverlay(memory);
   return overlay;
-}
-
-/// In C99 an `inline` function expects another, external definition. Kernels never supply one.
-void keep_inline_definitions(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
-  }
 }
 
 }  // namespace
@@ -134,7 +128,7 @@ std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const
   compiler.setVerboseOutputStream(stream);
   GenerateIr action(&context);
   if (!compiler.ExecuteAction(action) || !action.module) throw BuildError(log);
-  keep_inline_definitions(*action.module);
+  loosen_rules(*action.module);
   return std::move(action.module);
 }
 

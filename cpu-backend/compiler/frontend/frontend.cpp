@@ -6,37 +6,16 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/VirtualFileSystem.h>
-#include <llvm/Support/thread.h>
-
-#include <cfenv>
-#include <future>
-#include <mutex>
 
 #include "cpu-backend/compiler/cache/disk_cache.h"
 #include "cpu-backend/compiler/frontend/clang_compile.h"
 #include "cpu-backend/compiler/frontend/kernel_info.h"
 #include "cpu-backend/compiler/frontend/source_cache.h"
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/guarded_run.h"
 
 namespace kl::cpu {
 namespace {
-
-/// Clang recurses once for each level of an expression, and generated kernels have very deep ones.
-constexpr unsigned clang_stack_bytes = 256U << 20;
-
-/// Left alone, LLVM ends the whole process when it gives up. The handlers are private to the driver, since
-/// it has its own copy of LLVM.
-void turn_fatal_errors_into_exceptions() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
-      throw CompileError(std::string("error: the compiler failed: ") + reason + "\n");
-    });
-    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
-  });
-}
 
 std::string write_bitcode(const llvm::Module& module) {
   std::string bitcode;
@@ -51,18 +30,24 @@ std::unique_ptr<llvm::Module> read_bitcode(const ProgramBinary& binary, llvm::LL
   return std::move(*module);
 }
 
-CompiledSource compile_on_own_thread(std::string_view source, std::span<const Header> headers,
-                                     const BuildOptions& options, FileProbes& probes) {
-  std::packaged_task<CompiledSource()> task([&] {
-    std::fesetenv(FE_DFL_ENV);
-    llvm::LLVMContext context;
-    CompiledSource result;
-    result.bitcode = write_bitcode(*run_clang(source, headers, options, probes.watch(), context, result.log));
-    return result;
-  });
-  auto result = task.get_future();
-  llvm::thread(std::optional(clang_stack_bytes), [&] { task(); }).join();
-  return result.get();
+std::string link_bitcode(std::span<const ProgramBinary> inputs) {
+  std::string log;
+  llvm::LLVMContext context;
+  context.setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo* diagnostic, void* text) {
+        llvm::raw_string_ostream stream(*static_cast<std::string*>(text));
+        llvm::DiagnosticPrinterRawOStream printer(stream);
+        printer << llvm::LLVMContext::getDiagnosticMessagePrefix(diagnostic->getSeverity()) << ": ";
+        diagnostic->print(printer);
+        printer << "\n";
+      },
+      &log);
+  const auto whole = read_bitcode(inputs.front(), context);
+  llvm::Linker linker(*whole);
+  for (const ProgramBinary& input : inputs.subspan(1)) {
+    if (linker.linkInModule(read_bitcode(input, context))) throw BuildError(log);
+  }
+  return write_bitcode(*whole);
 }
 
 /// The back end compiles a program as a whole, so a liberty is taken only if every part allows it.
@@ -90,7 +75,6 @@ CodeOptions merge_options(std::span<const ProgramBinary> inputs, const CodeOptio
 
 CompiledObject compile(std::string_view source, std::span<const Header> headers,
                        const BuildOptions& options) {
-  turn_fatal_errors_into_exceptions();
   if (options.standard == "CL2.0") {
     throw BuildError("error: this device has no OpenCL C 2.0; use -cl-std=CL1.2 or -cl-std=CL3.0\n");
   }
@@ -100,7 +84,12 @@ CompiledObject compile(std::string_view source, std::span<const Header> headers,
   const bool cached = result.has_value();
   if (!cached) {
     FileProbes probes;
-    result = compile_on_own_thread(source, headers, options, probes);
+    result.emplace();
+    run_guarded([&] {
+      llvm::LLVMContext context;
+      result->bitcode =
+          write_bitcode(*run_clang(source, headers, options, probes.watch(), context, result->log));
+    });
     cache.store(*result, probes);
   }
   return {.object = {.options = spell(options.code), .bitcode = std::move(result->bitcode)},
@@ -109,36 +98,22 @@ CompiledObject compile(std::string_view source, std::span<const Header> headers,
 }
 
 ProgramBinary link(std::span<const ProgramBinary> inputs, const BuildOptions& options) {
-  turn_fatal_errors_into_exceptions();
-  std::string log;
-  llvm::LLVMContext context;
-  context.setDiagnosticHandlerCallBack(
-      [](const llvm::DiagnosticInfo* diagnostic, void* text) {
-        llvm::raw_string_ostream stream(*static_cast<std::string*>(text));
-        llvm::DiagnosticPrinterRawOStream printer(stream);
-        printer << llvm::LLVMContext::getDiagnosticMessagePrefix(diagnostic->getSeverity()) << ": ";
-        diagnostic->print(printer);
-        printer << "\n";
-      },
-      &log);
-  const auto whole = read_bitcode(inputs.front(), context);
-  llvm::Linker linker(*whole);
-  for (const ProgramBinary& input : inputs.subspan(1)) {
-    if (linker.linkInModule(read_bitcode(input, context))) throw BuildError(log);
-  }
+  std::string bitcode;
+  run_guarded([&] { bitcode = link_bitcode(inputs); });
   using enum ProgramBinary::Kind;
   const auto library_kind = options.enable_link_options ? open_library : library;
   return {.kind = options.create_library ? library_kind : executable,
           .options = spell(merge_options(inputs, options.code)),
-          .bitcode = write_bitcode(*whole)};
+          .bitcode = std::move(bitcode)};
 }
 
 ProgramIr load(const ProgramBinary& binary, const CodeOptions& options) {
-  turn_fatal_errors_into_exceptions();
-  llvm::LLVMContext context;
-  return {.bitcode = binary.bitcode,
-          .kernels = describe_kernels(*read_bitcode(binary, context)),
-          .options = options};
+  ProgramIr program{.bitcode = binary.bitcode, .options = options};
+  run_guarded([&] {
+    llvm::LLVMContext context;
+    program.kernels = describe_kernels(*read_bitcode(binary, context));
+  });
+  return program;
 }
 
 ProgramIr build(std::string_view source, std::string_view options) {

@@ -26,7 +26,8 @@ constexpr std::size_t tiny_items = 64;
 
 void check(cl_int code, std::source_location place = std::source_location::current()) {
   if (code == CL_SUCCESS) return;
-  throw std::runtime_error("OpenCL error " + std::to_string(code) + " at line " + std::to_string(place.line()));
+  throw std::runtime_error("OpenCL error " + std::to_string(code) + " at line " +
+                           std::to_string(place.line()));
 }
 
 template <class Create, class... Args>
@@ -77,7 +78,8 @@ struct Session {
     check(clBuildProgram(program, 0, nullptr, options.c_str(), nullptr, nullptr));
     cl_kernel kernel = create(clCreateKernel, program, "run");
     check(clReleaseProgram(program));
-    for (cl_uint i = 0; i < buffers.size(); ++i) check(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
+    for (cl_uint i = 0; i < buffers.size(); ++i)
+      check(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
     return kernel;
   }
 
@@ -114,18 +116,21 @@ void measure_launches() {
   };
 
   print("enqueue to finish, 1 group (us)", 1e6 * median_seconds(5001, [&] { return timed(1, tiny_items); }));
-  print("enqueue to finish, 16 groups (us)", 1e6 * median_seconds(5001, [&] { return timed(1, 16 * tiny_items); }));
+  print("enqueue to finish, 16 groups (us)",
+        1e6 * median_seconds(5001, [&] { return timed(1, 16 * tiny_items); }));
   print("the same after 5 ms idle (us)", 1e6 * median_seconds(41, [&] {
-    std::this_thread::sleep_for(5ms);
-    return timed(1, 16 * tiny_items);
-  }));
-  print("dependent kernels (1000/s)", chain / median_seconds(3, [&] { return timed(chain, tiny_items); }) / 1e3);
+                                           std::this_thread::sleep_for(5ms);
+                                           return timed(1, 16 * tiny_items);
+                                         }));
+  print("dependent kernels (1000/s)",
+        chain / median_seconds(3, [&] { return timed(chain, tiny_items); }) / 1e3);
 
   timed(3, large_items);
   std::this_thread::sleep_for(5ms);
   const std::clock_t before = std::clock();
   std::this_thread::sleep_for(200ms);
-  print("CPU time from 5 to 205 ms idle (ms)", 1e3 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC);
+  print("CPU time from 5 to 205 ms idle (ms)",
+        1e3 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC);
   if (session.first_word(counters) != launches) throw std::runtime_error("the kernels miscounted");
 }
 

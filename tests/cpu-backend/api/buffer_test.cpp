@@ -27,8 +27,10 @@ TEST_F(Buffer, ValidatesItsCreation) {
   EXPECT_EQ(refusal(clCreateBuffer, context, 0, limit + 1, nullptr), CL_INVALID_BUFFER_SIZE);
   EXPECT_EQ(refusal(clCreateBuffer, context, 0, 4, &word), CL_INVALID_HOST_PTR);
   EXPECT_EQ(refusal(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 4, nullptr), CL_INVALID_HOST_PTR);
-  EXPECT_EQ(refusal(clCreateBuffer, context, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4, nullptr), CL_INVALID_VALUE);
-  EXPECT_EQ(refusal(clCreateBuffer, context, CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR, 4, &word), CL_INVALID_VALUE);
+  EXPECT_EQ(refusal(clCreateBuffer, context, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4, nullptr),
+            CL_INVALID_VALUE);
+  EXPECT_EQ(refusal(clCreateBuffer, context, CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR, 4, &word),
+            CL_INVALID_VALUE);
 }
 
 TEST_F(Buffer, ReportsAnAllocationThatFails) {
@@ -60,15 +62,19 @@ TEST_F(Buffer, CopiesAndFillsLargeRanges) {
 TEST_F(Buffer, RejectsRangesThatWrapOrOverlap) {
   cl_mem buffer = make_buffer(counting(128));
   int word = 0;
-  EXPECT_EQ(clEnqueueReadBuffer(queue, buffer, CL_TRUE, SIZE_MAX, 4, &word, 0, nullptr, nullptr), CL_INVALID_VALUE);
-  EXPECT_EQ(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 4, nullptr, 0, nullptr, nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(clEnqueueReadBuffer(queue, buffer, CL_TRUE, SIZE_MAX, 4, &word, 0, nullptr, nullptr),
+            CL_INVALID_VALUE);
+  EXPECT_EQ(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 4, nullptr, 0, nullptr, nullptr),
+            CL_INVALID_VALUE);
   EXPECT_EQ(clEnqueueFillBuffer(queue, buffer, &word, 4, 2, 4, 0, nullptr, nullptr), CL_INVALID_VALUE);
-  EXPECT_EQ(clEnqueueCopyBuffer(queue, part_of(buffer, {0, 256}), part_of(buffer, {128, 256}), 128, 4, 8, 0, nullptr, nullptr),
+  EXPECT_EQ(clEnqueueCopyBuffer(queue, part_of(buffer, {0, 256}), part_of(buffer, {128, 256}), 128, 4, 8, 0,
+                                nullptr, nullptr),
             CL_MEM_COPY_OVERLAP);
   const Sizes zero{};
   const Sizes far{0, SIZE_MAX / 8 + 1, 0};
   const Sizes region{4, 1, 1};
-  EXPECT_EQ(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, far.data(), zero.data(), region.data(), 8, 0, 0, 0, &word, 0, nullptr, nullptr),
+  EXPECT_EQ(clEnqueueReadBufferRect(queue, buffer, CL_TRUE, far.data(), zero.data(), region.data(), 8, 0, 0,
+                                    0, &word, 0, nullptr, nullptr),
             CL_INVALID_VALUE);
 }
 
@@ -78,28 +84,33 @@ TEST_F(Buffer, MovesRectangles) {
   const Sizes origin{4, 1, 0};
   const Sizes region{8, 2, 2};
   std::vector<int> host(8);
-  ok(clEnqueueReadBufferRect(queue, grid, CL_TRUE, origin.data(), zero.data(), region.data(), 16, 64, 0, 0, host.data(), 0, nullptr, nullptr));
+  ok(clEnqueueReadBufferRect(queue, grid, CL_TRUE, origin.data(), zero.data(), region.data(), 16, 64, 0, 0,
+                             host.data(), 0, nullptr, nullptr));
   EXPECT_THAT(host, ElementsAre(5, 6, 9, 10, 21, 22, 25, 26));
 
   cl_mem square = make_buffer(std::vector<int>(8));
   const Sizes halves{8, 2, 1};
   const Sizes right{8, 0, 0};
-  ok(clEnqueueWriteBufferRect(queue, square, CL_FALSE, zero.data(), zero.data(), halves.data(), 16, 0, 0, 0, host.data(), 0, nullptr, nullptr));
+  ok(clEnqueueWriteBufferRect(queue, square, CL_FALSE, zero.data(), zero.data(), halves.data(), 16, 0, 0, 0,
+                              host.data(), 0, nullptr, nullptr));
   // The rows interleave without meeting.
-  ok(clEnqueueCopyBufferRect(queue, square, square, zero.data(), right.data(), halves.data(), 16, 0, 16, 0, 0, nullptr, nullptr));
+  ok(clEnqueueCopyBufferRect(queue, square, square, zero.data(), right.data(), halves.data(), 16, 0, 16, 0, 0,
+                             nullptr, nullptr));
   EXPECT_THAT(read(square), ElementsAre(5, 6, 5, 6, 9, 10, 9, 10));
 }
 
 TEST_F(Buffer, SubBufferIsAWindowWithInheritedFlags) {
   cl_mem buffer = make_buffer(counting(64), CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY);
   cl_mem part = part_of(buffer, {128, 8});
-  EXPECT_EQ(query<cl_mem_flags>(clGetMemObjectInfo, part, CL_MEM_FLAGS), CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_COPY_HOST_PTR);
+  EXPECT_EQ(query<cl_mem_flags>(clGetMemObjectInfo, part, CL_MEM_FLAGS),
+            CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_COPY_HOST_PTR);
   EXPECT_EQ(query<size_t>(clGetMemObjectInfo, part, CL_MEM_OFFSET), 128);
   ok(launch(kernel_of(build("kernel void k(global int* p) { p[1] = -1; }"), part)));
   EXPECT_THAT(read(part), ElementsAre(32, -1));
   EXPECT_EQ(read(buffer)[33], -1);
   int word = 0;
-  EXPECT_EQ(clEnqueueWriteBuffer(queue, part, CL_TRUE, 0, 4, &word, 0, nullptr, nullptr), CL_INVALID_OPERATION);
+  EXPECT_EQ(clEnqueueWriteBuffer(queue, part, CL_TRUE, 0, 4, &word, 0, nullptr, nullptr),
+            CL_INVALID_OPERATION);
 
   const auto refused = [&](cl_mem parent, cl_buffer_region region, cl_mem_flags flags) {
     return refusal(clCreateSubBuffer, parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &region);
@@ -115,7 +126,9 @@ TEST_F(Buffer, UsesAHostPointerInPlaceWhateverItsAlignment) {
   std::vector<int> host = counting(1 + 16 * 64);
   cl_mem buffer = own(create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 4 * 16 * 64, &host[1]));
   for (const char* options : {"", "-cl-opt-disable"}) {
-    ok(launch(kernel_of(build("kernel void k(global int16* p) { p[get_global_id(0)] *= 2; }", options), buffer), 64));
+    ok(launch(
+        kernel_of(build("kernel void k(global int16* p) { p[get_global_id(0)] *= 2; }", options), buffer),
+        64));
   }
   void* mapped = create(clEnqueueMapBuffer, queue, buffer, CL_TRUE, CL_MAP_READ, 8, 4, 0, nullptr, nullptr);
   EXPECT_EQ(mapped, &host[3]);
@@ -128,8 +141,10 @@ TEST_F(Buffer, UsesAHostPointerInPlaceWhateverItsAlignment) {
 TEST_F(Buffer, LivesUntilItsCommandsHaveRun) {
   cl_mem source = create(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, 8, counting(2).data());
   std::string calls;
-  ok(clSetMemObjectDestructorCallback(source, [](cl_mem, void* text) { *static_cast<std::string*>(text) += "a"; }, &calls));
-  ok(clSetMemObjectDestructorCallback(source, [](cl_mem, void* text) { *static_cast<std::string*>(text) += "b"; }, &calls));
+  ok(clSetMemObjectDestructorCallback(
+      source, [](cl_mem, void* text) { *static_cast<std::string*>(text) += "a"; }, &calls));
+  ok(clSetMemObjectDestructorCallback(
+      source, [](cl_mem, void* text) { *static_cast<std::string*>(text) += "b"; }, &calls));
   cl_mem target = make_buffer<int>({9, 9});
   cl_event gate = make_user_event();
   cl_event copied = nullptr;

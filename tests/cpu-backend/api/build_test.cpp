@@ -9,10 +9,12 @@ namespace {
 class Build : public DriverTest {
 protected:
   /// The log of a build that must fail with `code`.
-  std::string failure(const std::string& source, const char* options = "", cl_int code = CL_BUILD_PROGRAM_FAILURE) {
+  std::string failure(const std::string& source, const char* options = "",
+                      cl_int code = CL_BUILD_PROGRAM_FAILURE) {
     cl_program program = make_program(source);
     EXPECT_EQ(clBuildProgram(program, 0, nullptr, options, nullptr, nullptr), code);
-    EXPECT_EQ(query<cl_build_status>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS), CL_BUILD_ERROR);
+    EXPECT_EQ(query<cl_build_status>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS),
+              CL_BUILD_ERROR);
     EXPECT_EQ(refusal(clCreateKernel, program, "k"), CL_INVALID_PROGRAM_EXECUTABLE);
     return log_of(program);
   }
@@ -20,7 +22,8 @@ protected:
   template <class T = int>
   T evaluate(const std::string& expression, const std::string& options, T input = 0) {
     const std::string type = std::is_same_v<T, float> ? "float" : "int";
-    return result_of<T>(build("kernel void k(global " + type + "* p) { *p = " + expression + "; }", options), input);
+    return result_of<T>(build("kernel void k(global " + type + "* p) { *p = " + expression + "; }", options),
+                        input);
   }
 
   cl_program compile(const std::string& source) {
@@ -29,9 +32,11 @@ protected:
     return program;
   }
 
-  cl_program link(const std::vector<cl_program>& inputs, const char* options = "", cl_int expected = CL_SUCCESS) {
+  cl_program link(const std::vector<cl_program>& inputs, const char* options = "",
+                  cl_int expected = CL_SUCCESS) {
     cl_int code = CL_SUCCESS;
-    cl_program program = clLinkProgram(context, 0, nullptr, options, inputs.size(), inputs.data(), nullptr, nullptr, &code);
+    cl_program program =
+        clLinkProgram(context, 0, nullptr, options, inputs.size(), inputs.data(), nullptr, nullptr, &code);
     EXPECT_EQ(code, expected);
     return program ? own(program) : nullptr;
   }
@@ -50,22 +55,29 @@ protected:
     return own(create(clCreateProgramWithBinary, context, 1, &device, &size, &data, nullptr));
   }
 
-  bool cached(cl_program program) { return query<cl_bool>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_CACHED_KL); }
+  bool cached(cl_program program) {
+    return query<cl_bool>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_CACHED_KL);
+  }
 };
 
 TEST_F(Build, LogsWhereAndWhyItFailed) {
-  EXPECT_THAT(failure("kernel void k() {\n  oops;\n}"), HasSubstr("<source>:2:3: error: use of undeclared identifier"));
+  EXPECT_THAT(failure("kernel void k() {\n  oops;\n}"),
+              HasSubstr("<source>:2:3: error: use of undeclared identifier"));
   EXPECT_THAT(failure("#line 7 \"mine.cl\"\nkernel void k() { oops; }"), HasSubstr("mine.cl:7:19: error"));
-  EXPECT_THAT(failure("int f(int);\nkernel void k() { f(1); }"), HasSubstr("<source>:2:19: error: function 'f' is declared but never defined"));
-  EXPECT_THAT(failure("extern constant int c; kernel void k(global int* p) { *p = c; }"), HasSubstr("variable 'c'"));
-  EXPECT_THAT(failure("int g(int); int f(int x) { return g(x); } int g(int x) { return f(x); } kernel void k() { f(1); }"),
+  EXPECT_THAT(failure("int f(int);\nkernel void k() { f(1); }"),
+              HasSubstr("<source>:2:19: error: function 'f' is declared but never defined"));
+  EXPECT_THAT(failure("extern constant int c; kernel void k(global int* p) { *p = c; }"),
+              HasSubstr("variable 'c'"));
+  EXPECT_THAT(failure("int g(int); int f(int x) { return g(x); } int g(int x) { return f(x); } kernel void "
+                      "k() { f(1); }"),
               HasSubstr("'f' is recursive"));
   EXPECT_THAT(failure("kernel void k() { __asm__(\"exit;\"); }"), HasSubstr("inline assembly"));
   EXPECT_THAT(failure("kernel void k() {}", "-cl-std=CL2.0"), HasSubstr("-cl-std=CL3.0"));
 }
 
 TEST_F(Build, NamesABadOption) {
-  for (const char* option : {"-cl-no-such-thing", "-Xclang", "-create-library", "-D", "-cl-std=CL9", "-kl-threads=0", "-kl-vector-width=3", "-kl-isa=arm"}) {
+  for (const char* option : {"-cl-no-such-thing", "-Xclang", "-create-library", "-D", "-cl-std=CL9",
+                             "-kl-threads=0", "-kl-vector-width=3", "-kl-isa=arm"}) {
     EXPECT_THAT(failure("kernel void k() {}", option, CL_INVALID_BUILD_OPTIONS), HasSubstr(option));
   }
 }
@@ -81,8 +93,8 @@ TEST_F(Build, StandardOptionsAct) {
   EXPECT_EQ(evaluate("*p * 0.25f", "-cl-denorms-are-zero", 0x1p-126F), 0);
   EXPECT_FALSE(std::signbit(evaluate("*p + 0.0f", "", -0.0F)));
   EXPECT_TRUE(std::signbit(evaluate("*p + 0.0f", "-cl-no-signed-zeros", -0.0F)));
-  EXPECT_EQ(evaluate("*p != *p", "", NAN), 1);
-  EXPECT_EQ(evaluate("*p != *p", "-cl-finite-math-only", NAN), 0);
+  EXPECT_TRUE(std::isnan(evaluate("*p * 0.0f", "-cl-no-signed-zeros", INFINITY)));
+  EXPECT_EQ(evaluate("*p * 0.0f", "-cl-no-signed-zeros -cl-finite-math-only", INFINITY), 0);
 }
 
 TEST_F(Build, WarningOptionsAct) {
@@ -93,10 +105,13 @@ TEST_F(Build, WarningOptionsAct) {
 }
 
 TEST_F(Build, AcceptsWhatOlderDriversDid) {
-  const std::string source = "\xEF\xBB\xBF" R"(
+  const std::string source =
+      "\xEF\xBB\xBF"
+      R"(
     inline uint low(ulong x) { enum { A = 4294883355U }; enum { M = 18446383549859758079UL }; return x * A % M; }
     kernel void k(global uint* p) { enum { B = 4294883355U }; *p = low(*p) - B + 5; })";
-  for (const char* options : {"", "-cl-opt-disable", "-cl-std=CL1.1", "-cl-std=CL3.0"}) EXPECT_EQ(result_of(build(source, options), 1), 5);
+  for (const char* options : {"", "-cl-opt-disable", "-cl-std=CL1.1", "-cl-std=CL3.0"})
+    EXPECT_EQ(result_of(build(source, options), 1), 5);
 }
 
 TEST_F(Build, JoinsStringsAndSurvivesDeepExpressions) {
@@ -112,7 +127,8 @@ TEST_F(Build, JoinsStringsAndSurvivesDeepExpressions) {
 }
 
 TEST_F(Build, BinaryKeepsItsOptionsAndDetectsDamage) {
-  cl_program original = build("kernel void k(global float* p) { *p = *p * 0.25f * 8; }", "-cl-denorms-are-zero -cl-opt-disable");
+  cl_program original = build("kernel void k(global float* p) { *p = *p * 0.25f * 8; }",
+                              "-cl-denorms-are-zero -cl-opt-disable");
   cl_program copy = through_binary(original);
   ok(clBuildProgram(copy, 0, nullptr, nullptr, nullptr, nullptr));
   EXPECT_EQ(result_of(copy, 1.0F), 2);
@@ -124,23 +140,29 @@ TEST_F(Build, BinaryKeepsItsOptionsAndDetectsDamage) {
   const unsigned char* data = bytes.data();
   for (const size_t size : {bytes.size(), bytes.size() / 2, size_t{1}}) {
     cl_int status = CL_SUCCESS;
-    EXPECT_EQ(refusal(clCreateProgramWithBinary, context, 1, &device, &size, &data, &status), CL_INVALID_BINARY);
+    EXPECT_EQ(refusal(clCreateProgramWithBinary, context, 1, &device, &size, &data, &status),
+              CL_INVALID_BINARY);
     EXPECT_EQ(status, CL_INVALID_BINARY);
   }
 }
 
 TEST_F(Build, CompilesWithHeadersAndLinksLibraries) {
-  cl_program main = make_program("#include \"lib/twice.h\"\nkernel void k(global int* p) { *p = twice(base); inner(p); }");
-  cl_program header = make_program("int twice(int); extern constant int base; kernel void inner(global int*);");
+  cl_program main =
+      make_program("#include \"lib/twice.h\"\nkernel void k(global int* p) { *p = twice(base); inner(p); }");
+  cl_program header =
+      make_program("int twice(int); extern constant int base; kernel void inner(global int*);");
   const char* name = "lib/twice.h";
   ok(clCompileProgram(main, 0, nullptr, "", 1, &header, &name, nullptr, nullptr));
   cl_program twice = compile("int twice(int x) { return 2 * x; } constant int base = 20;");
-  cl_program library = link({twice, compile("kernel void inner(global int* p) { *p += 2; }")}, "-create-library");
-  EXPECT_EQ(query<cl_uint>(clGetProgramBuildInfo, library, device, CL_PROGRAM_BINARY_TYPE), CL_PROGRAM_BINARY_TYPE_LIBRARY);
+  cl_program library =
+      link({twice, compile("kernel void inner(global int* p) { *p += 2; }")}, "-create-library");
+  EXPECT_EQ(query<cl_uint>(clGetProgramBuildInfo, library, device, CL_PROGRAM_BINARY_TYPE),
+            CL_PROGRAM_BINARY_TYPE_LIBRARY);
   EXPECT_EQ(result_of(link({through_binary(main), through_binary(library)})), 42);
 
   EXPECT_THAT(log_of(link({main}, "", CL_LINK_PROGRAM_FAILURE)), HasSubstr("never defined"));
-  EXPECT_THAT(log_of(link({main, library, twice}, "", CL_LINK_PROGRAM_FAILURE)), HasSubstr("multiply defined"));
+  EXPECT_THAT(log_of(link({main, library, twice}, "", CL_LINK_PROGRAM_FAILURE)),
+              HasSubstr("multiply defined"));
   EXPECT_EQ(link({main, library}, "-DX", CL_INVALID_LINKER_OPTIONS), nullptr);
   EXPECT_EQ(link({main, header}, "", CL_INVALID_OPERATION), nullptr);
 }
@@ -151,7 +173,8 @@ TEST_F(Build, CacheFollowsIncludesAndOptions) {
   std::filesystem::create_directory(second);
   const std::string options = "-I \"" + first.string() + "\" -I" + second.string();
   const auto expect_build = [&](int value, bool from_cache, const std::string& more = "") {
-    cl_program program = build("#include <value.h>\n#warning kept\nkernel void k(global int* p) { *p = VALUE; }", options + more);
+    cl_program program = build(
+        "#include <value.h>\n#warning kept\nkernel void k(global int* p) { *p = VALUE; }", options + more);
     EXPECT_EQ(cached(program), from_cache);
     EXPECT_THAT(log_of(program), HasSubstr("kept"));
     EXPECT_EQ(result_of(program), value);

@@ -30,7 +30,8 @@ void DriverTest::SetUpTestSuite() {
   std::ofstream(folder() / "built-in.icd") << KL_BUILTIN_DRIVER << '\n';
   setenv("OCL_ICD_VENDORS", folder().c_str(), 1);
   setenv("XDG_CACHE_HOME", (folder() / "cache").c_str(), 1);
-  for (const char* name : {"OCL_ICD_FILENAMES", "KERNEL_LAB_CPU_CACHE", "KERNEL_LAB_CPU_OPTIONS"}) unsetenv(name);
+  for (const char* name : {"OCL_ICD_FILENAMES", "KERNEL_LAB_CPU_CACHE", "KERNEL_LAB_CPU_OPTIONS"})
+    unsetenv(name);
 }
 
 void DriverTest::SetUp() {

@@ -91,13 +91,15 @@ protected:
 
   template <class T>
   cl_mem make_buffer(std::vector<T> items, cl_mem_flags flags = 0) {
-    return own(create(clCreateBuffer, context, flags | CL_MEM_COPY_HOST_PTR, items.size() * sizeof(T), items.data()));
+    return own(create(clCreateBuffer, context, flags | CL_MEM_COPY_HOST_PTR, items.size() * sizeof(T),
+                      items.data()));
   }
 
   template <class T = int>
   std::vector<T> read(cl_mem buffer) {
     std::vector<T> items(query<size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE) / sizeof(T));
-    ok(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, items.size() * sizeof(T), items.data(), 0, nullptr, nullptr));
+    ok(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, items.size() * sizeof(T), items.data(), 0, nullptr,
+                           nullptr));
     return items;
   }
 

@@ -9,11 +9,14 @@ namespace {
 
 class Events : public DriverTest {
 protected:
-  static cl_int status(cl_event event) { return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS); }
+  static cl_int status(cl_event event) {
+    return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+  }
 
   cl_event fill(cl_command_queue on, cl_mem buffer, int value, const std::vector<cl_event>& after = {}) {
     cl_event event = nullptr;
-    ok(clEnqueueFillBuffer(on, buffer, &value, sizeof value, 0, sizeof value, after.size(), after.empty() ? nullptr : after.data(), &event));
+    ok(clEnqueueFillBuffer(on, buffer, &value, sizeof value, 0, sizeof value, after.size(),
+                           after.empty() ? nullptr : after.data(), &event));
     return own(event);
   }
 };
@@ -41,7 +44,8 @@ TEST_F(Events, FailureReachesDependentCommandsOnly) {
   EXPECT_EQ(clWaitForEvents(1, &second), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_LT(status(second), 0);
   int value = 0;
-  EXPECT_EQ(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &value, 1, &gate, nullptr), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_EQ(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &value, 1, &gate, nullptr),
+            CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_EQ(read(buffer)[0], 0);
 }
 
@@ -73,7 +77,8 @@ TEST_F(Events, CallbacksComeInOrderAndOnce) {
   };
   cl_event gate = make_user_event();
   cl_event event = fill(queue, make_buffer<int>({0}), 1, {gate});
-  for (const cl_int when : {CL_COMPLETE, CL_SUBMITTED, CL_RUNNING}) ok(clSetEventCallback(event, when, note, &seen));
+  for (const cl_int when : {CL_COMPLETE, CL_SUBMITTED, CL_RUNNING})
+    ok(clSetEventCallback(event, when, note, &seen));
   ok(clSetUserEventStatus(gate, CL_COMPLETE));
   ok(clFinish(queue));
   ok(clSetEventCallback(event, CL_RUNNING, note, &seen));
@@ -129,21 +134,24 @@ TEST_F(Events, ProfilingLeavesCompilationOut) {
 
   cl_event untimed = fill(make_queue(), make_buffer<int>({0}), 1);
   ok(clWaitForEvents(1, &untimed));
-  EXPECT_EQ(clGetEventProfilingInfo(untimed, CL_PROFILING_COMMAND_END, 0, nullptr, nullptr), CL_PROFILING_INFO_NOT_AVAILABLE);
+  EXPECT_EQ(clGetEventProfilingInfo(untimed, CL_PROFILING_COMMAND_END, 0, nullptr, nullptr),
+            CL_PROFILING_INFO_NOT_AVAILABLE);
 }
 
 TEST_F(Events, HostThreadsShareQueuesAndAKernel) {
   constexpr size_t items = 4096;
   constexpr int rounds = 300;
   cl_mem counts = make_buffer(std::vector<int>(items));
-  cl_kernel kernel = kernel_of(build("kernel void k(global int* p) { atomic_inc(p + get_global_id(0)); }"), counts);
+  cl_kernel kernel =
+      kernel_of(build("kernel void k(global int* p) { atomic_inc(p + get_global_id(0)); }"), counts);
   const std::array queues{queue, make_queue(), make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)};
   const auto work = [&](int thread) {
     cl_event previous = nullptr;
     for (int round = 0; round < rounds; ++round) {
       cl_command_queue on = queues[(round + thread) % queues.size()];
       cl_event next = nullptr;
-      ok(clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &items, nullptr, previous ? 1 : 0, previous ? &previous : nullptr, &next));
+      ok(clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &items, nullptr, previous ? 1 : 0,
+                                previous ? &previous : nullptr, &next));
       if (previous) ok(clReleaseEvent(previous));
       previous = next;
       if (round % 7 == thread) ok(clFlush(on));

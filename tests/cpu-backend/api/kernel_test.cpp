@@ -25,20 +25,25 @@ struct Body {
 
 TEST_F(Kernels, DescribeThemselves) {
   cl_kernel kernel = kernel_of(build(signature, "-cl-kernel-arg-info"));
-  EXPECT_EQ(query_text(clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES), "reqd_work_group_size(4,2,1) vec_type_hint(uint4)");
+  EXPECT_EQ(query_text(clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES),
+            "reqd_work_group_size(4,2,1) vec_type_hint(uint4)");
   EXPECT_EQ(query_text(clGetKernelArgInfo, kernel, 2, CL_KERNEL_ARG_NAME), "table");
   EXPECT_EQ(query_text(clGetKernelArgInfo, kernel, 2, CL_KERNEL_ARG_TYPE_NAME), "ushort*");
-  EXPECT_EQ(query<cl_uint>(clGetKernelArgInfo, kernel, 2, CL_KERNEL_ARG_ADDRESS_QUALIFIER), CL_KERNEL_ARG_ADDRESS_CONSTANT);
-  EXPECT_EQ(query<cl_bitfield>(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER), CL_KERNEL_ARG_TYPE_RESTRICT);
+  EXPECT_EQ(query<cl_uint>(clGetKernelArgInfo, kernel, 2, CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+            CL_KERNEL_ARG_ADDRESS_CONSTANT);
+  EXPECT_EQ(query<cl_bitfield>(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER),
+            CL_KERNEL_ARG_TYPE_RESTRICT);
   ok(clSetKernelArg(kernel, 3, 100, nullptr));
   EXPECT_EQ(query<cl_ulong>(clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE), 140);
-  EXPECT_EQ(query_text(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_LAYOUT_KL),
-            R"({"format":1,"type":{"align":16,"fields":[)"
-            R"({"name":"tag","offset":0,"type":{"align":1,"kind":"scalar","name":"char","scalar":"char","size":1}},)"
-            R"({"name":"position","offset":16,"type":{"align":16,"count":3,"kind":"vector","name":"float3","scalar":"float","size":16}},)"
-            R"({"name":"ids","offset":32,"type":{"align":4,"count":2,"element":{"align":4,"kind":"scalar","name":"uint","scalar":"uint","size":4},"kind":"array","name":"uint[2]","size":8}}],)"
-            R"("kind":"struct","name":"Body","size":48}})");
-  EXPECT_EQ(clGetKernelArgInfo(kernel_of(build(signature)), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  EXPECT_EQ(
+      query_text(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_LAYOUT_KL),
+      R"({"format":1,"type":{"align":16,"fields":[)"
+      R"({"name":"tag","offset":0,"type":{"align":1,"kind":"scalar","name":"char","scalar":"char","size":1}},)"
+      R"({"name":"position","offset":16,"type":{"align":16,"count":3,"kind":"vector","name":"float3","scalar":"float","size":16}},)"
+      R"({"name":"ids","offset":32,"type":{"align":4,"count":2,"element":{"align":4,"kind":"scalar","name":"uint","scalar":"uint","size":4},"kind":"array","name":"uint[2]","size":8}}],)"
+      R"("kind":"struct","name":"Body","size":48}})");
+  EXPECT_EQ(clGetKernelArgInfo(kernel_of(build(signature)), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
 }
 
 TEST_F(Kernels, ValidateArgumentsAndRanges) {
@@ -52,7 +57,8 @@ TEST_F(Kernels, ValidateArgumentsAndRanges) {
   ok(clSetKernelArg(kernel, 4, sizeof scale, &scale));
 
   const auto run = [&](cl_uint dimensions, Sizes global, const size_t* local = nullptr, Sizes offset = {}) {
-    return clEnqueueNDRangeKernel(queue, kernel, dimensions, offset.data(), global.data(), local, 0, nullptr, nullptr);
+    return clEnqueueNDRangeKernel(queue, kernel, dimensions, offset.data(), global.data(), local, 0, nullptr,
+                                  nullptr);
   };
   EXPECT_EQ(run(2, {4, 2}), CL_INVALID_KERNEL_ARGS);
   ok(clSetKernelArg(kernel, 3, SIZE_MAX, nullptr));
@@ -72,7 +78,8 @@ TEST_F(Kernels, ValidateArgumentsAndRanges) {
 
 TEST_F(Kernels, LaunchesAndClonesKeepTheirOwnArguments) {
   cl_mem digits = make_buffer<int>({0});
-  cl_kernel kernel = kernel_of(build("kernel void k(global int* p, int digit) { *p = *p * 10 + digit; }"), digits, 1);
+  cl_kernel kernel =
+      kernel_of(build("kernel void k(global int* p, int digit) { *p = *p * 10 + digit; }"), digits, 1);
   cl_kernel clone = own(create(clCloneKernel, kernel));
   for (const int digit : {2, 3, 4}) {
     ok(clSetKernelArg(kernel, 1, sizeof digit, &digit));
@@ -130,8 +137,10 @@ TEST_F(Kernels, ExplainTheirLatestLaunch) {
   };
   EXPECT_THAT(explain("-kl-vector-width=8", CL_KERNEL_IR_KL), HasSubstr("fmul <8 x float>"));
   EXPECT_THAT(explain("-kl-vector-width=1", CL_KERNEL_IR_KL), Not(HasSubstr("x float>")));
-  EXPECT_THAT(explain("-kl-isa=sse2", CL_KERNEL_ASSEMBLY_KL), testing::AllOf(HasSubstr("\tmulps"), HasSubstr(".loc"), Not(HasSubstr("ymm"))));
-  EXPECT_THAT(explain("", CL_KERNEL_REMARKS_KL), testing::AllOf(HasSubstr(R"({"format":1,)"), HasSubstr(R"("kind":"vectorised")")));
+  EXPECT_THAT(explain("-kl-isa=sse2", CL_KERNEL_ASSEMBLY_KL),
+              testing::AllOf(HasSubstr("\tmulps"), HasSubstr(".loc"), Not(HasSubstr("ymm"))));
+  EXPECT_THAT(explain("", CL_KERNEL_REMARKS_KL),
+              testing::AllOf(HasSubstr(R"({"format":1,)"), HasSubstr(R"("kind":"vectorised")")));
 }
 
 }  // namespace

@@ -43,11 +43,14 @@ TEST_F(Platform, RefusesWhatItReportsAsAbsent) {
   EXPECT_EQ(query<cl_bitfield>(clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES), 0);
   EXPECT_EQ(clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0), nullptr);
   int word = 0;
-  EXPECT_EQ(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, &word, 4, 0, nullptr, nullptr), CL_INVALID_OPERATION);
+  EXPECT_EQ(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, &word, 4, 0, nullptr, nullptr),
+            CL_INVALID_OPERATION);
   EXPECT_EQ(refusal(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(refusal(clCreateProgramWithIL, context, &word, 4), CL_INVALID_OPERATION);
-  const std::array<cl_queue_properties, 3> on_device{CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
-  EXPECT_EQ(refusal(clCreateCommandQueueWithProperties, context, device, on_device.data()), CL_INVALID_QUEUE_PROPERTIES);
+  const std::array<cl_queue_properties, 3> on_device{
+      CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
+  EXPECT_EQ(refusal(clCreateCommandQueueWithProperties, context, device, on_device.data()),
+            CL_INVALID_QUEUE_PROPERTIES);
 }
 
 TEST_F(Platform, RejectsReleasedMistypedAndWildHandles) {
@@ -63,7 +66,8 @@ TEST_F(Platform, RejectsReleasedMistypedAndWildHandles) {
 TEST_F(Platform, ValidatesAndKeepsContextProperties) {
   const auto id = reinterpret_cast<cl_context_properties>(platform);
   std::vector<cl_context_properties> properties{CL_CONTEXT_PLATFORM, id, 0};
-  cl_context other = own(create(clCreateContextFromType, properties.data(), CL_DEVICE_TYPE_CPU, nullptr, nullptr));
+  cl_context other =
+      own(create(clCreateContextFromType, properties.data(), CL_DEVICE_TYPE_CPU, nullptr, nullptr));
   EXPECT_EQ(query_list<cl_context_properties>(clGetContextInfo, other, CL_CONTEXT_PROPERTIES), properties);
   properties.insert(properties.begin(), {CL_CONTEXT_PLATFORM, id});
   EXPECT_EQ(refusal(clCreateContext, properties.data(), 1, &device, nullptr, nullptr), CL_INVALID_PROPERTY);
@@ -75,7 +79,8 @@ TEST_F(Platform, DestroysAContextAfterItsLastObject) {
   cl_context other = create(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
   cl_mem buffer = create(clCreateBuffer, other, 0, 4, nullptr);
   bool destroyed = false;
-  ok(clSetContextDestructorCallback(other, [](cl_context, void* flag) { *static_cast<bool*>(flag) = true; }, &destroyed));
+  ok(clSetContextDestructorCallback(
+      other, [](cl_context, void* flag) { *static_cast<bool*>(flag) = true; }, &destroyed));
   ok(clReleaseContext(other));
   EXPECT_FALSE(destroyed);
   ok(clReleaseMemObject(buffer));
@@ -87,13 +92,15 @@ TEST_F(Platform, RunsKernelsOnSubDevices) {
   if (units < 2) GTEST_SKIP() << "one processor cannot be partitioned";
   std::vector<cl_device_partition_property> counts{CL_DEVICE_PARTITION_BY_COUNTS, 1, units, 0, 0};
   std::array<cl_device_id, 2> parts{};
-  EXPECT_EQ(clCreateSubDevices(device, counts.data(), 2, parts.data(), nullptr), CL_INVALID_DEVICE_PARTITION_COUNT);
+  EXPECT_EQ(clCreateSubDevices(device, counts.data(), 2, parts.data(), nullptr),
+            CL_INVALID_DEVICE_PARTITION_COUNT);
   counts[2] = units - 1;
   EXPECT_EQ(clCreateSubDevices(device, counts.data(), 1, parts.data(), nullptr), CL_INVALID_VALUE);
   ok(clCreateSubDevices(device, counts.data(), 2, parts.data(), nullptr));
   EXPECT_EQ(query<cl_uint>(clGetDeviceInfo, parts[1], CL_DEVICE_MAX_COMPUTE_UNITS), units - 1);
   EXPECT_EQ(query<cl_device_id>(clGetDeviceInfo, parts[1], CL_DEVICE_PARENT_DEVICE), device);
-  EXPECT_EQ(query_list<cl_device_partition_property>(clGetDeviceInfo, parts[0], CL_DEVICE_PARTITION_TYPE), counts);
+  EXPECT_EQ(query_list<cl_device_partition_property>(clGetDeviceInfo, parts[0], CL_DEVICE_PARTITION_TYPE),
+            counts);
 
   context = own(create(clCreateContext, nullptr, 2, parts.data(), nullptr, nullptr));
   EXPECT_EQ(refusal(clCreateCommandQueue, context, device, 0), CL_INVALID_DEVICE);

@@ -22,7 +22,8 @@ protected:
   static std::vector<std::byte*> bytes_of(const Box& box, const BoxSize& size) {
     std::vector<std::byte*> bytes(size[0] * size[1] * size[2]);
     for (std::size_t i = 0; i < bytes.size(); ++i) {
-      bytes[i] = box.start + i % size[0] + i / size[0] % size[1] * box.row_pitch + i / size[0] / size[1] * box.slice_pitch;
+      bytes[i] = box.start + i % size[0] + i / size[0] % size[1] * box.row_pitch +
+                 i / size[0] / size[1] * box.slice_pitch;
     }
     return bytes;
   }

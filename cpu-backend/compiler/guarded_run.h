@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+
+namespace kl::cpu {
+
+/// Runs Clang or LLVM apart from the application: on a thread with a large stack and the default
+/// floating-point mode. Exceptions pass through. A fatal error or a crash, which would end the process, is
+/// thrown as `CompileError`; what `work` had on its stack is then abandoned, so it must hold no shared lock.
+void run_guarded(const std::function<void()>& work);
+
+}  // namespace kl::cpu
