@@ -26,6 +26,11 @@ void relax_maths(BuildOptions& options) {
   options.code.fast_math = options.code.mad_enable = true;
 }
 
+/// Clang's compiler proper takes the option itself only as a reason to define a macro.
+void assume_finite(BuildOptions& options) {
+  options.clang.insert(options.clang.end(), {"-menable-no-nans", "-menable-no-infs"});
+}
+
 constexpr auto flags = std::to_array<Flag>({
     {"-cl-single-precision-constant", true, false, true},
     {"-cl-fp32-correctly-rounded-divide-sqrt", true, false, true},
@@ -35,7 +40,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"-cl-no-signed-zeros", true, true, true},
     // The spelling of the link option up to OpenCL 2.1.
     {"-cl-no-signed-zeroes", false, true},
-    {"-cl-finite-math-only", true, true, true},
+    {"-cl-finite-math-only", true, true, true, assume_finite},
     {"-cl-unsafe-math-optimizations", true, true, true, relax_maths},
     {"-cl-fast-relaxed-math", true, true, true, relax_maths},
     {"-cl-kernel-arg-info", true, false, false, [](BuildOptions& o) { o.code.arg_info = true; }},
