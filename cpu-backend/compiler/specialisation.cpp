@@ -47,6 +47,11 @@ bool has_small_memory(const LaunchRequest& request) {
   return std::ranges::all_of(request.memory, [](const MemoryRange& m) { return m.size < memory_limit; });
 }
 
+bool has_aligned_memory(const LaunchRequest& request) {
+  return std::ranges::all_of(
+      request.memory, [](const MemoryRange& m) { return std::bit_cast<std::uintptr_t>(m.begin) % 16 == 0; });
+}
+
 std::string size_text(const Extent& size) {
   std::string text = std::to_string(size[0]);
   const unsigned dimensions = size[2] > 1 ? 3 : 1 + (size[1] > 1);
@@ -64,7 +69,8 @@ Specialisation Specialisation::exact(const KernelInfo& kernel, const LaunchReque
   Specialisation facts{.granule = {max_granule, max_granule, max_granule},
                        .zero_offset = true,
                        .narrow_ids = true,
-                       .small_memory = true};
+                       .small_memory = true,
+                       .aligned_memory = true};
   std::ranges::copy(request.range.global, facts.global.begin());
   for (const ArgInfo& arg : kernel.args) {
     Argument known{.overlap_class = static_cast<unsigned>(facts.args.size()),
@@ -82,7 +88,8 @@ bool Specialisation::admits(const KernelInfo& kernel, const LaunchRequest& reque
   const NdRange& range = request.range;
   for (unsigned d = 0; d < 3; ++d)
     if ((global[d] && global[d] != range.global[d]) || (range.global[d] & (granule[d] - 1))) return false;
-  if (zero_offset && range.offset != Extent{}) return false;
+  if ((zero_offset && range.offset != Extent{}) || (aligned_memory && !has_aligned_memory(request)))
+    return false;
   if ((narrow_ids && !has_narrow_ids(range)) || (small_memory && !has_small_memory(request))) return false;
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) return false;
@@ -106,6 +113,7 @@ void Specialisation::generalise(const KernelInfo& kernel, const LaunchRequest& r
   zero_offset &= range.offset == Extent{};
   narrow_ids &= has_narrow_ids(range);
   small_memory &= has_small_memory(request);
+  aligned_memory &= has_aligned_memory(request);
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) args[i].value.reset();
     args[i].is_tiny &= request.memory[i].size <= tiny_bytes;
@@ -165,7 +173,7 @@ std::string Specialisation::key() const {
     add(global[d]);
     add(granule[d]);
   }
-  for (bool fact : {zero_offset, narrow_ids, small_memory}) add(fact);
+  for (bool fact : {zero_offset, narrow_ids, small_memory, aligned_memory}) add(fact);
   for (const Argument& arg : args) {
     add(arg.value);
     add(arg.overlap_class);

@@ -30,8 +30,9 @@ struct Specialisation {
   std::array<std::optional<std::uint64_t>, 3> global;
   Extent granule{1, 1, 1};  ///< a power of two that divides the global size
   bool zero_offset = false;
-  bool narrow_ids = false;    ///< every global id is below 2^31
-  bool small_memory = false;  ///< every buffer is below 1 GiB, so a valid offset fits 31 bits with room
+  bool narrow_ids = false;      ///< every global id is below 2^31
+  bool small_memory = false;    ///< every buffer is below 1 GiB, so a valid offset fits 31 bits with room
+  bool aligned_memory = false;  ///< every buffer starts at a multiple of 16 bytes
   std::vector<Argument> args;
 
   /// What holds for every launch with this local size.

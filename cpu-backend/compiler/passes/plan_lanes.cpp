@@ -129,7 +129,7 @@ private:
     {
       const Shapes before = analyse(one_register);
       if (const Obstacle obstacle = find_obstacle(function_, before); obstacle.reason) return obstacle;
-      if (combine_accesses(function_, before, compilation_.facts.small_memory))
+      if (combine_accesses(function_, before, compilation_.facts))
         compilation_.optimiser.run(function_, "dce");
     }
     if (options.vector_width != 0) {
@@ -162,8 +162,10 @@ private:
     const bool uses_doubles =
         count_if(instructions(function_), is_double) * 4 > std::ptrdiff_t{function_.getInstructionCount()};
     const unsigned fit = (target_.registers + target_.registers / 2) / register_pressure(shapes);
-    return llvm::bit_floor(std::max(1U, std::min({most, std::max(fit, uses_doubles ? 1U : 2U),
-                                                  size_budget / function_.getInstructionCount()})));
+    return llvm::bit_floor(std::max(
+        1U, std::min({most,
+                      std::max(fit, uses_doubles || 2 * carried_values(shapes) > target_.registers ? 1U : 2U),
+                      size_budget / function_.getInstructionCount()})));
   }
 
   Lanes choose_lanes(const Shapes& shapes, unsigned register_width, unsigned widest) const {

@@ -98,7 +98,7 @@ private:
 
 /// Combines a run from the start of `members`, and gives its length. A load may take in the gaps between
 /// members, and the rest of an aligned record, since those share a page with bytes that are read anyway.
-unsigned combine_run(ArrayRef<Member> members) {
+unsigned combine_run(ArrayRef<Member> members, bool aligned) {
   const Member& first = members.front();
   const bool loads = isa<LoadInst>(first.access);
   for (std::int64_t size = record_bytes; size > first.size; size /= 2) {
@@ -106,8 +106,8 @@ unsigned combine_run(ArrayRef<Member> members) {
     const auto touches = [](const Member& a, const Member& b) { return a.end() == b.offset; };
     const bool solid = run.back().end() == first.offset + size &&
                        std::equal(run.begin(), run.end() - 1, run.begin() + 1, touches);
-    const bool readable = members.back().end() >= first.offset + size ||
-                          getLoadStoreAlignment(first.access).value() >= static_cast<std::uint64_t>(size);
+    const bool readable =
+        members.back().end() >= first.offset + size || (aligned && first.offset % size == 0);
     const bool needed = run.back().end() > first.offset + size / 2;
     if (run.size() < 2 || !(loads ? readable && needed : solid)) continue;
     if (Piece piece(run, first.offset, size); piece.fits()) {
@@ -178,14 +178,18 @@ private:
 
 }  // namespace
 
-bool combine_accesses(Function& function, const Shapes& shapes, bool small_memory) {
+bool combine_accesses(Function& function, const Shapes& shapes, const Specialisation& facts) {
   std::vector<Group> groups;
-  for (BasicBlock& block : function) append_range(groups, Collector(shapes, small_memory).collect(block));
+  for (BasicBlock& block : function)
+    append_range(groups, Collector(shapes, facts.small_memory).collect(block));
   bool changed = false;
   for (Group& group : groups) {
     std::ranges::stable_sort(group.members, {}, &Member::offset);
+    const bool aligned =
+        facts.aligned_memory && isa<Argument>(group.address.base) &&
+        all_of(group.address.terms, [](const auto& term) { return term.second % record_bytes == 0; });
     for (ArrayRef<Member> rest = group.members; !rest.empty();) {
-      const unsigned length = combine_run(rest);
+      const unsigned length = combine_run(rest, aligned);
       changed |= length > 1;
       rest = rest.drop_front(length);
     }
