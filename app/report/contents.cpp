@@ -139,6 +139,8 @@ void add_conclusions(const Analysis& analysis, const std::string& name, Outline&
                                      join(experiment->assumptions, " "));
     }
   }
+  if (analysis.experiments().size() == 1)
+    std::ranges::copy(analysis.results().warnings, std::back_inserter(conclusions.warnings));
   out.list(std::move(conclusions.sentences));
   out.list(std::move(conclusions.warnings), true);
 }
@@ -177,8 +179,10 @@ std::string describe_basis(const Analysis& analysis, const std::string& name) {
 
   if (const Experiment* experiment = analysis.results().find_experiment(name)) {
     const auto add_work = [&](const std::string& whose, const Work& work) {
-      if (!work.flops.empty()) sentences.push_back(fmt::format("{} {} operations.", whose, work.flops.text));
-      if (!work.bytes.empty()) sentences.push_back(fmt::format("{} {} bytes.", whose, work.bytes.text));
+      std::vector<std::string> counts;
+      if (!work.flops.empty()) counts.push_back(work.flops.text + " operations");
+      if (!work.bytes.empty()) counts.push_back(work.bytes.text + " bytes");
+      if (!counts.empty()) sentences.push_back(whose + " " + join(counts, " and ") + ".");
     };
     add_work("Rates count", experiment->work);
     for (const Variant& variant : experiment->variants)
@@ -284,7 +288,7 @@ Document describe_results(const Analysis& analysis) {
 
   out.section("Conclusions");
   out.list(conclude_overall(analysis));
-  out.list(results.warnings, true);
+  if (names.size() != 1) out.list(results.warnings, true);
   each_experiment(add_conclusions);
 
   out.section("Charts");

@@ -116,7 +116,7 @@ Table overhead_table(const Analysis& analysis, const Cells& problem) {
                {"Upload", true},
                {"Download", true},
                {"Kernel", true},
-               {"By the host's clock", true}}};
+               {"Host clock", true}}};
   const Facets facets = (analysis.varying(problem) & ~facet::device) | facet::variant;
   for (const std::size_t index : analysis.fastest_by(problem, facet::device | facet::flags)) {
     const Cell& cell = analysis.cell(index);

@@ -224,6 +224,12 @@ Chart make_chart(const Analysis& analysis, const ChartRequest& request) {
   const auto builder = settle(analysis, request);
   if (builder) recipe.build(*builder, chart);
   if (chart.series.empty()) chart.subtitle = builder ? recipe.how_to_fill : run_first;
+  if (chart.form == ChartForm::lines) {
+    // Labels would cover each other where lines meet; the tooltips have the figures.
+    for (Series& series : chart.series) {
+      for (ChartPoint& point : series.points) point.label.clear();
+    }
+  }
   if (chart.form != ChartForm::stacked_bars && spans_widely(chart)) chart.value.log = true;
   return chart;
 }

@@ -65,6 +65,15 @@ void stack(const Builder& builder, Chart& chart, const Cells& rows, Facets facet
     }
     chart.series.push_back(std::move(series));
   }
+  // Only the end of a row has room for a label, so it gets the total.
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    double total = 0;
+    for (Series& series : chart.series) {
+      total += series.points[row].value;
+      series.points[row].label.clear();
+    }
+    chart.series.back().points[row].label = format_time(total);
+  }
 }
 
 }  // namespace

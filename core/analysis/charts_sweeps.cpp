@@ -177,8 +177,10 @@ void scaling(const Builder& builder, Chart& chart) {
     for (const ScalingPoint& at : curve) {
       ChartPoint& point =
           series.points.emplace_back(builder.point(at.cell, at.units, at.speedup.value, Unit::ratio));
+      // One noisy point's interval must not flatten the whole chart.
       if (at.speedup.low > 0 && std::isfinite(at.speedup.high))
-        std::tie(point.low, point.high) = std::pair(at.speedup.low, at.speedup.high);
+        std::tie(point.low, point.high) =
+            std::pair(at.speedup.low, std::min(at.speedup.high, 2 * std::max<double>(at.units, point.value)));
       point.tooltip += "\n" + point.label + " speed-up, " + format_percent(at.efficiency) + " efficiency";
       most = std::max(most, at.units);
     }
