@@ -9,8 +9,8 @@
 #include "cpu-backend/builtins/printf_output.h"
 
 // The compiler's run-time conversions of halves, for processors without F16C.
-extern "C" void __extendhfsf2(), __extendhfdf2(), __truncsfhf2(),
-    __truncdfhf2();  // NOLINT(*-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" void __extendhfsf2(), __extendhfdf2(), __truncsfhf2(), __truncdfhf2();
 
 namespace kl::cpu {
 namespace {

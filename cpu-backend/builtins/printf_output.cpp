@@ -84,9 +84,9 @@ std::optional<std::string> format_text(StringRef format, const char* kinds, cons
     }
     const auto conversion = take_conversion(format);
     if (!conversion) return std::nullopt;
-    for (unsigned lane = 0; lane < conversion->lanes; ++lane) {
+    for (unsigned lane = 0; lane < conversion->lanes; ++lane, ++kinds, ++words) {
       if (lane > 0) text += ',';
-      if (!*kinds || !append_value(text, *conversion, *kinds++, *words++)) return std::nullopt;
+      if (!*kinds || !append_value(text, *conversion, *kinds, *words)) return std::nullopt;
     }
   }
   return text;

@@ -45,7 +45,7 @@ std::vector<Real> solve(std::vector<std::vector<Real>> rows) {
 
 Real error_at(const Sample& sample, const std::vector<Real>& coefficients) {
   Real value = 0;
-  for (auto c = coefficients.rbegin(); c != coefficients.rend(); ++c) value = value * sample.x + *c;
+  for (std::size_t k = coefficients.size(); k > 0; --k) value = value * sample.x + coefficients[k - 1];
   return (value - sample.target) * sample.weight;
 }
 

@@ -206,7 +206,7 @@ TEST_P(ImageShapes, FollowEverySampler) {
     kernel void test(read_only IMAGE image, sampler_t sampler, global const float4* at, global float* out) {
       out[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)].AT).x;
     })");
-  std::mt19937 random(1);
+  std::mt19937 random(shape.pixels());
   std::vector<float> pixels(shape.pixels()), at(4 * count), out(count);
   std::iota(pixels.begin(), pixels.end(), 1);
   for (const cl_addressing_mode addressing :

@@ -24,8 +24,8 @@ std::string header_bitcode() {
       "echo '#include <opencl-c.h>' | " + clang +
       " -U__SPIR__ -E -P - | sed -E '/^u?intptr_t|depth_t/d; /typedef|printf/!s/\\);$/){}/' | " + clang +
       " -Wno-return-type -c -emit-llvm -O0 -o - -";
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"),
-                                                   pclose);  // NOLINT(bugprone-command-processor)
+  // NOLINTNEXTLINE(bugprone-command-processor)
+  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
   std::string bitcode;
   for (int c = 0; pipe && (c = getc_unlocked(pipe.get())) != EOF;) bitcode += static_cast<char>(c);
   return bitcode;

@@ -284,14 +284,16 @@ inline const Patterns collective = {
     "{ uint $n = $i; bool $n_on = $c; SYNC; if ($n_on) tile[G - 1 - lid] += $n; SYNC; }",
     "{ uint $n = $i; SYNC; shared[group * G + lid] = $n; SYNC; }",
     "{ uint $n = $i; SYNC; if ($n & 8) atomic_add(&bins[$n & 7], $n); SYNC; }",
-    "{ SYNC; for (uint s = HALF; s > 0; s >>= 1) { if (lid < s && lid + s < G) tile[lid] += tile[lid + s]; "
-    "SYNC; } }",
-    "{ for (int s = 1; s < G; s *= 2) { SYNC; if (lid % (2 * s) == 0 && lid + s < G) tile[lid] ^= tile[lid + "
-    "s]; } SYNC; }",
+    ("{ SYNC; for (uint s = HALF; s > 0; s >>= 1) { if (lid < s && lid + s < G) tile[lid] += tile[lid + s]; "
+     "SYNC; } }"),
+    ("{ for (int s = 1; s < G; s *= 2) { SYNC; if (lid % (2 * s) == 0 && lid + s < G) tile[lid] ^= tile[lid "
+     "+ "
+     "s]; } SYNC; }"),
     "for (int s = 1; s < G; s <<= 1) { uint t = lid >= s ? tile[lid - s] : 0; SYNC; tile[lid] += t; SYNC; }",
     "{ SYNC; if (lid == 0) for (int s = 1; s < G; s++) tile[0] += tile[s]; SYNC; }",
-    "{ SYNC; event_t e = async_work_group_copy(tile, in + group + $k, G, 0); wait_group_events(1, &e); SYNC; "
-    "}",
+    ("{ SYNC; event_t e = async_work_group_copy(tile, in + group + $k, G, 0); wait_group_events(1, &e); "
+     "SYNC; "
+     "}"),
 };
 
 }  // namespace kl::test::grammar
