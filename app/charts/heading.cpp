@@ -34,11 +34,18 @@ int Heading::lay_out(const QRect& area, QCPPainter* painter) const {
     write(text, font, colour, {left, y, width, height});
     y += height + 1;
   };
+  const QFontMetrics metrics(chart_font(11)), title_metrics(chart_font(13, true));
+  const QString subtitle = QString::fromStdString(chart_->subtitle);
+  const int indent = title_metrics.horizontalAdvance(QString::fromStdString(chart_->title)) + 12;
+  const bool one_line = indent + metrics.horizontalAdvance(subtitle) < width;
+  if (one_line) {
+    write(subtitle, chart_font(11), theme_->muted,
+          {left + indent, y + title_metrics.ascent() - metrics.ascent(), width, metrics.height()});
+  }
   paragraph(chart_->title, chart_font(13, true), theme_->text);
-  paragraph(chart_->subtitle, chart_font(11), theme_->muted);
+  if (!one_line) paragraph(chart_->subtitle, chart_font(11), theme_->muted);
   if (chart_->form == ChartForm::heat_map) return y - area.top();
 
-  const QFontMetrics metrics(chart_font(11));
   const int row_height = metrics.height() + 2;
   int x = 0, rows = 0;
   y += 2;

@@ -148,7 +148,8 @@ int Plot::height_for_rows(int width, int bar) const {
   if (in_rows() && !chart_.series.empty()) {
     const std::vector<int> bars = bars_per_row();
     const int fullest = chart_.form == ChartForm::bars && !bars.empty() ? std::ranges::max(bars) : 1;
-    body = static_cast<int>(bars.size()) * (fullest * bar + 4) + (chart_.guides.empty() ? 0 : bar);
+    body = static_cast<int>(bars.size()) * (fullest * bar + (fullest > 1 ? 4 : 0)) +
+           (chart_.guides.empty() ? 0 : bar);
   } else if (chart_.form == ChartForm::heat_map) {
     body = std::clamp(static_cast<int>(chart_.second_key.categories.size()) * bar, body, 25 * bar);
   }
@@ -160,6 +161,10 @@ void Plot::fit_to(QSize size) {
   heading_->setMinimumSize(0, height);
   heading_->setMaximumSize(QWIDGETSIZE_MAX, height);
   if (!zoomed_) fit_ranges(size.width());
+}
+
+double Plot::left_end() const {
+  return padded(values_, chart_.value.log, values_.lower == 0 ? 0 : chart_.value.log ? 0.12 : 0.05, 0).lower;
 }
 
 void Plot::fit_ranges(int width) {
@@ -181,8 +186,7 @@ void Plot::fit_ranges(int width) {
           std::max(label_width, metrics.horizontalAdvance(QString::fromStdString(mark.point->label)));
     }
     const double share = std::min((label_width + 12) / (std::max(width, 200) * 0.6 - 40), 0.6);
-    const QCPRange range = padded(values_, log, values_.lower == 0 ? 0 : log ? 0.12 : 0.05, 0);
-    xAxis->setRange(padded(range, log, 0, share / (1 - share)));
+    xAxis->setRange(padded({left_end(), values_.upper}, log, 0, share / (1 - share)));
     QCPRange rows = category_range(chart_.key);
     if (!chart_.guides.empty()) rows.lower -= 0.5;  // for the guide's label
     yAxis->setRange(rows);

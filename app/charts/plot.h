@@ -58,6 +58,8 @@ private:
   QCPBars* new_bars(const Series& series, bool hollow, double thickness, double origin);
   void add_error_bars(QCPAbstractPlottable& plottable, const std::vector<const ChartPoint*>& points,
                       const QColor& colour);
+  // Where the value axis of a chart in rows starts. A log axis has no zero, so its bars start here.
+  double left_end() const;
   void fit_ranges(int width);
   const Mark* mark_at(QPointF position) const;
 

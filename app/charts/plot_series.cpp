@@ -53,8 +53,8 @@ void Plot::add_bars() {
   const std::vector<int> counts = bars_per_row();
   if (counts.empty()) return;
   const double slot = row_fill / std::max(std::ranges::max(counts), 1);
-  // A log axis has no zero, so there the bars start beyond its left end.
-  const double origin = chart_.value.log && chart_.bar_origin <= 0 ? values_.lower / 1e3 : chart_.bar_origin;
+
+  const double origin = chart_.value.log && chart_.bar_origin <= 0 ? left_end() : chart_.bar_origin;
   std::vector<int> placed(counts.size());
   for (const Series& series : chart_.series) {
     for (const bool hollow : {false, true}) {
@@ -64,7 +64,7 @@ void Plot::add_bars() {
         if (point.doubtful != hollow) continue;
         if (!bars) bars = new_bars(series, hollow, slot * 0.86, origin);
         const double y = point.key + slot * (placed[row_of(point)]++ - (counts[row_of(point)] - 1) / 2.0);
-        bars->addData(y, point.value);
+        bars->addData(y, point.value - origin);
         points.push_back(&point);
         overlay_->add({&point, {origin, point.value}, {y - slot * 0.43, y + slot * 0.43}});
       }
@@ -74,8 +74,13 @@ void Plot::add_bars() {
 }
 
 void Plot::add_stacked_bars() {
-  const double origin = chart_.value.log ? values_.lower / 1e3 : 0;
   std::vector<double> totals(chart_.key.categories.size());
+  for (const Series& series : chart_.series) {
+    for (const ChartPoint& point : series.points)
+      values_.upper = std::max(values_.upper, totals.at(row_of(point)) += point.value);
+  }
+  std::ranges::fill(totals, 0);
+  const double origin = left_end();
   std::vector<QVector<double>> rows, ends;
   for (const Series& series : chart_.series) {
     rows.emplace_back();
@@ -87,9 +92,9 @@ void Plot::add_stacked_bars() {
                      {point.key - row_fill / 2, point.key + row_fill / 2}});
       total += point.value;
       if (total <= 0) continue;
-      values_.expand(total);
+
       rows.back().push_back(point.key);
-      ends.back().push_back(total);
+      ends.back().push_back(total - origin);
     }
   }
   // Each bar runs from the origin to its running total, the longest at the back. Unlike QCustomPlot's own

@@ -13,7 +13,7 @@ file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/actions/
      ${PROJECT_SOURCE_DIR}/resources/icons/controls/*.svg)
 qt_add_resources(kl_window icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${icons} ${PROJECT_SOURCE_DIR}/resources/icons/kernel-lab.svg)
-file(GLOB templates CONFIGURE_DEPENDS start/templates/*)
+file(GLOB templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} start/templates/*)
 qt_add_resources(kl_window texts PREFIX / FILES style.qss editor/opencl_words.txt ${templates})
 
 add_executable(kernel-lab-gui main.cpp)

@@ -12,6 +12,9 @@ int main(int argc, char** argv) {
   const bool reporting = argc > 1 && std::string_view(argv[1]) == "--report";
   if (reporting) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Drawing needs no desktop, and a server has none to find.
+    qputenv("QT_QPA_PLATFORMTHEME", "none");
+    qputenv("QT_LOGGING_RULES", "default.warning=false");
   } else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
              qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
     // Qt would abort.

@@ -72,6 +72,11 @@ void CodePanel::refresh() {
                view_->set_bytes(map.text);
                origins_ = std::move(map.origins);
                state_->show_content();
+               // Constants come first in a listing, and say little.
+               const auto code = std::ranges::find_if(
+                   origins_, [](const CodeMap::Origin& origin) { return origin.file >= 0; });
+               if (code != origins_.end())
+                 view_->setFirstVisibleLine(std::max(static_cast<int>(code - origins_.begin()) - 1, 0));
                link(session_.results_match_text());
              },
              [this](const QString& message) { state_->show_hint(message); });

@@ -78,7 +78,7 @@ void CodeView::apply_theme() {
   setMarkerBackgroundColor(colours.tint(0xe8702a, 0.17), removed);
   setMarkerBackgroundColor(colours.tint(0x2f9be0, 0.17), added);
   setMarkerBackgroundColor(colours.window, absent);
-  setMarkerBackgroundColor(colours.tint(0xf0c020, colours.dark ? 0.24 : 0.4), linked);
+  setMarkerBackgroundColor(colours.tint(0xf0c020, colours.dark ? 0.22 : 0.3), linked);
   fit_margin();
 }
 

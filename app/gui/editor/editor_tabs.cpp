@@ -171,7 +171,7 @@ void EditorTabs::fill_menu(QMenu& menu, QWidget* owner) {
   const auto add = [&](const char* name, const QString& text, const char* keys, const QString& help,
                        const std::function<void(SourceEditor&)>& act) {
     menu.addAction(make_action(owner, {name, text, QKeySequence(keys), help}, [this, act] {
-      if (current()) act(*current());
+      if (current() && isVisible()) act(*current());
     }));
   };
   add("undo", "&Undo", "Ctrl+Z", "Undo the last edit of this file", &SourceEditor::undo);
@@ -188,6 +188,10 @@ void EditorTabs::fill_menu(QMenu& menu, QWidget* owner) {
   menu.addSeparator();
   add("complete", "Complete &Word", "Ctrl+Space", "Offer built-ins and words of this file",
       &SourceEditor::autoCompleteFromAll);
+  // Elsewhere these keys select, in lists and tables.
+  menu.actions().back()->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+  owner->removeAction(menu.actions().back());
+  addAction(menu.actions().back());
   add("signature", "Show &Signature", "Ctrl+Shift+Space", "Show the signature of the built-in being called",
       &SourceEditor::callTip);
   add("comment", "Toggle &Comment", "Ctrl+/", "Comment or uncomment the lines",

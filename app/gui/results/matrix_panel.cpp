@@ -213,7 +213,7 @@ void MatrixPanel::show_selection(bool scroll) {
       selection.select(last, last);
     }
   }
-  if (selection.indexes() == table_->selectionModel()->selectedIndexes()) return;
+  if (!scroll && selection.indexes() == table_->selectionModel()->selectedIndexes()) return;
   table_->setAutoScroll(scroll);
   table_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
   table_->selectionModel()->setCurrentIndex(last, QItemSelectionModel::NoUpdate);

@@ -137,15 +137,15 @@ private slots:
 
   void find_a_wrong_element() {
     Rig rig;
-    QVERIFY(rig.open(
-        write_experiment(rig, qs(doubling_kernel).replace("x[i];", "x[i] + (i == 3210);").toStdString())));
+    QVERIFY(rig.open(write_experiment(
+        rig, qs(doubling_kernel).replace("x[i];", "x[i] + 100 * (i == 3210);").toStdString())));
     QVERIFY(rig.run());
     QCOMPARE(rig.session().results.current()->status, Status::wrong);
     QVERIFY(!rig.banner("cell_banner").isEmpty());
     Rig::press("Ctrl+B");
     const auto* table = rig.find<QTableView>("buffer_table");
     EVENTUALLY(table->currentIndex().row() == 3210);
-    QCOMPARE(table->currentIndex().data().toString(), "6421");
+    QCOMPARE(table->currentIndex().data().toString(), "6520");
     QCOMPARE(table->currentIndex().siblingAtColumn(1).data().toString(), "6420");
     const auto* picture = rig.find<PictureView>("buffer_picture");
     EVENTUALLY(!picture->image().isNull());
