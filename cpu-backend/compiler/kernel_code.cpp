@@ -8,6 +8,7 @@
 #include <new>
 
 #include "cpu-backend/compiler/cache/disk_cache.h"
+#include "cpu-backend/compiler/guarded_run.h"
 #include "cpu-backend/compiler/jit.h"
 #include "cpu-backend/compiler/pipeline.h"
 #include "cpu-backend/compiler/specialisation.h"
@@ -37,12 +38,13 @@ std::string cache_key(const ProgramIr& program, const KernelInfo& kernel, const 
 
 Variant find_or_compile(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
   const DiskCache* cache = program.options.use_cache ? DiskCache::shared() : nullptr;
-  if (!cache) return compile_variant(program, kernel, facts);
-  const std::string key = cache_key(program, kernel, facts);
-  if (const auto bytes = cache->get(key))
-    if (auto variant = Variant::parse(*bytes)) return std::move(*variant);
-  Variant variant = compile_variant(program, kernel, facts);
-  cache->put(key, variant.serialise());
+  Variant variant;
+  const auto compile = [&] { variant = compile_variant(program, kernel, facts); };
+  const std::string key = cache ? cache_key(program, kernel, facts) : "";
+  if (const auto bytes = cache ? cache->get(key) : std::nullopt)
+    if (auto cached = Variant::parse(*bytes)) return std::move(*cached);
+  run_guarded(compile);
+  if (cache) cache->put(key, variant.serialise());
   return variant;
 }
 
@@ -126,9 +128,12 @@ Explanation KernelCode::explain() {
   std::unique_lock lock(state_->mutex);
   const auto latest = state_->latest;
   lock.unlock();
-  if (latest) return explain_variant(*state_->program, state_->kernel, latest->facts);
+
   const Extent local = choose_local_size({.global = {Specialisation::max_granule, 1, 1}}, 1);
-  return explain_variant(*state_->program, state_->kernel, Specialisation::general(state_->kernel, local));
+  const Specialisation facts = latest ? latest->facts : Specialisation::general(state_->kernel, local);
+  Explanation explanation;
+  run_guarded([&] { explanation = explain_variant(*state_->program, state_->kernel, facts); });
+  return explanation;
 }
 
 std::vector<Remark> KernelCode::remarks() const {

@@ -136,6 +136,11 @@ void Specialisation::forget_values(const KernelInfo& kernel) {
   }
 }
 
+std::optional<std::uint64_t> Specialisation::work_items() const {
+  if (!global[0] || !global[1] || !global[2]) return std::nullopt;
+  return *global[0] * *global[1] * *global[2];
+}
+
 bool Specialisation::stands_alone(std::size_t index) const {
   return std::ranges::count(args, args[index].overlap_class, &Argument::overlap_class) == 1;
 }

@@ -47,6 +47,8 @@ struct Specialisation {
   /// Gives up all sizes and argument values.
   void forget_values(const KernelInfo& kernel);
 
+  /// How many work-items a launch has, if that is known.
+  std::optional<std::uint64_t> work_items() const;
   /// Whether no other argument shares a byte with this one.
   bool stands_alone(std::size_t index) const;
 

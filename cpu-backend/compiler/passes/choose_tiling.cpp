@@ -15,6 +15,8 @@ using namespace llvm::PatternMatch;
 namespace kl::cpu {
 namespace {
 
+constexpr std::uint64_t unknown_reach = UINT32_MAX;
+
 /// Looks through casts that keep at least 32 bits.
 Value* uncast(Value* value) {
   while (isa<ZExtInst, SExtInst, TruncInst>(value) && value->getType()->getScalarSizeInBits() >= 32)
@@ -81,7 +83,7 @@ void express_global_ids(Compilation& compilation) {
 /// How many work-items lie along dimension `d` of a tile at best.
 std::uint64_t reach(const Compilation& compilation, unsigned d) {
   if (compilation.layout.tiling.grouped) return compilation.facts.local[d];
-  return compilation.facts.global[d].value_or(UINT32_MAX);
+  return compilation.facts.global[d].value_or(unknown_reach);
 }
 
 Axis axis_along(const Compilation& compilation, unsigned d) {
@@ -95,15 +97,21 @@ Axis axis_along(const Compilation& compilation, unsigned d) {
 void order_axes(Compilation& compilation) {
   std::array<double, 3> costs{};
   auto& axes = compilation.layout.tiling.axes;
+  // A dimension that the kernel never asks about may well have size 1, whatever is known of it.
+  const auto matters = [&](unsigned d) {
+    return reach(compilation, d) > 1 && !axis_along(compilation, d).steps.front().first->use_empty();
+  };
   std::ranges::stable_partition(axes, [&](unsigned d) { return reach(compilation, d) > 1; });
-  if (reach(compilation, axes[1]) == 1) return;
+  std::ranges::stable_partition(axes, matters);
+  if (!matters(axes[1])) return;
   for (unsigned d = 0; d < 3; ++d) {
     costs[d] = std::numeric_limits<double>::infinity();
-    if (reach(compilation, d) == 1) continue;
+    if (!matters(d)) continue;
     const Axis axis = axis_along(compilation, d);
     const Shapes shapes(*compilation.item, axis, compilation.facts.small_memory);
-    // Programs lay their data out for dimension 0 unless the code plainly shows otherwise.
-    const double doubt = d == axes[0] ? 1 : 1.2;
+    // Programs lay their data out for dimension 0 unless the code plainly shows otherwise, and the others are
+    // often short.
+    const double doubt = d == axes[0] ? 1 : reach(compilation, d) == unknown_reach ? 2 : 1.2;
     costs[d] = doubt * vector_cost(shapes, compilation.target.traits()) /
                std::min<std::uint64_t>(axis.span, reach(compilation, d));
   }
@@ -118,7 +126,8 @@ void bound_free_tile(Compilation& compilation) {
   if (compilation.options.optimise) {
     const Shapes shapes(*compilation.item, {axis_along(compilation, x), axis_along(compilation, y)},
                         compilation.facts.small_memory);
-    sides = free_tile_sides(shapes, reach(compilation, y) > 1);
+    sides = free_tile_sides(shapes, reach(compilation, y) > 1 &&
+                                        !parameter(*compilation.item, Param::global_index, y)->use_empty());
   }
   for (unsigned level = 0; level < 3; ++level)
     tiling.capacity[tiling.axes[level]] =

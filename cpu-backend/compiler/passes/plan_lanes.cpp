@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include <numeric>
+#include <thread>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/axes.h"
@@ -137,7 +138,7 @@ private:
       return {};
     }
     const Shapes shapes = analyse(one_register);
-    if (!getenv("KLW") && vector_cost(shapes, target_) > scalar_cost(shapes) * target_.lanes())
+    if (vector_cost(shapes, target_) > scalar_cost(shapes) * target_.lanes())
       return {first_statement(function_), "most of its work would have to be done lane by lane"};
     region_.lanes = choose_lanes(shapes, one_register.width, widest);
     return {};
@@ -146,7 +147,13 @@ private:
   /// Several registers for each value give the processor independent work to overlap.
   unsigned registers_per_value(const Shapes& shapes) const {
     const bool loops = !shapes.control().loops().empty();
-    unsigned most = loops ? 4 : 2;
+    const unsigned pressure = register_pressure(shapes);
+    // Bytes fill a register only at four times the width, and a merged atomic costs the same at any width.
+    const bool wants_width = any_of(instructions(function_), [&](const Instruction& i) {
+      if (isa<AtomicRMWInst>(i)) return shapes.is_uniform(accessed_address(i));
+      return isa<LoadInst>(i) && i.getType()->isIntegerTy(8) && is_dense(i, shapes);
+    });
+    unsigned most = loops && pressure <= 2 ? 8 : loops || wants_width ? 4 : 2;
     for (const ControlTree::Node& node : shapes.control().nodes()) {
       if (node.divergent_loop) most = std::min(most, 2U);
       for (const Instruction& instruction : *node.block) {
@@ -161,16 +168,23 @@ private:
     const auto is_double = [](const Instruction& i) { return i.getType()->isDoubleTy(); };
     const bool uses_doubles =
         count_if(instructions(function_), is_double) * 4 > std::ptrdiff_t{function_.getInstructionCount()};
-    const unsigned fit = (target_.registers + target_.registers / 2) / register_pressure(shapes);
+    const unsigned fit = (target_.registers + target_.registers / 2) / pressure;
     return llvm::bit_floor(std::max(
-        1U, std::min({most,
-                      std::max(fit, uses_doubles || 2 * carried_values(shapes) > target_.registers ? 1U : 2U),
-                      size_budget / function_.getInstructionCount()})));
+        1U,
+        std::min({most,
+                  std::max(fit, uses_doubles || 2 * carried_values(shapes) >= target_.registers ? 1U : 2U),
+                  size_budget / function_.getInstructionCount()})));
   }
 
   Lanes choose_lanes(const Shapes& shapes, unsigned register_width, unsigned widest) const {
     const unsigned registers = registers_per_value(shapes);
     Lanes lanes{std::min(widest, register_width * registers)};
+    // A small launch is better spread over the cores.
+    while (lanes.width > register_width &&
+           compilation_.facts.work_items().value_or(UINT64_MAX) / lanes.width <
+               2 * std::thread::hardware_concurrency() &&
+           !tiling_.grouped)
+      lanes.width /= 2;
     // A narrower vector that divides the row beats a wider one that leaves many lanes off.
     while (lanes.width > register_width && multiple(0) % lanes.width != 0 &&
            alignTo(reach(0), lanes.width) > reach(0) * 1.1)
@@ -179,9 +193,6 @@ private:
     while (lanes.width > register_width &&
            vector_cost(analyse(lanes), target_) > 1.1 * vector_cost(shapes, target_))
       lanes.width /= 2;
-    if (const char* e = getenv("KLW")) lanes.width = std::min<unsigned>(widest, atoi(e));
-    if (const char* e = getenv("KLR"))
-      return {lanes.width, (unsigned)std::gcd<std::uint64_t>(multiple(1), atoi(e))};
 
     const unsigned rows = std::gcd<std::uint64_t>(multiple(1), 4);
     if (rows == 1 || function_.getInstructionCount() * rows > size_budget) return lanes;

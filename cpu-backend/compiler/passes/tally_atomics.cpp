@@ -36,9 +36,7 @@ Value* element_count(IRBuilder<>& b, const Tally& tally, Value* bytes) {
 
 void tally_atomics(Compilation& compilation) {
   const Specialisation& facts = compilation.facts;
-  std::uint64_t items = 1;
-  for (const auto& size : facts.global) items = SaturatingMultiply(items, size.value_or(min_items));
-  if (items < min_items) return;
+  if (facts.work_items().value_or(min_items) < min_items) return;
 
   for (const auto [index, arg] : enumerate(facts.args)) {
     SmallVector<AtomicRMWInst*> updates;

@@ -108,6 +108,13 @@ TEST(Variants, BuffersThatComeToOverlapGetTheirOwn) {
   EXPECT_THAT(runner.code().explain().specialised, Not(Contains("buffers do not overlap")));
 }
 
+TEST(Variants, WithoutFactsLanesStillFollowTheIdInUse) {
+  Runner runner(add_source, "-kl-no-specialise");
+  GuardedWords out{Words(64)};
+  runner.run(line(64), {&out, &out, 4U});
+  EXPECT_THAT(runner.remarks(), HasSubstr("along dimension 0"));
+}
+
 TEST(Explanation, HasSourceLinesAndFacts) {
   Runner runner(add_source, "-kl-vector-width=4");
   GuardedWords in{Words(64)};
