@@ -17,7 +17,7 @@ if(KL_LAB)
   add_subdirectory(core)
   add_subdirectory(app)
 endif()
-if(TARGET kernel-lab AND TARGET kernel-lab-cpu)
+if(KL_DRIVER AND KL_LAB)
   add_subdirectory(installer)
 endif()
 

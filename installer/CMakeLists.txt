@@ -20,7 +20,7 @@ install(CODE "execute_process(COMMAND \"${CMAKE_CURRENT_SOURCE_DIR}/man_page\" \
                               COMMAND_ERROR_IS_FATAL ANY)" COMPONENT headless)
 install(FILES ${man_page} DESTINATION share/man/man1 COMPONENT headless)
 
-if(TARGET kernel-lab-gui)
+if(KL_GUI)
   install(TARGETS kernel-lab-gui DESTINATION bin COMPONENT window)
   install(FILES ${resources}/desktop/kernel-lab.desktop DESTINATION share/applications COMPONENT window)
   install(FILES ${resources}/desktop/org.kernel_lab.KernelLab.metainfo.xml DESTINATION share/metainfo COMPONENT window)
