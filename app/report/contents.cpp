@@ -20,20 +20,28 @@ constexpr std::size_t most_rows = 400;
 constexpr std::size_t most_logs = 24;
 constexpr std::size_t most_log_lines = 200;
 
-const std::vector<std::string> method{
-    "Every device gets the same input bytes, made from the experiment's seed. Buffers that a kernel changes "
-    "are restored between samples, outside the timed span.",
-    "Each cell is first built and verified alone. Its outputs are compared with expected data, else with a "
-    "native baseline, else with the other drivers by a vote. A wrong cell never wins, and one with nothing "
-    "to compare with is unchecked.",
-    "Cells that share inputs then take turns in rounds, so that drift and heat fall on all alike. Each turn "
-    "starts with a discarded launch.",
-    "A time is the median of the kernel times from OpenCL's profiling events, or of the host's clock for a "
-    "native baseline. It leaves out building and transfers. ± is half the 95% confidence interval, which "
-    "rests on the turns' medians.",
-    "A cell is faster or slower than another when the whole 95% interval of their ratio, given in brackets, "
-    "is more than 2% from 1, and the same when it lies within 5% of 1. Otherwise the comparison is "
-    "inconclusive."};
+std::vector<std::string> method() {
+  std::vector<std::string> points;
+  points.emplace_back(
+      "Every device gets the same input bytes, made from the experiment's seed. Buffers that a kernel "
+      "changes are restored between samples, outside the timed span.");
+  points.emplace_back(
+      "Each cell is first built and verified alone. Its outputs are compared with expected data, else with a "
+      "native baseline, else with the other drivers by a vote. A wrong cell never wins, and one with nothing "
+      "to compare with is unchecked.");
+  points.emplace_back(
+      "Cells that share inputs then take turns in rounds, so that drift and heat fall on all alike. Each "
+      "turn starts with a discarded launch.");
+  points.emplace_back(
+      "A time is the median of the kernel times from OpenCL's profiling events, or of the host's clock for a "
+      "native baseline. It leaves out building and transfers. ± is half the 95% confidence interval, which "
+      "rests on the turns' medians.");
+  points.emplace_back(
+      "A cell is faster or slower than another when the whole 95% interval of their ratio, given in "
+      "brackets, is more than 2% from 1, and the same when it lies within 5% of 1. Otherwise the comparison "
+      "is inconclusive.");
+  return points;
+}
 
 // Adds blocks under headings that appear only once something stands below them.
 class Outline {
@@ -307,7 +315,7 @@ Document describe_results(const Analysis& analysis) {
   each_text([](const Cell& cell) { return cell.printed; }, true);
 
   out.section("Method");
-  out.list(method);
+  out.list(method());
   out.section("Machines and drivers");
   out.table(machine_table(results));
   out.table(device_table(analysis));

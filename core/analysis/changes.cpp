@@ -167,9 +167,8 @@ Conclusions conclude(const Analysis& before, const Analysis& after, const Change
   const std::size_t pairs = std::ranges::count_if(changes.changes, matched);
   const std::string threshold = format_percent(changes.options.threshold);
   if (!changes.alarming()) {
-    out.sentences.push_back(
-        fmt::format("No regression: of {} matching cells, none broke or clearly slowed by more than {}.",
-                    pairs, threshold));
+    out.sentences.push_back(fmt::format(
+        "No regression: no cell broke or clearly slowed by more than {} ({} compared).", threshold, pairs));
   }
 
   const auto report = [&](ChangeKind kind, const std::string& what) {
