@@ -7,9 +7,9 @@
 namespace kl::cpu {
 
 KernelFunction::KernelFunction(const std::shared_ptr<const ProgramIr>& program, std::size_t index)
-    : info(program->kernels[index]),
+    : profile{.flush_denormals = program->options.flush_denormals, .max_threads = program->options.threads},
+      info(program->kernels[index]),
       options(program->options),
-      profile{.flush_denormals = program->options.flush_denormals, .max_threads = program->options.threads},
       code_(program, index) {}
 
 PreparedLaunch KernelFunction::prepare(LaunchRequest request, unsigned device_threads) {

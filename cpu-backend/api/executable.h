@@ -31,9 +31,9 @@ public:
 
   std::uint64_t compile_ns() const { return compile_ns_; }
 
+  RunProfile profile;
   const KernelInfo& info;
   const CodeOptions& options;
-  RunProfile profile;
 
 private:
   void note_variant(PreparedLaunch::Entry entry, std::uint64_t prepare_ns);

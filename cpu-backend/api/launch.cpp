@@ -19,6 +19,7 @@ public:
   KernelCommand(Queue& queue, cl_command_type type, const Kernel& kernel, const Kernel::Target& target,
                 const NdRange& range)
       : Event(queue, type),
+        team_(queue.device->team),
         executable_(target.executable),
         profile_(target.function->profile),
         args_(kernel.arguments.block.begin(), kernel.arguments.block.end()) {
@@ -30,7 +31,7 @@ public:
     }
     try {
       launch_ = target.function->prepare(
-          {range, {args_.data(), args_.size()}, {ranges.data(), ranges.size()}}, queue.device->team.size());
+          {range, {args_.data(), args_.size()}, {ranges.data(), ranges.size()}}, team_.size());
     } catch (const std::runtime_error& error) {
       queue.context->report(error.what());
       throw;
@@ -39,9 +40,11 @@ public:
 
 private:
   void execute() override {
-    run_kernel(queue()->device->team, launch_, args_.data(), profile_);
+    run_kernel(team_, launch_, args_.data(), profile_);
     flush_printf();
   }
+
+  bool may_be_brief() const override { return true; }
 
   void drop_resources() override {
     memory_.clear();
@@ -49,6 +52,7 @@ private:
     executable_ = nullptr;
   }
 
+  ThreadTeam& team_;
   Ref<Executable> executable_;  ///< owns `profile_`
   RunProfile& profile_;
   PreparedLaunch launch_;

@@ -60,7 +60,7 @@ Command* Command::obstacle() {
   return nullptr;
 }
 
-void Command::run(bool timed) {
+int Command::run(bool timed) {
   int outcome = complete;
   if (std::ranges::any_of(order.prerequisites,
                           [](const auto& other) { return other->status() < complete; })) {
@@ -75,9 +75,12 @@ void Command::run(bool timed) {
     }
     if (timed) times_.ended = now_ns();
   }
+  return outcome;
+}
+
+void Command::let_go() {
   order.prerequisites.clear();
   drop_resources();
-  advance(outcome);
 }
 
 void Command::advance(int status) {

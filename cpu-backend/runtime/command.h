@@ -77,10 +77,20 @@ private:
   /// Lets go of what only the work needed, since the application may keep the command for long.
   virtual void drop_resources() {}
 
+  /// Whether the work may be so brief that it is worth completing before `drop_resources`, in a batch.
+  virtual bool may_be_brief() const { return false; }
+
+  /// Whether it can run as soon as the command before it, and in a batch with it.
+  bool is_routine() const {
+    return order.after_earlier && order.before_later && order.prerequisites.empty() && may_be_brief();
+  }
+
   /// The first prerequisite that is not done, if any.
   Command* obstacle();
 
-  void run(bool timed);
+  /// Does the work, and returns the final status for `advance`.
+  int run(bool timed);
+  void let_go();
   void advance(int status);
   void notify(int status);
 

@@ -41,11 +41,9 @@ void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte*
   };
   const Extent& tile = launch.geometry.tile;
   const auto items = static_cast<double>(tile[0] * tile[1] * tile[2]);
-  const double task_ns = team.run({.task_count = launch.task_count,
-                                   .task_ns = profile.work_item_ns.load(std::memory_order_relaxed) * items,
-                                   .max_threads = profile.max_threads},
-                                  std::ref(body));
-  profile.work_item_ns.store(task_ns / items, std::memory_order_relaxed);
+  const double expected_ns = profile.work_item_ns.load(std::memory_order_relaxed) * items;
+  const double task_ns = team.run({launch.task_count, expected_ns, profile.max_threads}, std::ref(body));
+  if (task_ns != expected_ns) profile.work_item_ns.store(task_ns / items, std::memory_order_relaxed);
 }
 
 }  // namespace kl::cpu

@@ -8,8 +8,9 @@
 
 namespace kl::cpu {
 
-/// How one kernel is to be run, and what its earlier launches have shown.
-struct RunProfile {
+/// How one kernel is to be run, and what its earlier launches have shown. It has a cache line to itself,
+/// since the threads that run launches use it while another prepares more.
+struct alignas(64) RunProfile {
   bool flush_denormals = false;
   unsigned max_threads = 0;
   std::atomic<double> work_item_ns{0};  ///< 0 until it has been measured

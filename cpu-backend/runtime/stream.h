@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -32,13 +33,18 @@ public:
 private:
   using Lock = std::unique_lock<std::mutex>;
 
+  /// Works on the commands up to the sequence number `goal`.
   template <class Done>
-  void work_until(Lock& lock, Done done);
+  void work_until(Lock& lock, std::uint64_t goal, Done done);
   void work_in_background();
 
-  /// Runs a command, or arranges to hear when one can run. False if there was nothing to do.
-  bool step(Lock& lock);
-  void run(Lock& lock, Command& command);
+  /// Runs commands up to `goal`, or arranges to hear when one can run. False if there was nothing to do.
+  bool step(Lock& lock, std::uint64_t goal);
+  void run(Lock& lock, Command& first, std::uint64_t goal);
+
+  /// Runs `first` and the routine commands after it, for a short time and no further than `limit`, without
+  /// the lock. Returns the last that it ran.
+  Command& run_batch(Command& first, const Command& limit, std::uint64_t goal);
   void watch(Lock& lock, Command& obstacle);
   void flush(Lock& lock);
 
@@ -48,10 +54,12 @@ private:
   Command* first_ = nullptr;  ///< a list that owns its commands; one stays in it while it runs
   Command* last_ = nullptr;
   std::uint64_t submitted_ = 0;
+  std::uint64_t flushed_ = 0;
   std::uint64_t unflushed_since_ = 0;  ///< 0 when everything is flushed
-  unsigned sleepers_ = 0;
   bool running_ = false;
   bool in_background_ = false;
+  alignas(64) std::atomic<unsigned> sleepers_{
+      0};  ///< on a line of its own, since it is read without the lock
 };
 
 }  // namespace kl::cpu
