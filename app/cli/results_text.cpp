@@ -158,7 +158,8 @@ void print_results(const Results& results) {
     const std::string title = results.find_experiment(name)->title;
     const std::string problem =
         (analysis.varying(cells) & facet::problem) != 0 ? "" : to_string(analysis.cell(cells[0]).problem);
-    print_line(name + (title.empty() ? "" : ": " + title) + (problem.empty() ? "" : " (" + problem + ")"));
+    print_line(fmt::format("{}{}{}", name, title.empty() ? "" : ": " + title,
+                           problem.empty() ? "" : " (" + problem + ")"));
     print_table(analysis, cells);
     print_launch_costs(analysis, cells);
     print_notes(analysis, cells);

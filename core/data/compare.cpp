@@ -85,8 +85,9 @@ struct Comparison {
       const double allowed = atol + rtol * size;
       difference.mismatches += error > allowed;
       difference.max_absolute = std::max(difference.max_absolute, error);
-      // Against zero the error is the whole of the actual value.
-      difference.max_relative = std::max(difference.max_relative, size > 0           ? error / size
+      // Below atol a number is as good as zero, and against zero the error is the whole of the actual value.
+      const double scale = std::max(size, atol);
+      difference.max_relative = std::max(difference.max_relative, scale > 0          ? error / scale
                                                                   : error < infinity ? 1
                                                                                      : error);
       difference.max_ulp = std::max(difference.max_ulp, error / unit_in_last_place<T>(size));

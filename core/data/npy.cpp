@@ -144,8 +144,7 @@ std::string to_npy(const BufferData& data) {
   const Scalar scalar = data.type.components.front().scalar;
   const std::size_t width = data.type.components.size();
   std::string shape;
-  for (auto extent = data.shape.rbegin(); extent != data.shape.rend(); ++extent)
-    shape += std::to_string(*extent) + ", ";
+  for (const std::uint64_t extent : data.shape) shape.insert(0, std::to_string(extent) + ", ");
   if (!is_record && width > 1) shape += std::to_string(width);
   std::string header =
       "{'descr': " + (is_record ? record_description(data.type) : "'<" + type_code(scalar) + "'") +

@@ -47,7 +47,7 @@ std::string distinction(const protocol::DriverReport& driver, const std::string&
     if (part.empty() || part == family ||
         has(std::array{"vendors", "opencl", "etc", "lib", "lib64", "x86_64-linux-gnu", "usr", "build"}, part))
       continue;
-    return part.starts_with(family) ? part : family + "-" + part;
+    return part.starts_with(family) ? part : join({family, part}, "-");
   }
   return family;
 }
@@ -70,7 +70,7 @@ void assign_ids(protocol::Survey& survey, const std::string& suffix) {
     const bool plain = relatives == 1 || driver.builtin || (driver.installed && !taken.contains(family));
     const std::string base = claim(plain ? family : distinction(driver, family));
     for (std::size_t i = 0; i < driver.devices.size(); ++i)
-      driver.devices[i].id = base + (i > 0 ? "." + std::to_string(i + 1) : "") + suffix;
+      driver.devices[i].id = join({base, i > 0 ? "." + std::to_string(i + 1) : "", suffix}, "");
   }
   for (Device& compiler : survey.compilers) compiler.id = claim(compiler.id) + suffix;
 }

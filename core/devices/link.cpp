@@ -42,8 +42,9 @@ std::vector<std::string> agent_command(const std::optional<HostSetting>& host) {
     command.insert(command.end(), {"-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=20", "--", host->name,
                                    shell_word(host->worker) + " --agent"});
   } else {
+    // Without --unbuffered, srun holds output back until a line ends.
     // A cluster's nodes share their files, so the worker beside the lab is the one to expect there.
-    command.insert(command.end(), {"--nodes=1", "--ntasks=1", "--job-name=kernel-lab",
+    command.insert(command.end(), {"--unbuffered", "--nodes=1", "--ntasks=1", "--job-name=kernel-lab",
                                    host->worker == HostSetting{}.worker ? worker : host->worker, "--agent"});
   }
   return command;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 #include <numbers>
+#include <ranges>
 
 #include "core/data/pattern.h"
 #include "core/data/scalar_types.h"
@@ -168,8 +169,8 @@ double Formula::operator()() const {
 
 std::optional<double> find_value(const Values& values, std::string_view name) {
   // The last wins, so that a counter or an index can hide a parameter.
-  for (auto entry = values.rbegin(); entry != values.rend(); ++entry) {
-    if (entry->first == name) return entry->second;
+  for (const auto& [key, value] : std::views::reverse(values)) {
+    if (key == name) return value;
   }
   return std::nullopt;
 }

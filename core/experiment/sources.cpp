@@ -114,7 +114,8 @@ private:
           edited != overlay_.end() ? edited->second : read_file(path_of(key), limits::source_bytes),
           path_of(key).string());
     }
-    if ((bytes_ += experiment_.files[key].size()) > limits::source_bytes) too_large(key);
+    bytes_ += experiment_.files[key].size();
+    if (bytes_ > limits::source_bytes) too_large(key);
     for (const Directive& directive : directives_in(without_comments(experiment_.files[key]))) {
       const std::string found =
           find_include(directive.included(), key, folders_, [&](const std::string& candidate) {

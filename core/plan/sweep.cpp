@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "core/support/limits.h"
@@ -40,10 +41,10 @@ void collect(const Step& step, Names& names) {
 std::vector<std::string> tuning_among(const Experiment& experiment, Names names) {
   std::vector<std::string> used;
   // Backwards, since a parameter can depend on earlier ones.
-  for (auto parameter = experiment.tuning.rbegin(); parameter != experiment.tuning.rend(); ++parameter) {
-    if (!names.contains(parameter->name)) continue;
-    collect(parameter->values, names);
-    used.insert(used.begin(), parameter->name);
+  for (const Parameter& parameter : std::views::reverse(experiment.tuning)) {
+    if (!names.contains(parameter.name)) continue;
+    collect(parameter.values, names);
+    used.insert(used.begin(), parameter.name);
   }
   return used;
 }

@@ -115,8 +115,7 @@ Cell read_cell(const Json& json, const std::vector<Listing>& listings) {
 }
 
 Results read_results(const Json& json) {
-  if (!json.is_object() || !json.contains("format") || !json["format"].is_number_integer() ||
-      json["format"] < 1) {
+  if (!json.is_object() || !json.contains("format") || !json["format"].is_number() || json["format"] < 1) {
     throw Error("this is not a Kernel Lab results file: it has no 'format' number");
   }
   if (json["format"] > results_format) {

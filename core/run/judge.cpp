@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -102,8 +103,8 @@ void Judge::count_votes(const std::vector<Trial*>& voters) {
   };
   std::vector<Side> sides;
   // Backwards, so that the built-in device's own outputs are the measure of error only when no other agrees.
-  for (auto voter = voters.rbegin(); voter != voters.rend(); ++voter) {
-    Side& side = sides.emplace_back(Side{witness(**voter), {}});
+  for (Trial* voter : std::views::reverse(voters)) {
+    Side& side = sides.emplace_back(Side{witness(*voter), {}});
     for (Trial* other : voters) {
       if (agrees(*other, side.witness)) side.devices.push_back(other->cell.device);
     }

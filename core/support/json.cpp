@@ -16,7 +16,10 @@ void refuse_deep_nesting(std::string_view text) {
     if (*at == '"') quoted = !quoted;
     if (quoted) {
       if (*at == '\\' && at + 1 < end) ++at;
-    } else if ((depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}')) > limits::nesting) {
+      continue;
+    }
+    depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    if (depth > limits::nesting) {
       throw Error("the JSON is nested deeper than the limit of " + std::to_string(limits::nesting));
     }
   }
@@ -73,9 +76,10 @@ void read_json(const Json& json, bool& value) {
 }
 
 std::uint64_t read_whole_number(const Json& json, std::uint64_t highest) {
-  const bool negative =
-      json.is_number_integer() && !json.is_number_unsigned() && json.get<std::int64_t>() < 0;
-  if (!json.is_number_integer() || negative || json.get<std::uint64_t>() > highest) {
+  // Some tools that rewrite JSON spell every number with a point.
+  const double value = json.is_number() ? json.get<double>() : -1;
+  const bool whole = json.is_number_integer() || (value == std::trunc(value) && value <= 0x1p53);
+  if (value < 0 || !whole || json.get<std::uint64_t>() > highest) {
     wrong_json("a whole number from 0 to " + std::to_string(highest));
   }
   return json.get<std::uint64_t>();

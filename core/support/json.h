@@ -69,7 +69,8 @@ public:
     std::string text(to_string(value));
     (*this)(key, text);
     for (int i = 0; i <= static_cast<int>(last); ++i) {
-      if (to_string(value = static_cast<Enum>(i)) == text) return *this;
+      value = static_cast<Enum>(i);
+      if (to_string(value) == text) return *this;
     }
     throw Error({}, key, "unknown value '" + text + "'");
   }

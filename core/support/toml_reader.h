@@ -65,7 +65,8 @@ private:
   std::string file_;
 };
 
-/// toml++ bounds the nesting of brackets but not that of dotted keys, and frees its tree recursively. Throws Error.
+/// toml++ bounds the nesting of brackets but not that of dotted keys, and frees its tree recursively. Throws
+/// Error.
 void refuse_deep_keys(std::string_view text, const std::string& file);
 
 /// A TOML string, and a key that is quoted only when it must be.

@@ -111,7 +111,8 @@ private:
     protocol::Survey found{describe_machine(), {}, {}};
     children_.clear();
     // Every driver loads at once, and the compilers are asked meanwhile.
-    for (const FoundDriver& driver : find_drivers(wanted.drivers)) {
+    const std::vector<FoundDriver> drivers = find_drivers(wanted.drivers);
+    for (const FoundDriver& driver : drivers) {
       Child& child = add_child(driver.report.library, driver.environment);
       if (driver.report.problem.empty())
         child.send({.kind = Kind::describe, .timeout_ms = request.timeout_ms});
@@ -127,6 +128,18 @@ private:
         report.devices = protocol::decode<protocol::DriverReport>(answer.text).devices;
       } else {
         report.problem = protocol::decode<protocol::Failure>(answer.text).message;
+        children_[i].stop();
+      }
+      // A name and a path can turn out to be one library. The user's own variables still make it another
+      // driver.
+      const auto is_same = [&](const protocol::DriverReport& earlier) {
+        std::error_code error;
+        return !earlier.devices.empty() &&
+               std::filesystem::equivalent(earlier.devices[0].driver, report.devices[0].driver, error);
+      };
+      if (!report.devices.empty() && drivers[i].environment.empty() &&
+          std::any_of(found.drivers.data(), &report, is_same)) {
+        report.devices.clear();
         children_[i].stop();
       }
     }

@@ -1,6 +1,7 @@
 #include "core/worker/opencl/opencl_backend.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <array>
 
@@ -18,6 +19,7 @@ public:
   std::vector<Device> describe() override {
     std::vector<Device> found;
     for (const cl::Device& device : devices()) found.push_back(describe_device(device));
+    for (Device& device : found) device.driver = loaded_path();
     return found;
   }
 
@@ -26,6 +28,13 @@ public:
   }
 
 private:
+  /// Where the dynamic loader found the library, which may have been given by name alone.
+  std::string loaded_path() const {
+    void* handle = ::dlopen(library_.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    const link_map* entry = nullptr;
+    return handle != nullptr && ::dlinfo(handle, RTLD_DI_LINKMAP, &entry) == 0 ? entry->l_name : library_;
+  }
+
   /// The loader drops a bad driver in silence, so the reason is found by loading it again.
   std::string why_no_platform(cl_int code) const {
     void* handle = ::dlopen(library_.c_str(), RTLD_LAZY);

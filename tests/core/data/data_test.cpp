@@ -51,6 +51,9 @@ TEST(Compare, FindsTheWorstElementAndCountsUlps) {
       compare_buffers(numbers("float", {1, 2 + 0x3p-22, 4}), numbers("float", {1, 2, 4}), {});
   EXPECT_EQ(difference.worst_element, 1U);
   EXPECT_EQ(difference.max_ulp, 3);
+  EXPECT_EQ(
+      compare_buffers(numbers("float", {0.25}), numbers("float", {1e-44}), {.absolute = 0.5}).max_relative,
+      0.5);
 }
 
 TEST(Types, StructsFollowOpenClsLayout) {

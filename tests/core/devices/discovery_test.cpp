@@ -39,6 +39,18 @@ TEST_F(Discovery, ADriverNamedOnlyInOclIcdFilenamesIsFoundAndGetsItsVariables) {
   EXPECT_NE(inventory.find("pocl.2"), nullptr);
 }
 
+TEST_F(Discovery, ALibraryGivenByNameAndByPathIsOneDriver) {
+  ::setenv("OCL_ICD_FILENAMES", builtin_driver_path().filename().c_str(), 1);
+  const DriverSetting findable{.path = builtin_driver_path().filename()};
+  const char* usual = std::getenv("LD_LIBRARY_PATH");
+  const std::string search = usual != nullptr ? usual : "";
+  ::setenv("LD_LIBRARY_PATH", (builtin_driver_path().parent_path().string() + ":" + search).c_str(), 1);
+  const Inventory inventory = Lab({.drivers = {findable}}).discover();
+  ::setenv("LD_LIBRARY_PATH", search.c_str(), 1);
+  EXPECT_EQ(inventory.devices.size(), 1U);
+  EXPECT_THAT(inventory.problems, IsEmpty());
+}
+
 TEST(DeviceIds, TellTwoDriversOfOnePlatformApartWithoutTheirVersions) {
   const Device pocl{.platform = "Portable Computing Language", .driver_version = "9"};
   protocol::Survey survey{

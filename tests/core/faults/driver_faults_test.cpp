@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/support/text.h"
 #include "tests/core/rig/rig.h"
 #include "tests/core/rig/samples.h"
 
@@ -118,8 +119,8 @@ TEST_F(DriverFaults, SeededFaultsCostAtMostOneCell) {
     std::mt19937 random(seed);
     const std::string kind = std::array{"crash", "exit", "error", "garble"}[random() % 4];
     const std::string function = sites[random() % sites.size()].function;
-    const std::string fault =
-        function + " " + kind + " " + std::to_string(1 + random() % (1U << random() % 6));
+    const unsigned calls = 1U << random() % 6;
+    const std::string fault = join({function, kind, std::to_string(1 + random() % calls)}, " ");
     SCOPED_TRACE(fault);
     const Results results = run_with({faulty("bad", fault)});
     injected += struck();

@@ -34,6 +34,7 @@ TEST(ResultsFile, KeepsEveryValue) {
 TEST(ResultsFile, RefusesWhatItCannotRead) {
   const auto error = [](const std::string& text) { return error_of([&] { parse_results(text, "r.json"); }); };
   EXPECT_THAT(error(R"({"format": 2, "cells": 3})"), HasSubstr("r.json: results format 2 is newer"));
+  EXPECT_EQ(error(R"({"format": 1.0, "cells": [], "machines": [{"cpu_threads": 2.0}]})"), "no error");
   EXPECT_THAT(error("[]"), HasSubstr("not a Kernel Lab results file"));
   EXPECT_THAT(error(R"({"format": 1, "cells": [{"samples_ns": ["fast"]}]})"),
               HasSubstr("cells[0].samples_ns: expected a number"));

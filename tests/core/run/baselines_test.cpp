@@ -16,7 +16,8 @@ const std::string c_source =
     "void plain(const float* x, float* y, int n, float a) { for (int i = 0; i < n; ++i) y[i] = a * x[i]; }\n";
 
 TEST_F(Baselines, EachLanguageAndThreadingGetsTheSameInputs) {
-  write("r.c", c_source + R"(#include <omp.h>
+  write("r.c", c_source);
+  write("omp.c", R"(#include <omp.h>
       void parallel(const float* x, float* y, int n, float a) {
         omp_sched_t kind; int chunk;
         omp_get_schedule(&kind, &chunk);
@@ -36,7 +37,7 @@ TEST_F(Baselines, EachLanguageAndThreadingGetsTheSameInputs) {
       run(experiment(
               twice_source,
               "measure.compute_units = [1]\n" + twice_buffers + variant("twice") + baseline("r.c", "plain") +
-                  baseline("r.c", "parallel",
+                  baseline("omp.c", "parallel",
                            "threading = \"openmp\"\nschedule = \"dynamic\"\nchunk = 7\nflags.O2 = \"-O2\"") +
                   baseline("r.cpp", "tasks",
                            "threading = \"tbb\"\npartitioner = \"simple\"\ngrain = 16\nflags.O0 = \"-O0\"") +
