@@ -46,7 +46,7 @@ private:
         return QString::fromStdString(format_count(tick));
       }
       // A round number needs no trailing zeros.
-      static const QRegularExpression zeros(R"(\.0+(?=\D|$))");
+      static const QRegularExpression zeros(R"(\.0+(?=\D|$)|\.\d*[1-9]\K0+(?=\D|$))");
       return QString::fromStdString(format_value(tick, description_.unit)).remove(zeros);
     }
     const int width = axis_.parentPlot()->viewport().width();

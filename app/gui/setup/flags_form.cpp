@@ -90,7 +90,9 @@ void FlagsForm::add_flag_set(const std::string& name) {
   const TomlPath set = {"flags", name};
   const bool limited = document().kind(set) == TomlDocument::Kind::table;
   const TomlPath options = limited ? set / "options" : set;
-  add_heading({}, {});
+  auto* gap = new QWidget;
+  gap->setFixedHeight(4);
+  add_row(nullptr, {gap});
   QLineEdit* key = key_field(set);
   QToolButton* pick = button(name_of(set) + ":pick", "library", "Add or remove flags of the catalogue", {});
   attach_catalogue(

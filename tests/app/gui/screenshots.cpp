@@ -1,7 +1,8 @@
-// kl-screenshots FOLDER [--all]: the manual's pictures. With --all, every view in both themes, for review.
+// kl-screenshots FOLDER [--all] [SCENE...]: the manual's pictures. With --all, every view in both themes.
 
 #include "app/gui/results/chart_panel.h"
 #include "app/gui/support/appearance.h"
+#include "core/support/files.h"
 #include "core/support/paths.h"
 #include "tests/app/gui/rig.h"
 
@@ -62,7 +63,7 @@ void first_run(const Album& album) {
   require(rig.open("nbody"));
   album.review("empty", window);
   require(rig.run());
-  rig.editor().go_to(12);
+  rig.editor().go_to(8);
   album.keep("first-run", window);
   require(
       rig.select({rig.cell({"builtin", "plain", "default"}), rig.cell({"builtin", "plain", "unoptimised"})}));
@@ -121,10 +122,15 @@ void tuning(const Album& album) {
 
 void sample(const Album& album) {
   Rig rig;
-  const std::filesystem::path file = resources_folder() / "samples" / "gpu.json";
-  if (!exists(file)) return;
-  require(rig.open(file));
+  require(rig.open(rig.write("gpu.json", read_file(resources_folder() / "samples" / "gpu.json"))));
   rig.session().results.show_experiment("nbody");
+  require(rig.finished());
+  rig.window->resize(1500, 900);
+  const Cells& cells = rig.session().results.outcome()->analysis.cells_of("nbody");
+  require(rig.select(
+      {*std::ranges::find(cells, "builtin", [&](size_t cell) { return rig.cells()[cell].device; })}));
+  Rig::press("Ctrl+4");
+  rig.editor().go_to(8);
   album.keep("window", rig.window.get());
   every_chart(rig, album, "sample");
 }
@@ -138,5 +144,11 @@ int main(int argc, char** argv) {
   const QApplication application(argc, argv);
   const QStringList arguments = QApplication::arguments();
   const Album album(arguments.value(1, "."), arguments.contains("--all"));
-  for (const auto scene : {first_run, mistakes, tuning, sample}) scene(album);
+  const bool every_scene = arguments.size() - arguments.count("--all") <= 2;
+  for (const auto& [name, scene] : {std::pair<QString, void (*)(const Album&)>("first-run", first_run),
+                                    {"mistakes", mistakes},
+                                    {"tuning", tuning},
+                                    {"sample", sample}}) {
+    if (every_scene || arguments.contains(name)) scene(album);
+  }
 }

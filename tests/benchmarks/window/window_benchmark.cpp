@@ -193,7 +193,7 @@ int main(int argc, char** argv) {
   const PrivateHome home;
   const QApplication application(argc, argv);
   std::cout << std::unitbuf;
-  for (const auto& [name, measure] : {std::pair("start", start),
+  for (const auto& [name, measure] : {std::pair<QString, void (*)()>("start", start),
                                       {"answers", answers},
                                       {"cells", cells},
                                       {"source", source},
