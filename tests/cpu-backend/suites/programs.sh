@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs clinfo, clpeak and CLBlast's tests on one driver.
+# Runs clinfo, clpeak, PyOpenCL's algorithms and CLBlast's tests on one driver.
 # usage: programs.sh DRIVER [REGEX]    REGEX picks programs by name; logs go to $KL_LOGS if it is set
 set -euo pipefail
 # shellcheck source=tests/cpu-backend/suites/suite.sh
@@ -9,6 +9,7 @@ use_only_driver "${1:?usage: programs.sh DRIVER [REGEX]}"
 logs=$(realpath "${KL_LOGS:-$work}")
 export logs
 mkdir -p "$logs"
+PATH=$PATH:$(realpath "$(dirname "$0")")
 
 run_one() {
   local log=$logs/$1.log verdict=pass
@@ -19,8 +20,10 @@ run_one() {
 }
 export -f run_one
 
+require_installed /usr/lib/python3/dist-packages/pyopencl python3-pyopencl
+require_installed /usr/bin/clpeak clpeak
 require_installed "$(command -v clblast_test_xaxpy || echo clblast_test_xaxpy)" clblast-tests
 {
-  printf '%s\n' clinfo clpeak
+  printf '%s\n' clinfo clpeak pyopencl_algorithms.py
   compgen -c clblast_test_ | sort -u
 } | grep -E "${2:-.}" | run_all run_one
