@@ -1,0 +1,5 @@
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page IN LISTS pages ITEMS ${PROJECT_SOURCE_DIR}/README.md)
+  get_filename_component(name ${page} NAME_WE)
+  add_test(NAME Manual.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR} ${page})
+endforeach()
