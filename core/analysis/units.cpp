@@ -19,7 +19,7 @@ std::string format_number(double value) {
 std::string format_count(double value) {
   if (value != std::floor(value) || std::abs(value) >= 1e15) return fmt::format("{:g}", value);
   std::string digits = fmt::format("{:.0f}", std::abs(value));
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
+  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(digits.begin() + at, ',');
   return value < 0 ? "-" + digits : digits;
 }
 

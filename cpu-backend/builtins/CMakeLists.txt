@@ -35,13 +35,14 @@ kl_library_part(image -DBITS=32)
 kl_library_part(half)
 kl_library_part(work_item)
 
-# The driver's own vectoriser works across work-items, and wants scalar code.
+# The driver's own vectoriser works across work-items, and wants scalar code. Some loops can only be unrolled
+# once a kernel has inlined them.
 set(library ${CMAKE_CURRENT_BINARY_DIR}/library.bc)
 add_custom_command(
   OUTPUT ${library} DEPENDS ${library_parts}
   COMMAND ${KL_LLVM_ROOT}/bin/llvm-link ${library_parts} -o unoptimised.bc
-  COMMAND ${KL_LLVM_ROOT}/bin/opt -O2 -vectorize-loops=false -vectorize-slp=false
-          -disable-vector-combine unoptimised.bc -o ${library}
+  COMMAND ${KL_LLVM_ROOT}/bin/clang -c -emit-llvm --target=spir64 -O2 -fno-vectorize -fno-slp-vectorize
+          -mllvm -disable-vector-combine -Wno-pass-failed unoptimised.bc -o ${library}
   VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h families/*.cpp families/*.h)
