@@ -12,6 +12,7 @@ inline QFont chart_font(int pixels = 12, bool bold = false) {
   QFont font = QApplication::font();
   font.setPixelSize(pixels);
   font.setBold(bold);
+  font.setStyleStrategy(QFont::PreferNoShaping);  // a search of a PDF would miss words with ligatures
   return font;
 }
 

@@ -284,10 +284,12 @@ std::string toml_string(std::string_view text) {
 std::string toml_value(std::string_view typed) {
   refuse_deep_keys(typed, "");
   try {
-    // Inside an array, a trailing comment or a second key cannot pass as part of the value.
+    // Inside an array a trailing comment cannot pass as part of the value, nor can a stray bracket outside
+    // one.
     const toml::table parsed = toml::parse("v = [" + std::string(typed) + "]");
     const toml::array& values = *parsed["v"].as_array();
-    const bool one_value = parsed.size() == 1 && values.size() == 1 && split_list(typed).size() == 1;
+    const bool one_value = parsed.size() == 1 && values.size() == 1 && split_list(typed).size() == 1 &&
+                           toml::parse("v = " + std::string(typed)).size() == 1;
     if (one_value && !values[0].is_date() && !values[0].is_time()) return std::string(typed);
   } catch (const toml::parse_error&) {
     return toml_string(typed);

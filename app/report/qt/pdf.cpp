@@ -27,6 +27,7 @@ QFont make_font(int pixels, bool bold = false, const char* family = "DejaVu Sans
   font.setPixelSize(pixels);
   font.setBold(bold);
   font.setHintingPreference(QFont::PreferNoHinting);
+  font.setStyleStrategy(QFont::PreferNoShaping);  // a search would miss words with ligatures
   return font;
 }
 

@@ -95,13 +95,14 @@ private slots:
 
     // The cursor in the source marks that line's instructions, and the reverse.
     auto* code = rig.find<CodeView>("generated_code");
-    EVENTUALLY(code->text().contains("mul"));
+    EVENTUALLY(code->text().contains("mulss"));
     Rig::press("Ctrl+4,Ctrl+G");
     Rig::type("3");
     Rig::press("Return");
-    EVENTUALLY(code->markerFindNext(0, 1 << CodeView::linked) >= 0);
+    const auto product = static_cast<int>(code->text().left(code->text().lastIndexOf("mulss")).count('\n'));
+    EVENTUALLY(code->markersAtLine(product) & (1 << CodeView::linked));
     Rig::press("Ctrl+5");
-    code->go_to(code->markerFindNext(0, 1 << CodeView::linked) + 1);
+    code->go_to(product + 1);
     EVENTUALLY(rig.editor().markerFindNext(0, 1 << CodeView::linked) == 2);
   }
 

@@ -61,7 +61,8 @@ int main(int argc, char** argv) try {
   const std::size_t size = n;
   const auto floats = [&](std::size_t count) { return random_floats(context, count); };
   if (name == "saxpy") {
-    std::cout << median_time(program, "saxpy", {queue, cl::NDRange(size)}, 2.5F, floats(size), floats(size), n);
+    std::cout << median_time(program, "saxpy", {queue, cl::NDRange(size)}, 2.5F, floats(size), floats(size),
+                             n);
   } else if (name == "nbody") {
     std::cout << median_time(program, "nbody_plain", {queue, cl::NDRange(size), cl::NDRange(128)},
                              floats(4 * size), floats(4 * size), n);
