@@ -24,6 +24,8 @@ list(FILTER core_sources EXCLUDE REGEX "/core/worker/")
 list(REMOVE_ITEM core_sources ${base_sources})
 add_library(kl-core STATIC ${core_sources})
 target_link_libraries(kl-core PUBLIC kl-base fmt::fmt tomlplusplus::tomlplusplus PRIVATE ${KL_MUPARSER})
+# dtl has a member function that cannot compile and is never used. Clang, which builds the fuzzers, would refuse it.
+target_compile_options(kl-core PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20>)
 target_precompile_headers(kl-core PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <mutex> <optional> <set>
                           <stop_token> <string> <thread> <vector> <fmt/format.h> <nlohmann/json.hpp>)
 

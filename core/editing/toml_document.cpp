@@ -5,8 +5,6 @@
 
 #include "core/support/toml_reader.h"
 
-#include "core/support/toml_reader.h"
-
 namespace kl {
 namespace {
 

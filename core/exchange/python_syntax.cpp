@@ -1,5 +1,7 @@
 #include "core/exchange/python_syntax.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -149,7 +151,7 @@ private:
     std::string text = take("not") ? "!(" : "(";
     expect("in");
     for (const double value : list())
-      text = checked(join({text + item, "==", format_exact(value), "|| "}, " "));
+      text = checked(fmt::format("{}{} == {} || ", text, item, format_exact(value)));
     return text.ends_with('(') ? text + "0)" : text.replace(text.size() - 4, 4, ")");
   }
 

@@ -196,6 +196,7 @@ Table table_of(const Measure& measure, Question question) {
   table.flag("launch_costs", measure.launch_costs, question == Question::launch_cost)
       .flag("peaks", measure.peaks, question == Question::roofline);
   std::vector<Expression> units;
+  units.reserve(measure.compute_units.size());
   for (const int count : measure.compute_units) units.push_back({std::to_string(count)});
   if (!units.empty()) {
     table.add("compute_units", spell(units));

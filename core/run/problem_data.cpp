@@ -126,8 +126,8 @@ std::string ProblemData::contents(std::size_t buffer, const Fill& fill, const pr
 }
 
 std::string ProblemData::keep(std::string bytes) {
-  const std::string name = content_hash(bytes);
-  blobs_.try_emplace(name, std::move(bytes));
+  std::string name = content_hash(bytes);
+  if (!blobs_.contains(name)) blobs_[name] = std::move(bytes);
   return name;
 }
 

@@ -15,6 +15,10 @@ std::string clean_text(std::string_view bytes, const std::string& file);
 std::string valid_utf8(std::string_view bytes);
 
 std::string_view trim(std::string_view text);
+/// What a C function wrote into `text`.
+inline std::string before_nul(const std::string& text) {
+  return text.substr(0, text.find('\0'));
+}
 std::string lower_case(std::string_view text);
 /// Keeps empty pieces; the empty text has no pieces.
 std::vector<std::string> split(std::string_view text, char separator);

@@ -27,7 +27,7 @@ std::string scaled(double value, double step, std::span<const char* const> prefi
 std::string format_significant(double value) {
   if (value == 0) return "0";
   if (!std::isfinite(value)) return spelled(value);
-  const std::string scientific = spelled(value, std::chars_format::scientific, 2);
+  std::string scientific = spelled(value, std::chars_format::scientific, 2);
   const int exponent = std::stoi(scientific.substr(scientific.find('e') + 1));
   if (exponent < -3 || exponent > 6) return scientific;
   std::from_chars(scientific.data(), scientific.data() + scientific.size(), value);

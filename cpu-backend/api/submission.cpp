@@ -18,8 +18,8 @@ private:
   std::function<void(ThreadTeam&)> work_;
 };
 
-const Memory& root_of(const Memory& memory) {
-  return memory.parent ? root_of(*memory.parent) : memory;
+const Memory* root_of(const Memory* memory) {
+  return memory->parent ? root_of(&*memory->parent) : memory;
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ void Submission::submit(const Ref<Event>& command, bool blocking, Role role) con
 void Submission::submit_copy(cl_command_type type, bool blocking, const Place& to, const Place& from,
                              const BoxSize& size) const {
   if (to.owner && from.owner) {
-    require(&root_of(*to.owner) != &root_of(*from.owner) || !boxes_overlap(to.box, from.box, size),
+    require(root_of(to.owner) != root_of(from.owner) || !boxes_overlap(to.box, from.box, size),
             CL_MEM_COPY_OVERLAP, "source and destination overlap");
   } else {
     (to.owner ? to.owner : from.owner)->require_host_access(!to.owner, !from.owner);

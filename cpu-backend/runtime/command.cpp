@@ -93,7 +93,7 @@ void Command::notify(int status) {
   for (const int threshold : {submitted, running, complete}) {
     if (status > threshold) return;
     std::unique_lock lock(listeners_mutex);
-    // By index, since a listener may add others.
+    // NOLINTNEXTLINE(modernize-loop-convert): a listener may add others.
     for (std::size_t i = 0; i < listeners_.size(); ++i) {
       if (listeners_[i].threshold != threshold || !listeners_[i].call) continue;
       {

@@ -110,9 +110,8 @@ void SourceEditor::adopt_conventions(std::string_view file) {
   byte_order_mark_ = file.starts_with(byte_order_mark);
   setEolMode(contains(file, "\r\n") ? EolWindows : EolUnix);
   setIndentationsUseTabs(contains(file, "\n\t"));
-  const bool by_four =
-      contains(file, "\n    ") &&
-      !QString::fromLatin1(file.data(), std::ssize(file)).contains(QRegularExpression("\n  \\S"));
+  const bool by_four = contains(file, "\n    ") &&
+                       !QString::fromLatin1(QByteArrayView(file)).contains(QRegularExpression("\n  \\S"));
   setIndentationWidth(indentationsUseTabs() || by_four ? 4 : 2);
 }
 

@@ -15,8 +15,7 @@ constexpr double widest_linear_range = 40;
 
 QString verdict_text(const Comparison& comparison) {
   const double speed = comparison.speed.value;
-  const QString ratio =
-      qs(format_ratio(speed >= 1 ? speed : 1 / speed)) + (speed >= 1 ? " faster" : " slower");
+  QString ratio = qs(format_ratio(speed >= 1 ? speed : 1 / speed)) + (speed >= 1 ? " faster" : " slower");
   switch (comparison.verdict) {
     case Verdict::same:
       return "the same";

@@ -122,6 +122,7 @@ private:
   void show_settings(const Settings& settings) {
     for (const DriverSetting& driver : settings.drivers) {
       std::vector<std::string> variables;
+      variables.reserve(driver.environment.size());
       for (const auto& [name, value] : driver.environment) variables.push_back(join({name, value}, "="));
       drivers_->append({driver.path, driver.name, quoted_words(variables)});
     }

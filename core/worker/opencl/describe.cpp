@@ -45,7 +45,7 @@ constexpr std::array float_configs{KL_PROPERTY(CL_DEVICE_SINGLE_FP_CONFIG),
 #undef KL_PROPERTY
 
 std::string tidy(const std::string& text) {
-  return valid_utf8(trim(text.c_str()));
+  return valid_utf8(trim(before_nul(text)));
 }
 
 /// Empty for what the device does not know.

@@ -58,7 +58,7 @@ std::vector<std::string> natural_fields(const Json& type, std::vector<StructType
 
 /// The type's name in an experiment. What has no natural layout, such as a union, becomes a struct of bytes.
 std::string declare(const Json& type, std::vector<StructType>& structs) {
-  const std::string scalar =
+  std::string scalar =
       type.value("scalar", "") + (type.at("kind") == "vector" ? type.at("count").dump() : "");
   if (builtin_type(scalar)) return scalar;
   std::vector<std::string> fields = natural_fields(type, structs);

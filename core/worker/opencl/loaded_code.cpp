@@ -51,8 +51,8 @@ void describe_loaded_code(const std::set<std::string>& libraries, Build& build) 
       // Constants are in the segments that can only be read.
       if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the dynamic loader gives addresses as integers.
-      hashes +=
-          content_hash({reinterpret_cast<const char*>(library.dlpi_addr + segment.p_vaddr), segment.p_memsz});
+      const auto* start = reinterpret_cast<const char*>(library.dlpi_addr + segment.p_vaddr);
+      hashes += content_hash({start, segment.p_memsz});
     }
     paths[std::filesystem::path(library.dlpi_name).filename().string() + hashes] = library.dlpi_name;
   });

@@ -48,7 +48,7 @@ KernelParameter read_parameter(const Target& target, const cl::Kernel& kernel, c
       CL_SUCCESS)
     return parameter;
   parameter.name = as_written(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index));
-  const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index).c_str();
+  const std::string type = before_nul(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
   parameter.type = trim(type.substr(0, type.find('*')));
   const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
   if (access != CL_KERNEL_ARG_ACCESS_NONE && !contains(type, "*") && contains(type, "image")) {
@@ -88,7 +88,7 @@ public:
     Build& build = reply_.build;
     build.time_ns = watch.nanoseconds();
     build.options = request.options;
-    build.log = bounded_log(trim(program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.device).c_str()));
+    build.log = bounded_log(trim(before_nul(program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.device))));
     build.diagnostics = parse_diagnostics(build.log, file_);
     reply_.built = code == CL_SUCCESS;
     if (!reply_.built) {
@@ -182,7 +182,7 @@ private:
   }
 
   void read_kernels() {
-    const std::string names = program_.getInfo<CL_PROGRAM_KERNEL_NAMES>().c_str();
+    const std::string names = before_nul(program_.getInfo<CL_PROGRAM_KERNEL_NAMES>());
     for (const std::string& symbol : split(names, ';')) {
       const std::string name = as_written(symbol);
       const cl::Kernel& kernel = kernels_[name] = cl::Kernel(program_, symbol.c_str());

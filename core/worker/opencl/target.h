@@ -8,7 +8,7 @@
 namespace kl::worker {
 
 /// A device, or some of its compute units, ready for work. It lasts as long as the server.
-struct Target {
+struct Target {  // NOLINT(bugprone-exception-escape): assigning a handle releases one, which can throw
   Device description;
   cl::Device device;
   cl::Context context;

@@ -61,7 +61,7 @@ private slots:
     QPainter painter(&picture);
     QSvgRenderer(QByteArray::fromStdString(charts::render_svg(chart, size))).render(&painter);
     const double start = origin > 0 ? plot.xAxis->coordToPixel(origin) : plot.axisRect()->left();
-    QVERIFY2(start < size.width() / 2 || origin > 0, "a long label must leave the bars room");
+    QVERIFY2(start < size.width() / 2.0 || origin > 0, "a long label must leave the bars room");
     for (const ChartPoint& point : chart.series[0].points) {
       const auto [left, right] = inked(picture, static_cast<int>(plot.yAxis->coordToPixel(point.key)));
       const double end = plot.xAxis->coordToPixel(point.value);

@@ -33,7 +33,7 @@ cl::Buffer random_floats(const cl::Context& context, std::size_t count) {
 
 template <class... Arguments>
 cl_ulong median_time(const cl::Program& program, const char* name, const cl::EnqueueArgs& launch,
-                     Arguments... arguments) {
+                     const Arguments&... arguments) {
   cl::KernelFunctor<Arguments...> kernel(program, name);
   std::vector<cl_ulong> times;
   for (int i = 0; i < 201; ++i) {

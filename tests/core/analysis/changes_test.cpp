@@ -79,6 +79,7 @@ TEST(Changes, NothingInCommonIsAnErrorAndNotAPass) {
 
 std::vector<std::string> devices_of_cells(const Results& results) {
   std::vector<std::string> ids;
+  ids.reserve(results.cells.size());
   for (const Cell& cell : results.cells) ids.push_back(results.find_device(cell.device)->id);
   return ids;
 }

@@ -39,7 +39,7 @@ std::vector<std::uint32_t> output_of(Runner& runner, const std::string& launch) 
   std::istringstream(launch) >> range.global[0] >> range.global[1] >> range.global[2] >> slash >>
       range.local[0] >> range.local[1] >> range.local[2];
   std::vector<std::uint32_t> input(length);
-  std::ranges::generate(input, std::mt19937(7));  // NOLINT(bugprone-random-generator-seed): repeatable
+  std::ranges::generate(input, std::mt19937(7));
   GuardedWords in(input);
   GuardedWords out{std::vector<std::uint32_t>(length)};
   runner.run(range, {&out, &in, length});

@@ -9,7 +9,7 @@ namespace {
 
 TEST(Tiling, TilesCoverTheRangeWithinTheRule) {
   const TileRule rule{.grouped = false, .axes = {1, 0, 2}, .capacity = {32, 128, 1}, .granule = {4, 16, 1}};
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable
+  std::mt19937 random(1);
   for (int trial = 0; trial < 2000; ++trial) {
     const NdRange range{.global = {random() % 300 + 1, random() % 3000 + 1, random() % 3 + 1}};
     const LaunchGeometry geometry = cut_into_tiles(rule, range, random() % 40 + 1);

@@ -14,7 +14,7 @@ namespace kl::cpu {
 namespace {
 
 TEST(WorkShares, DealsEveryTaskOnceInAnyOrderOfClaims) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   for (int trial = 0; trial < 300; ++trial) {
     const std::uint64_t first = random() % 10;
     const unsigned members = 1 + random() % 20;

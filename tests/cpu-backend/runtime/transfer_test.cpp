@@ -28,7 +28,7 @@ protected:
     return bytes;
   }
 
-  std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random{1};
   ThreadTeam team{ThreadTeam::available_threads()};
 };
 
