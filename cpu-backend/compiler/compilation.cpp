@@ -34,6 +34,11 @@ Compilation::Compilation(const ProgramIr& program, const KernelInfo& kernel, con
   context.setDiagnosticHandler(std::make_unique<ThrowOnError>());
 }
 
+bool Compilation::lacks_items() const {
+  if (layout.tiling.grouped) return *max_element(layout.tiling.capacity) < 3;
+  return facts.few_items && options.vector_width == 0;
+}
+
 std::uint64_t Compilation::reserve_scratch(std::uint64_t bytes, std::uint64_t alignment) {
   const std::uint64_t offset = alignTo(layout.fixed_scratch, alignment);
   layout.fixed_scratch = offset + bytes;

@@ -52,11 +52,20 @@ struct Compilation {
   std::vector<Tally> tallies;
   std::vector<Remark> remarks;
 
+  /// Whether there are too few work-items to fill lanes: in a group, or in the launch once each core has its
+  /// share.
+  bool lacks_items() const;
+
   /// Reserves scratch memory, and gives its offset.
   std::uint64_t reserve_scratch(std::uint64_t bytes, std::uint64_t alignment = 64);
 
   /// Records a decision at the source line of `where`, or of the kernel when that has none.
   void remark(const llvm::Instruction* where, const char* kind, const llvm::Twine& text);
 };
+
+/// Whether passes whose time grows with the square of the number of branches would take minutes.
+inline bool is_huge(const llvm::Function& function) {
+  return function.size() > 2500;
+}
 
 }  // namespace kl::cpu

@@ -82,13 +82,17 @@ struct KernelCode::State {
     return *stable;
   }
 
-  const std::shared_ptr<const LoadedVariant>& variant_for(const LaunchRequest& request) {
+  const std::shared_ptr<const LoadedVariant>& variant_for(const LaunchRequest& request, unsigned threads) {
+    const Extent& size = request.range.global;
+    const bool few_items =
+        llvm::SaturatingMultiply(llvm::SaturatingMultiply(size[0], size[1]), size[2]) <= 2 * threads;
     for (const auto& variant : variants)
       if ((!variant->layout.needs_local_size || variant->facts.local == request.range.local) &&
-          variant->facts.admits(kernel, request))
+          variant->facts.few_items == few_items && variant->facts.admits(kernel, request))
         return variant;
 
-    const Specialisation facts = facts_for(request);
+    Specialisation facts = facts_for(request);
+    facts.few_items = few_items;
     const Variant variant = find_or_compile(*program, kernel, facts);
     for (const Remark& remark : variant.remarks)
       if (std::ranges::find(remarks, remark) == remarks.end()) remarks.push_back(remark);
@@ -112,7 +116,7 @@ Extent KernelCode::choose_local_size(const NdRange& range, unsigned threads) con
 
 PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned threads) {
   const std::scoped_lock lock(state_->mutex);
-  const auto& variant = state_->variant_for(request);
+  const auto& variant = state_->variant_for(request, threads);
   if (state_->latest != variant) state_->latest = variant;
   LaunchGeometry geometry = cut_into_tiles(variant->layout.tiling, request.range, threads);
   for (unsigned i = 0; i < variant->layout.tally_count; ++i)

@@ -13,6 +13,7 @@
 #include "cpu-backend/compiler/passes/bind_launch.h"
 #include "cpu-backend/compiler/passes/build_entry.h"
 #include "cpu-backend/compiler/passes/choose_tiling.h"
+#include "cpu-backend/compiler/passes/estimate_roots.h"
 #include "cpu-backend/compiler/passes/fold_image_formats.h"
 #include "cpu-backend/compiler/passes/guard_division.h"
 #include "cpu-backend/compiler/passes/inline_calls.h"
@@ -38,17 +39,22 @@ void fold_constants(Compilation& c) {
   c.optimiser.run(*c.item, "lower-expect,early-cse,simplifycfg");
 }
 
+void hoist(Compilation& c, Function& function, const std::string& loop_passes) {
+  if (!is_huge(function)) c.optimiser.run(function, "loop-mssa(" + loop_passes + ")");
+}
+
 // Nothing here threads jumps or unswitches loops: work-items must agree on which barrier they are at.
 void simplify(Compilation& c) {
-  c.optimiser.run(
-      *c.item,
-      "combine,simplifycfg,loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg,loop-simplify");
+  c.optimiser.run(*c.item, "combine,simplifycfg");
+  hoist(c, *c.item, "licm<no-allowspeculation>,loop-rotate,licm");
+  c.optimiser.run(*c.item, "simplifycfg,loop-simplify");
 }
 
 void optimise_item(Compilation& c) {
   c.optimiser.run(*c.item,
-                  "gvn<no-pre;no-load-pre>,correlated-propagation,combine,simplifycfg<hoist-common-insts>,"
-                  "loop-mssa(licm),dse,adce");
+                  "gvn<no-pre;no-load-pre>,correlated-propagation,combine,simplifycfg<hoist-common-insts>");
+  hoist(c, *c.item, "licm");
+  c.optimiser.run(*c.item, "dse,adce");
 }
 
 void promote_arrays(Compilation& c) {
@@ -56,9 +62,9 @@ void promote_arrays(Compilation& c) {
 }
 
 void optimise_entry(Compilation& c) {
-  c.optimiser.run(
-      *c.entry,
-      "sroa,early-cse,simplifycfg,combine,loop-mssa(licm),loop(indvars,loop-deletion),early-cse,simplifycfg");
+  c.optimiser.run(*c.entry, "sroa,early-cse,simplifycfg,combine");
+  hoist(c, *c.entry, "licm");
+  c.optimiser.run(*c.entry, "loop(indvars,loop-deletion),early-cse,simplifycfg");
 }
 
 struct Pass {
@@ -92,6 +98,7 @@ constexpr std::array pipeline{
     Pass{"lanes", plan_lanes, false},
     Pass{"entry", build_entry, false},
     Pass{"optimise-entry", optimise_entry},
+    Pass{"roots", estimate_roots},
     Pass{"masks", widen_masks},
     Pass{"rare-calls", shield_rare_calls},
 };

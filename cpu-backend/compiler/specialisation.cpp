@@ -178,7 +178,7 @@ std::string Specialisation::key() const {
     add(global[d]);
     add(granule[d]);
   }
-  for (bool fact : {zero_offset, narrow_ids, small_memory, aligned_memory}) add(fact);
+  for (bool fact : {zero_offset, narrow_ids, small_memory, aligned_memory, few_items}) add(fact);
   for (const Argument& arg : args) {
     add(arg.value);
     add(arg.overlap_class);

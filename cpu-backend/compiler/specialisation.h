@@ -33,6 +33,9 @@ struct Specialisation {
   bool narrow_ids = false;      ///< every global id is below 2^31
   bool small_memory = false;    ///< every buffer is below 1 GiB, so a valid offset fits 31 bits with room
   bool aligned_memory = false;  ///< every buffer starts at a multiple of 16 bytes
+  /// There are at most two work-items for each thread, as in a kernel written for a CPU. This is never given
+  /// up: such launches have variants of their own.
+  bool few_items = false;
   std::vector<Argument> args;
 
   /// What holds for every launch with this local size.
@@ -40,7 +43,7 @@ struct Specialisation {
   /// Everything that is true of this launch.
   static Specialisation exact(const KernelInfo& kernel, const LaunchRequest& request);
 
-  /// Whether the facts hold for `request`, apart from the local size.
+  /// Whether the facts hold for `request`, apart from the local size and `few_items`.
   bool admits(const KernelInfo& kernel, const LaunchRequest& request) const;
   /// Keeps only the facts that also hold for `request`, and takes its local size.
   void generalise(const KernelInfo& kernel, const LaunchRequest& request);

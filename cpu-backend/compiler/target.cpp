@@ -1,8 +1,10 @@
 #include "cpu-backend/compiler/target.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -72,8 +74,12 @@ Target::Target(const CodeOptions& options) {
 
   const auto has = [&](StringRef list) { return machine_->getMCSubtargetInfo()->checkFeatures(list); };
   if (has("+avx512f,+avx512vl,+avx512bw,+avx512dq"))
-    traits_ = {
-        .vector_bytes = 64, .registers = 32, .mask_registers = true, .masked_words = true, .gathers = true};
+    traits_ = {.vector_bytes = 64,
+               .registers = 32,
+               .mask_registers = true,
+               .masked_words = true,
+               .gathers = true,
+               .estimates_roots = true};
   else if (has("+avx"))
     traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2")};
 }
@@ -88,6 +94,25 @@ unsigned Target::saving_convention() const {
   // The first saves sixteen of AVX-512's registers; the second saves all others, but only their low halves
   // there.
   return traits_.mask_registers ? CallingConv::Intel_OCL_BI : CallingConv::PreserveAll;
+}
+
+Value* Target::estimate_inverse_root(IRBuilderBase& b, Value* x) {
+  const auto* type = dyn_cast<FixedVectorType>(x->getType());
+  if (!type) return b.CreateExtractElement(estimate_inverse_root(b, b.CreateVectorSplat(4, x)), uint64_t{0});
+  const unsigned count = type->getNumElements();
+  const unsigned lanes = std::clamp<unsigned>(PowerOf2Ceil(count), 4, 16);
+  const Intrinsic::ID id = lanes == 4   ? Intrinsic::x86_avx512_rsqrt14_ps_128
+                           : lanes == 8 ? Intrinsic::x86_avx512_rsqrt14_ps_256
+                                        : Intrinsic::x86_avx512_rsqrt14_ps_512;
+  SmallVector<Value*> parts;
+  for (unsigned first = 0; first < count; first += lanes) {
+    const unsigned used = std::min(lanes, count - first);
+    Value* part = b.CreateShuffleVector(x, createSequentialMask(first, used, lanes - used));
+    Value* all = Constant::getAllOnesValue(b.getIntNTy(std::max(lanes, 8U)));
+    parts.push_back(
+        b.CreateShuffleVector(b.CreateIntrinsic(id, {part, part, all}), createSequentialMask(0, used, 0)));
+  }
+  return parts.size() == 1 ? parts.front() : concatenateVectors(b, parts);
 }
 
 void Target::adopt(Module& module) const {

@@ -6,8 +6,10 @@
 #include "cpu-backend/compiler/program_ir.h"
 
 namespace llvm {
+class IRBuilderBase;
 class Module;
 class TargetMachine;
+class Value;
 }  // namespace llvm
 
 namespace kl::cpu {
@@ -19,6 +21,7 @@ struct TargetTraits {
   bool mask_registers = false;  ///< masks have registers of their own, and every access can take one
   bool masked_words = false;    ///< contiguous accesses of 4- and 8-byte elements can take a mask
   bool gathers = false;
+  bool estimates_roots = false;  ///< to 14 bits, for subnormal numbers too
 
   /// How many 32-bit values fill a register.
   unsigned lanes() const { return vector_bytes / 4; }
@@ -38,6 +41,9 @@ public:
 
   /// The calling convention in which the callee saves the most vector registers.
   unsigned saving_convention() const;
+
+  /// `1 / sqrt(x)` of a float or a vector of them, where `estimates_roots`. Every width gives the same bits.
+  static llvm::Value* estimate_inverse_root(llvm::IRBuilderBase& b, llvm::Value* x);
 
   /// Makes a `spir64` module one for this target.
   void adopt(llvm::Module& module) const;

@@ -108,9 +108,11 @@ private:
     // Dividing by less than a vector's length changes the result within every vector.
     const bool coarse = *b == 0 && (!small || constant->uge(operation.isShift() ? 4 : 16));
     switch (operation.getOpcode()) {
+      case Instruction::Xor:
+        if (constant && constant->isMask()) return -*a;
+        [[fallthrough]];
       case Instruction::Add:
       case Instruction::Or:
-      case Instruction::Xor:
         return *a + *b;
       case Instruction::Sub:
         return *a - *b;

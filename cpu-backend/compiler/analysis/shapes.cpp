@@ -197,8 +197,9 @@ Stride Shapes::of_low_bits(const BinaryOperator& operation, unsigned axis) const
     case Instruction::And:
       return none ? Stride{} : all ? kept : Stride::varying();
     case Instruction::Or:
-    case Instruction::Xor:
       return none ? kept : Stride::varying();
+    case Instruction::Xor:  // LLVM's spelling of `n - 1 - i`, when n is a power of two
+      return none ? kept : all ? stepping(-step, true) : Stride::varying();
     case Instruction::LShr:
     case Instruction::AShr:
       return constant >= bits ? Stride{} : Stride::varying();

@@ -76,8 +76,9 @@ public:
         region_.lanes.rows == 1)
       narrow();
     if (obstacle.reason) {
-      if (compilation_.options.optimise && may_vectorise() && reach(0) < min_width && region_.bounds.empty())
-        compilation_.optimiser.run(function_, "loop-vectorize,slp-vectorizer");
+      if (compilation_.options.optimise && may_vectorise() && region_.bounds.empty() &&
+          (reach(0) < min_width || compilation_.lacks_items() || compilation_.keeps_vectors))
+        vectorise_own_loops();
       compilation_.remark(obstacle.where, "scalar",
                           Twine("runs one work-item at a time: ") + obstacle.reason);
       return;
@@ -95,6 +96,14 @@ public:
 private:
   bool may_vectorise() const {
     return compilation_.options.vectorise && compilation_.options.vector_width != 1;
+  }
+
+  void vectorise_own_loops() {
+    // Hints against unrolling would also keep a loop to one register for each value.
+    for (BasicBlock& block : function_) block.getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+    compilation_.optimiser.run(function_,
+                               "simplifycfg<hoist-common-insts;sink-common-insts>,combine,loop(indvars),loop-"
+                               "vectorize,slp-vectorizer");
   }
 
   /// The most work-items along an axis of a tile.
@@ -118,9 +127,10 @@ private:
     if (!options.optimise) return {nullptr, "optimisation is off"};
     if (!may_vectorise()) return {nullptr, "the options ask for that"};
     if (compilation_.keeps_vectors) return {nullptr, "its own vector types already fill the registers"};
-    if (reach(0) < min_width - 1)
+    if (reach(0) < min_width - 1 || compilation_.lacks_items())
       return {nullptr, tiling_.grouped ? "the work-groups are too small to fill a vector"
-                                       : "there are too few work-items to fill a vector"};
+                                       : "there are too few work-items to give each core a vector"};
+    if (is_huge(function_)) return {nullptr, "it has so many branches that vectorising would take too long"};
     if (compilation_.private_bytes > max_private_bytes)
       return {nullptr, "its private arrays are too large to have a copy for each lane"};
 

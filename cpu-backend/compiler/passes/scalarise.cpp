@@ -17,6 +17,8 @@ namespace kl::cpu {
 namespace {
 
 constexpr std::uint64_t max_unrolled_words = 32;
+/// In operations on components.
+constexpr std::uint64_t long_calculation = 3000;
 
 void expand_block_operation(MemIntrinsic& operation) {
   const auto* length = dyn_cast<ConstantInt>(operation.getLength());
@@ -104,11 +106,14 @@ bool is_written_in_vectors(const Compilation& compilation) {
 
   double whole = 0;
   double split = 0;
+  std::uint64_t components = 0;
+  std::uint64_t vectors = 0;
   for (const Instruction& instruction : instructions(compilation.item)) {
     const bool accesses =
         isa<LoadInst, StoreInst>(instruction) && getLoadStoreAddressSpace(&instruction) != 0;
     if (!accesses && !instruction.getType()->isFPOrFPVectorTy() && !instruction.getType()->isVectorTy())
       continue;
+    if (isa<InsertElementInst, ExtractElementInst>(instruction)) continue;  // round a built-in's components
     Type* type = accesses ? getLoadStoreType(&instruction) : instruction.getType();
     const double bytes = instruction.getDataLayout().getTypeStoreSize(type);
     const double weight = std::pow(16, loops.getLoopDepth(instruction.getParent()));
@@ -116,8 +121,16 @@ bool is_written_in_vectors(const Compilation& compilation) {
     // One work-item at a time, arithmetic often waits for its own results.
     whole += weight * std::ceil(registers) * (accesses ? 1 : 1.5);
     split += weight * registers * (accesses && bytes > 16 ? 5 : 1);
+    if (const auto* vector = dyn_cast<FixedVectorType>(type); vector && bytes >= 16) {
+      components += vector->getNumElements();
+      ++vectors;
+    }
   }
-  return whole < split;
+  // With no lanes to fill, splitting would leave scalar code.
+  if (vectors > 0 && compilation.lacks_items()) return true;
+  // Each component takes a register, so a long calculation on wide vectors would live in memory.
+  const bool spills = components > long_calculation && components >= 6 * vectors;
+  return whole < split * (spills ? 3 : 1);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ constexpr std::uint64_t min_row = 64;
 constexpr unsigned streaming_turn = 8;
 /// Rows that share their loads find them in the cache, so longer turns are better.
 constexpr unsigned sharing_turn = 32;
+constexpr const char* column_mark = "kl.column";
 
 /// Wraps `loop` in another that yields after every `turn` iterations.
 void strip_mine(Loop& loop, unsigned turn) {
@@ -51,6 +52,14 @@ void strip_mine(Loop& loop, unsigned turn) {
   left->addIncoming(fewer, next);
 }
 
+void mark_column_loads(const Loop& loop) {
+  for (BasicBlock* block : loop.blocks())
+    for (Instruction& instruction : *block)
+      if (isa<LoadInst>(instruction) &&
+          getLoadStoreAddressSpace(&instruction) == static_cast<unsigned>(AddressSpace::global))
+        instruction.setMetadata(column_mark, MDNode::get(block->getContext(), {}));
+}
+
 bool waits_on_others(const Loop& loop) {
   return any_of(loop.blocks(), [](const BasicBlock* block) {
     return any_of(*block, [](const Instruction& i) {
@@ -73,6 +82,10 @@ bool leads_to_work(const BasicBlock& start) {
 }
 
 }  // namespace
+
+bool reads_in_turns(const Instruction& load) {
+  return load.hasMetadata(column_mark);
+}
 
 void separate_loop_tails(Compilation& compilation) {
   Function& item = *compilation.item;
@@ -114,6 +127,7 @@ void schedule_loops(Compilation& compilation) {
     compilation.remark(loop->getLoopLatch()->getTerminator(), "schedule",
                        "work-items take turns of " + Twine(turn) +
                            " iterations in this loop, so that memory is read row by row");
+    if (turn == streaming_turn) mark_column_loads(*loop);
     strip_mine(*loop, turn);
   }
   if (!chosen.empty()) compilation.optimiser.run(item, canonical_control_flow);

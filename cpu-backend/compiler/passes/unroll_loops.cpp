@@ -90,7 +90,7 @@ void unroll_short_loops(Compilation& compilation) {
 }
 
 void unroll_row_walks(Compilation& compilation) {
-  if (compilation.keeps_vectors) return;
+  if (compilation.keeps_vectors || compilation.lacks_items()) return;
   Function& item = *compilation.item;
   const Shapes shapes(item, lane_axis(compilation, item, compilation.target.traits().lanes()),
                       compilation.facts.small_memory);

@@ -6,6 +6,7 @@
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/passes/schedule_loops.h"
 #include "cpu-backend/compiler/passes/stream_stores.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/transpose.h"
@@ -179,6 +180,7 @@ Value* WideAccess::load() {
   } else if (stride.step % size_ == 0) {
     Value* first = b_.form(address_, row_.index);
     const std::int64_t spacing = stride.step / size_;
+    if (spacing == 1 && reads_in_turns(access_)) fetch_ahead(first);
     if (!is_record() && std::abs(spacing) == 1) return load_run(first, spacing < 0);
     if (spacing > 0 && spacing <= 4 && stride.step * b_.lanes.width <= 1024) {
       const auto unmasked = [&] { return is_record() ? load_each(nullptr) : load_spaced(first, spacing); };
@@ -190,6 +192,17 @@ Value* WideAccess::load() {
                           is_record() ? "each work-item loads its own 16 bytes from a scattered address"
                                       : "neighbouring work-items load from scattered addresses");
   return load_scattered();
+}
+
+/// Asks for the lines that later work-items of the row will read.
+void WideAccess::fetch_ahead(Value* first) {
+  constexpr std::int64_t line = 64;
+  const std::int64_t bytes = size_ * b_.lanes.width;
+  for (std::int64_t offset = 0; offset < bytes; offset += line) {
+    Value* ahead = b_.CreatePtrAdd(first, b_.getInt64(std::max(2 * bytes, 4 * line) + offset));
+    b_.CreateIntrinsic(Intrinsic::prefetch, ahead->getType(),
+                       {ahead, b_.getInt32(0), b_.getInt32(3), b_.getInt32(1)});
+  }
 }
 
 Value* WideAccess::load_run(Value* first, bool backwards) {

@@ -49,6 +49,7 @@ private:
   /// The access to one vector's worth of a run of flat records, and its address.
   std::pair<WideAccess, llvm::Value*> flat_part(unsigned part) const;
 
+  void fetch_ahead(llvm::Value* first);
   llvm::Value* load_run(llvm::Value* first, bool backwards);
   llvm::Value* load_spaced(llvm::Value* first, unsigned spacing);
   llvm::Value* load_scattered();

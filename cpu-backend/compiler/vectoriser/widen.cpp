@@ -88,7 +88,7 @@ private:
 
   Value* varying() {
     Instruction* copy = instruction_.clone();
-    copy->dropUnknownNonDebugMetadata();
+    copy->dropUnknownNonDebugMetadata({LLVMContext::MD_fpmath});
     const bool is_address = isa<GetElementPtrInst>(copy);
     bool any_wide = false;
     for (unsigned i = copy->getNumOperands(); i-- > 0;) {

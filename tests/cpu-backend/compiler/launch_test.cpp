@@ -94,7 +94,7 @@ TEST(Variants, ChangingSizesAreBoundedToo) {
     variants.insert(runner.run(line(size, size), {&out, &in, 4U}).code);
     EXPECT_EQ(out.words(), Words(size, 5));
   }
-  EXPECT_EQ(variants.size(), 2);
+  EXPECT_EQ(variants.size(), 3) << "the first size, any size, and a few work-items";
 }
 
 TEST(Variants, BuffersThatComeToOverlapGetTheirOwn) {
