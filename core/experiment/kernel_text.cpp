@@ -128,8 +128,8 @@ std::vector<std::uint64_t> KernelText::local_array_extents() const {
   for (std::size_t at = 0; (at = declaration.find('[', at)) != npos;) {
     std::string_view text = trim(declaration.substr(++at));
     if (const auto macro = macros.find(word_at(text)); macro != macros.end()) {
-      text = trim(macro->second.text.substr(find_word(macro->second.text, macro->first) + 1)
-                      .substr(macro->first.size() - 1));
+      const std::string_view line = macro->second.text;
+      if (word_at(line) == "define") text = trim(trim(line.substr(6)).substr(macro->first.size()));
     }
     if (leading_number(text) == 0) break;
     extents.push_back(leading_number(text));

@@ -82,6 +82,7 @@ Target::Target(const CodeOptions& options) {
                .estimates_roots = true};
   else if (has("+avx"))
     traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2")};
+  traits_.quick_gathers = traits_.mask_registers && !machine_->getTargetCPU().starts_with("znver");
 }
 
 Target::~Target() = default;

@@ -21,6 +21,7 @@ struct TargetTraits {
   bool mask_registers = false;  ///< masks have registers of their own, and every access can take one
   bool masked_words = false;    ///< contiguous accesses of 4- and 8-byte elements can take a mask
   bool gathers = false;
+  bool quick_gathers = false;    ///< they, and scatters, beat an instruction for each lane
   bool estimates_roots = false;  ///< to 14 bits, for subnormal numbers too
 
   /// How many 32-bit values fill a register.

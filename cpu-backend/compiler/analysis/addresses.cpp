@@ -124,6 +124,9 @@ private:
         return *a == 0 && *b == 0 ? Guess(0) : std::nullopt;
       case Instruction::And:
         if (*a != 0 && *b != 0) return std::nullopt;
+        // A mask that cuts through a vector's own bits gives neither one value nor a run.
+        if (constant && *a != 0 && (constant->getSExtValue() & 7) % 7 != 0 && std::abs(*a) == 1)
+          return std::nullopt;
         return clears_low_bits(operation.getOperand(*b == 0)) ? 0 : *a + *b;
       case Instruction::URem:
       case Instruction::SRem:

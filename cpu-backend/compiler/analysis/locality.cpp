@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/program_ir.h"
 #include "cpu-backend/compiler/work_item.h"
 
@@ -99,6 +100,27 @@ bool walks_columns(const Loop& loop, const Shapes& shapes, ScalarEvolution& evol
     }
   }
   return false;
+}
+
+bool crowds_one_cache_set(const Shapes& shapes, bool small_memory) {
+  constexpr std::int64_t way_bytes = 4096;
+  /// Beyond this many instructions for each such access, the arithmetic matters more.
+  constexpr std::size_t light_work = 24;
+  const auto crowds = [&](const Instruction& access) {
+    if (!is_global(access)) return false;
+    auto address = LinearAddress::of(accessed_address(access), access.getDataLayout(), small_memory);
+    address.terms.emplace_back(address.base, 1);
+    std::uint64_t step = 0;
+    for (const auto& [value, factor] : address.terms) {
+      if (shapes.stride(value).is_varying()) return false;
+      step += static_cast<std::uint64_t>(factor) * shapes.stride(value).step;
+    }
+    return step != 0 && step % way_bytes == 0;
+  };
+  return any_of(shapes.control().nodes(), [&](const ControlTree::Node& node) {
+    return shapes.control().loops().getLoopFor(node.block) &&
+           count_if(*node.block, crowds) * light_work >= node.block->size();
+  });
 }
 
 bool rows_share_loads(const Shapes& shapes) {

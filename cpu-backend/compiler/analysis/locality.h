@@ -33,6 +33,10 @@ unsigned row_walk_length(const llvm::Loop& loop, const Shapes& shapes, llvm::Sca
 /// and the next iteration is far away. Such a loop is best run with the work-items inside it.
 bool walks_columns(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
 
+/// Whether a loop mostly reads rows that lie a multiple of 4 KiB apart, one for each lane. Their lines all
+/// fall into one set of the first-level cache.
+bool crowds_one_cache_set(const Shapes& shapes, bool small_memory);
+
 /// Whether some loop, unrolled or not, loads vectors that all rows share, as a matrix product does.
 bool rows_share_loads(const Shapes& shapes);
 

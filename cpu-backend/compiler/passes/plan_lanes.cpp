@@ -187,6 +187,7 @@ private:
   }
 
   Lanes choose_lanes(const Shapes& shapes, unsigned register_width, unsigned widest) const {
+    constexpr unsigned cache_ways = 8;
     const unsigned registers = registers_per_value(shapes);
     Lanes lanes{std::min(widest, register_width * registers)};
     // A small launch is better spread over the cores.
@@ -203,6 +204,9 @@ private:
     while (lanes.width > register_width &&
            vector_cost(analyse(lanes), target_) > 1.1 * vector_cost(shapes, target_))
       lanes.width /= 2;
+
+    if (crowds_one_cache_set(shapes, compilation_.facts.small_memory))
+      lanes.width = register_width = std::min(register_width, cache_ways);
 
     const unsigned rows = std::gcd<std::uint64_t>(multiple(1), 4);
     if (rows == 1 || function_.getInstructionCount() * rows > size_budget) return lanes;

@@ -1,7 +1,9 @@
 #include "cpu-backend/compiler/passes/unroll_loops.h"
 
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/locality.h"
@@ -81,6 +83,16 @@ bool mark_short_loops(Function& item) {
   return marked;
 }
 
+/// Given a constant trip count, LLVM's pass would leave an exit between the copies, which keeps their
+/// accesses apart.
+void unroll_with_remainder(Loop& loop, unsigned count, LoopAnalyses& a) {
+  if (!loop.isLoopSimplifyForm()) return;
+  formLCSSARecursively(*loop.getOutermostLoop(), a.dominators, &a.loops, &a.evolution);
+  const TargetTransformInfo costs(loop.getHeader()->getDataLayout());
+  UnrollLoop(&loop, {.Count = count, .Runtime = true, .SCEVExpansionBudget = 4}, &a.loops, &a.evolution,
+             &a.dominators, &a.assumptions, &costs, nullptr, /*PreserveLCSSA=*/true);
+}
+
 }  // namespace
 
 void unroll_short_loops(Compilation& compilation) {
@@ -99,7 +111,11 @@ void unroll_row_walks(Compilation& compilation) {
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || !loop->getExitingBlock() || size_of(*loop) > row_walk_size) continue;
     if (const unsigned count = row_walk_length(*loop, shapes, analyses.evolution); count > 1) {
-      mark(*loop, "llvm.loop.unroll.count", count);
+      const unsigned trips = analyses.evolution.getSmallConstantTripCount(loop);
+      if (trips > count && trips % count != 0)
+        unroll_with_remainder(*loop, count, analyses);
+      else
+        mark(*loop, "llvm.loop.unroll.count", count);
       marked = true;
     }
   }

@@ -24,6 +24,7 @@ struct Member {
 struct Group {
   LinearAddress address;
   SmallVector<Member> members;
+  SmallVector<Member> written;  ///< by the stores that later loads would have to pass
   bool open = true;
 
   Instruction& first() const { return *members.front().access; }
@@ -154,22 +155,27 @@ private:
                         static_cast<std::int64_t>(layout.getTypeStoreSize(getLoadStoreType(&access)))};
     const auto found = find_if(groups, [&](const Group& group) {
       return group.open && group.first().getOpcode() == access.getOpcode() &&
-             group.address.parallels(address) && !(isa<StoreInst>(access) && overlaps(group, member));
+             group.address.parallels(address) &&
+             !overlaps(isa<StoreInst>(access) ? group.members : group.written, member);
     });
     Group& group = found != groups.end() ? *found : groups.emplace_back(address);
     group.members.push_back(member);
     return group;
   }
 
-  static bool overlaps(const Group& group, const Member& other) {
-    return any_of(group.members,
-                  [&](const Member& m) { return m.offset < other.end() && other.offset < m.end(); });
+  static bool overlaps(ArrayRef<Member> members, const Member& other) {
+    return any_of(members, [&](const Member& m) { return m.offset < other.end() && other.offset < m.end(); });
   }
 
-  /// Whether stores can sink past the newest member of `other`, because it touches other bytes of the record.
-  static bool passes(const Group& group, const Group* other) {
-    return other && isa<StoreInst>(group.first()) && isa<LoadInst>(other->first()) &&
-           group.address.parallels(other->address) && !overlaps(group, other->members.back());
+  /// Whether the group can grow beyond the newest member of `other`, since they touch different bytes of a
+  /// record.
+  static bool passes(Group& group, const Group* other) {
+    if (!other || other->first().getOpcode() == group.first().getOpcode() ||
+        !group.address.parallels(other->address))
+      return false;
+    if (isa<StoreInst>(group.first())) return !overlaps(group.members, other->members.back());
+    group.written.push_back(other->members.back());
+    return true;
   }
 
   const Shapes& shapes_;

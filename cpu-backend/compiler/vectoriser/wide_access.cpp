@@ -236,7 +236,7 @@ Value* WideAccess::load_spaced(Value* first, unsigned spacing) {
 Value* WideAccess::load_scattered() {
   Type* type = b_.wide_type(type_);
   if (!is_record() && b_.target.gathers && size_ >= 4 &&
-      (row_.mask || b_.target.mask_registers || !is_affine(address_, b_.shapes)))
+      (row_.mask || b_.target.quick_gathers || !is_affine(address_, b_.shapes)))
     return tagged(
         b_.CreateMaskedGather(type, lane_pointers(), Align(1), row_.mask, Constant::getNullValue(type)));
   return load_each(row_.mask);
@@ -337,7 +337,7 @@ void WideAccess::store_run(Value* first, Value* values, bool backwards) {
 
 void WideAccess::store_scattered() {
   Value* values = b_.wide(access_.getOperand(0), row_.index);
-  if (!is_record() && b_.target.mask_registers && size_ >= 4) {
+  if (!is_record() && b_.target.mask_registers && size_ >= 4 && (row_.mask || b_.target.quick_gathers)) {
     tagged(b_.CreateMaskedScatter(values, lane_pointers(), Align(1), row_.mask));
   } else if (is_record()) {
     if_all_on([&] {

@@ -1,3 +1,4 @@
+#include "core/experiment/kernel_text.h"
 #include "core/experiment/sources.h"
 #include "tests/core/rig/rig.h"
 #include "tests/core/rig/samples.h"
@@ -136,6 +137,16 @@ TEST_F(Sources, ALaunchIsGuessedFromTheKernelsText) {
   EXPECT_THAT(guessed.text, HasSubstr("random = [0, \"min(width * height, 2^31)\"]"));
   EXPECT_EQ(parse_experiment(guessed.text, "g.toml").variants.size(), 1U);
   EXPECT_EQ(guess_experiment(source, kernel, {.local = {"8x8", "32x2"}}).constraints.size(), 1U);
+}
+
+TEST(KernelText, AnExtentThatNamesNoMacroIsUnknown) {
+  const Experiment source{.source = "k.cl",
+                          .path = "k.cl",
+                          .files = {{"k.cl",
+                                     "#define \nint f() { return 1; }\nkernel void k() { local int a[(2)]; }"
+                                     "kernel void j() { local int a[f()]; }"}}};
+  EXPECT_THAT(KernelText(source, "k").local_array_extents(), testing::IsEmpty());
+  EXPECT_THAT(KernelText(source, "j").local_array_extents(), testing::IsEmpty());
 }
 
 }  // namespace
