@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cpu-backend/runtime/clock.h"
-
 namespace kl::cpu {
 
 KernelFunction::KernelFunction(const std::shared_ptr<const ProgramIr>& program, std::size_t index)
@@ -15,11 +13,10 @@ KernelFunction::KernelFunction(const std::shared_ptr<const ProgramIr>& program, 
 PreparedLaunch KernelFunction::prepare(LaunchRequest request, unsigned device_threads) {
   const unsigned threads =
       profile.max_threads == 0 ? device_threads : std::min(profile.max_threads, device_threads);
-  const std::uint64_t start = now_ns();
   try {
     if (request.range.local[0] == 0) request.range.local = code_.choose_local_size(request.range, threads);
     PreparedLaunch launch = code_.prepare(request, threads);
-    if (launch.entry != latest_) note_variant(launch.entry, now_ns() - start);
+    if (launch.entry != latest_) latest_ = launch.entry;
     return launch;
   } catch (const std::runtime_error& error) {
     const std::scoped_lock lock(mutex_);
@@ -29,19 +26,12 @@ PreparedLaunch KernelFunction::prepare(LaunchRequest request, unsigned device_th
   }
 }
 
-void KernelFunction::note_variant(PreparedLaunch::Entry entry, std::uint64_t prepare_ns) {
-  const std::scoped_lock lock(mutex_);
-  latest_ = entry;
-  if (std::ranges::count(variants_, entry) > 0) return;
-  variants_.push_back(entry);
-  compile_ns_ += prepare_ns;
-}
-
 std::shared_ptr<const Explanation> KernelFunction::explanation() {
   const std::scoped_lock lock(mutex_);
   if (!explanation_ || explained_ != latest_) {
+    const PreparedLaunch::Entry entry = latest_;
     explanation_ = std::make_shared<Explanation>(code_.explain());
-    explained_ = latest_;
+    explained_ = entry;
   }
   return explanation_;
 }

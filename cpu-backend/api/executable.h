@@ -29,20 +29,16 @@ public:
   /// What launches have added to the build log.
   std::string log();
 
-  std::uint64_t compile_ns() const { return compile_ns_; }
+  std::uint64_t compile_ns() const { return code_.compile_ns(); }
 
   RunProfile profile;
   const KernelInfo& info;
   const CodeOptions& options;
 
 private:
-  void note_variant(PreparedLaunch::Entry entry, std::uint64_t prepare_ns);
-
   KernelCode code_;
   std::atomic<PreparedLaunch::Entry> latest_{nullptr};
-  std::atomic<std::uint64_t> compile_ns_{0};
   std::mutex mutex_;
-  std::vector<PreparedLaunch::Entry> variants_;
   std::string failure_;
   PreparedLaunch::Entry explained_ = nullptr;
   std::shared_ptr<const Explanation> explanation_;

@@ -3,6 +3,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <mutex>
 #include <new>
@@ -69,6 +70,9 @@ struct KernelCode::State {
   mutable std::mutex mutex;
   std::vector<std::shared_ptr<const LoadedVariant>> variants;  ///< oldest, and so most specialised, first
   std::shared_ptr<const LoadedVariant> latest;
+  LaunchGeometry latest_geometry;  ///< kept, since its divisions take longer than a small kernel
+  unsigned latest_threads = 0;
+  std::chrono::nanoseconds compile_time{};
   std::optional<Specialisation> stable;  ///< what has held for every launch so far
   unsigned surprises = 0;
   std::vector<Remark> remarks;
@@ -91,14 +95,17 @@ struct KernelCode::State {
           variant->facts.few_items == few_items && variant->facts.admits(kernel, request))
         return variant;
 
+    const auto start = std::chrono::steady_clock::now();
     Specialisation facts = facts_for(request);
     facts.few_items = few_items;
     const Variant variant = find_or_compile(*program, kernel, facts);
     for (const Remark& remark : variant.remarks)
       if (std::ranges::find(remarks, remark) == remarks.end()) remarks.push_back(remark);
     if (variants.size() == max_variants) variants.erase(variants.begin());
-    return variants.emplace_back(
+    variants.push_back(
         std::make_shared<LoadedVariant>(LoadedVariant{facts, variant.layout, load_object(variant.object)}));
+    compile_time += std::chrono::steady_clock::now() - start;
+    return variants.back();
   }
 };
 
@@ -117,8 +124,12 @@ Extent KernelCode::choose_local_size(const NdRange& range, unsigned threads) con
 PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned threads) {
   const std::scoped_lock lock(state_->mutex);
   const auto& variant = state_->variant_for(request, threads);
-  if (state_->latest != variant) state_->latest = variant;
-  LaunchGeometry geometry = cut_into_tiles(variant->layout.tiling, request.range, threads);
+  LaunchGeometry& geometry = state_->latest_geometry;
+  if (state_->latest != variant || geometry.range != request.range || state_->latest_threads != threads) {
+    state_->latest = variant;
+    state_->latest_threads = threads;
+    geometry = cut_into_tiles(variant->layout.tiling, request.range, threads);
+  }
   for (unsigned i = 0; i < variant->layout.tally_count; ++i)
     geometry.tally_bytes[i] = request.memory[variant->layout.tallied_args[i]].size;
   return {.entry = variant->code.entry,
@@ -138,6 +149,11 @@ Explanation KernelCode::explain() {
   Explanation explanation;
   run_guarded([&] { explanation = explain_variant(*state_->program, state_->kernel, facts); });
   return explanation;
+}
+
+std::uint64_t KernelCode::compile_ns() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->compile_time.count();
 }
 
 std::vector<Remark> KernelCode::remarks() const {

@@ -54,6 +54,9 @@ public:
   /// The remarks of the variants compiled so far, each once.
   std::vector<Remark> remarks() const;
 
+  /// The time that launches have spent compiling and loading variants.
+  std::uint64_t compile_ns() const;
+
 private:
   struct State;
   std::unique_ptr<State> state_;

@@ -16,6 +16,8 @@ struct NdRange {
   Extent global{1, 1, 1};
   Extent local{1, 1, 1};
   Extent offset{0, 0, 0};
+
+  bool operator==(const NdRange&) const = default;
 };
 
 /// The host memory behind a buffer or image argument.

@@ -12,6 +12,7 @@ constexpr std::uint64_t max_unflushed_ns = 500'000;
 /// A background thread and the one that submits share the stream's lock and the counts of what commands own.
 /// Taking those from each other's cache costs more than a small kernel, so they are touched once for a batch.
 constexpr std::uint64_t max_batch_ns = 100'000;
+constexpr unsigned commands_per_clock = 8;
 
 }  // namespace
 
@@ -132,7 +133,8 @@ Command& Stream::run_batch(Command& first, const Command& limit, std::uint64_t g
   const std::uint64_t deadline = continues(first) ? now_ns() + max_batch_ns : 0;
   Command* last = &first;
   int outcome = last->run(timed);
-  while (continues(*last) && now_ns() < deadline) {
+  for (unsigned done = 1; continues(*last) && (done % commands_per_clock != 0 || now_ns() < deadline);
+       ++done) {
     last->advance(outcome);
     if (sleepers_ > 0) break;
     last = last->next_;

@@ -69,7 +69,8 @@ double ThreadTeam::run(const Job& job, const Body& body) {
     return share_out(probed, longer, useful_threads(longer.task_ns, count - probed, limit), body);
   }
   body(probed, count);
-  return per_task(now_ns() - start, count);
+  // Reading the clock again would take as long as the shortest jobs do.
+  return count == 2 ? per_task(elapsed, probed) : per_task(now_ns() - start, count);
 }
 
 double ThreadTeam::share_out(std::uint64_t first, const Job& job, unsigned threads, const Body& body) {

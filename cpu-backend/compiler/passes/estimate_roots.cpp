@@ -30,7 +30,10 @@ void estimate_roots(Compilation& compilation) {
     IRBuilder<> b(division);
     Value* y = Target::estimate_inverse_root(b, x);
     Value* error = b.CreateFMA(b.CreateFNeg(b.CreateFMul(x, y)), y, ConstantFP::get(type, 1));
-    Value* refined = b.CreateFMA(b.CreateFMul(y, ConstantFP::get(type, 0.5)), error, y);
+    // Halved through its exponent, which leaves the multipliers free. No estimate is subnormal.
+    Type* bits = type->getWithNewType(b.getInt32Ty());
+    Value* half = b.CreateSub(b.CreateBitCast(y, bits), ConstantInt::get(bits, 1 << 23));
+    Value* refined = b.CreateFMA(b.CreateBitCast(half, type), error, y);
     // For zero and infinity the estimate is right, and the error is not a number.
     division->replaceAllUsesWith(b.CreateSelect(b.CreateFCmpORD(error, error), refined, y));
   }
