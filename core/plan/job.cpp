@@ -187,6 +187,9 @@ protocol::Job baseline_job(const Experiment& experiment, const Baseline& baselin
       {"OMP_NUM_THREADS", count}, {"KL_THREADS", count}, {"GFORTRAN_UNBUFFERED_PRECONNECTED", "y"}};
   if (baseline.threading == Threading::openmp) {
     const std::uint64_t chunk = baseline.chunk.empty() ? 0 : evaluate_size(baseline.chunk, scope, 0);
+    // Left free, threads that wake together can land on one core, and wait there for each other's time
+    // slices.
+    job.environment["OMP_PROC_BIND"] = "spread";
     job.environment["OMP_SCHEDULE"] = (baseline.schedule.empty() ? "static" : baseline.schedule) +
                                       (chunk > 0 ? "," + std::to_string(chunk) : "");
   }

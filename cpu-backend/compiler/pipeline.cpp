@@ -18,6 +18,7 @@
 #include "cpu-backend/compiler/passes/guard_division.h"
 #include "cpu-backend/compiler/passes/inline_calls.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
+#include "cpu-backend/compiler/passes/narrow_stores.h"
 #include "cpu-backend/compiler/passes/place_memory.h"
 #include "cpu-backend/compiler/passes/plan_lanes.h"
 #include "cpu-backend/compiler/passes/scalarise.h"
@@ -99,6 +100,7 @@ constexpr std::array pipeline{
     Pass{"entry", build_entry, false},
     Pass{"optimise-entry", optimise_entry},
     Pass{"roots", estimate_roots},
+    Pass{"single-lanes", narrow_single_lane_stores},
     Pass{"masks", widen_masks},
     Pass{"rare-calls", shield_rare_calls},
 };

@@ -83,10 +83,7 @@ SmallVector<Value*, 16> WideAccess::each_pointer(Value* mask) {
     return each([&](unsigned lane) { return b_.in_lane(address_, row_.index, b_.getInt32(lane)); });
   Offsets split = row_.may_be_empty && mask ? Offsets{} : offsets();
   if (split.bytes) {
-    if (mask) {
-      Value* first = b_.CreateBinaryIntrinsic(Intrinsic::cttz, b_.mask_bits(mask), b_.getTrue());
-      split.bytes = b_.CreateSelect(mask, split.bytes, b_.splat(b_.CreateExtractElement(split.bytes, first)));
-    }
+    if (mask) split.bytes = b_.CreateSelect(mask, split.bytes, b_.splat(b_.first_on(split.bytes, mask)));
     return each([&](unsigned lane) {
       return b_.CreatePtrAdd(split.base, b_.CreateExtractElement(split.bytes, lane));
     });

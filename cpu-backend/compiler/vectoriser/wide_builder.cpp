@@ -88,6 +88,19 @@ Value* WideBuilder::mask_bits(Value* mask) {
   return CreateBitCast(mask, getIntNTy(lanes.width));
 }
 
+// The added bit keeps the index in range when LLVM moves this to where no lane is on. Its x86 code for
+// `extractelement` would otherwise read outside the stack.
+Value* WideBuilder::first_on(Value* values, Value* mask) {
+  Value* bits = CreateOr(mask_bits(mask), APInt::getSignMask(lanes.width));
+  return CreateExtractElement(values, CreateBinaryIntrinsic(Intrinsic::cttz, bits, getTrue()));
+}
+
+Value* WideBuilder::last_on(Value* values, Value* mask) {
+  if (!mask) return CreateExtractElement(values, lanes.width - 1);
+  Value* skipped = CreateBinaryIntrinsic(Intrinsic::ctlz, CreateOr(mask_bits(mask), 1), getTrue());
+  return CreateExtractElement(values, CreateSub(getIntN(lanes.width, lanes.width - 1), skipped));
+}
+
 Value* WideBuilder::all(Value* mask) {
   return CreateICmpEQ(mask_bits(mask), Constant::getAllOnesValue(getIntNTy(lanes.width)));
 }

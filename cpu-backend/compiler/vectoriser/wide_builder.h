@@ -58,6 +58,9 @@ public:
 
   llvm::Value* mask_bits(llvm::Value* mask);
   llvm::Value* any(llvm::Value* mask) { return CreateIsNotNull(mask_bits(mask)); }
+  /// The value of the first, or the last, lane that is on.
+  llvm::Value* first_on(llvm::Value* values, llvm::Value* mask);
+  llvm::Value* last_on(llvm::Value* values, llvm::Value* mask);
   llvm::Value* all(llvm::Value* mask);
   llvm::Value* full_mask() const;
 

@@ -171,14 +171,7 @@ private:
       return lane_loop();
     const auto store = [&] {
       Instruction* copy = scalar_copy();
-      if (!is_uniform(0)) {
-        Value* last = b_.getIntN(std::max(8U, b_.lanes.width), b_.lanes.width - 1);
-        if (row_.mask)
-          last = b_.CreateSub(last, b_.CreateZExt(b_.CreateBinaryIntrinsic(
-                                                      Intrinsic::ctlz, b_.mask_bits(row_.mask), b_.getTrue()),
-                                                  last->getType()));
-        copy->setOperand(0, b_.CreateExtractElement(wide(0), last));
-      }
+      if (!is_uniform(0)) copy->setOperand(0, b_.last_on(wide(0), row_.mask));
       b_.Insert(copy);
       return nullptr;
     };
