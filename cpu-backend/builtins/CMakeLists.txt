@@ -8,7 +8,7 @@ function(kl_library_part name)
   add_custom_command(
     OUTPUT ${part}.bc DEPFILE ${part}.d DEPENDS library/${name}.cl
     COMMAND ${KL_LLVM_ROOT}/bin/clang -c -emit-llvm --target=spir64 -cl-std=CL3.0 -cl-no-stdinc -O2
-            -cl-fp32-correctly-rounded-divide-sqrt -fno-convergent-functions -fno-jump-tables -fno-strict-aliasing
+            -fno-convergent-functions -fno-jump-tables -fno-strict-aliasing
             -fomit-frame-pointer
             -Xclang -cl-ext=-all,+cl_khr_fp16,+cl_khr_fp64,+__opencl_c_fp64
             -Xclang -disable-llvm-passes -Wall -Werror -Wno-bitwise-instead-of-logical

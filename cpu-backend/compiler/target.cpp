@@ -91,10 +91,15 @@ std::string Target::identity(const CodeOptions& options) {
   return processor(options) + " " + features(options);
 }
 
-unsigned Target::saving_convention() const {
-  // The first saves sixteen of AVX-512's registers; the second saves all others, but only their low halves
-  // there.
-  return traits_.mask_registers ? CallingConv::Intel_OCL_BI : CallingConv::PreserveAll;
+void Target::make_save_vectors(Function& function) const {
+  if (traits_.mask_registers) {
+    // This saves the sixteen registers that AVX-512 adds. The other convention would save only low halves.
+    function.setCallingConv(CallingConv::Intel_OCL_BI);
+    return;
+  }
+  function.setCallingConv(CallingConv::PreserveAll);
+  // LLVM would clear the upper halves just after restoring them.
+  function.addFnAttr("target-features", (machine_->getTargetFeatureString() + ",-vzeroupper").str());
 }
 
 Value* Target::estimate_inverse_root(IRBuilderBase& b, Value* x) {

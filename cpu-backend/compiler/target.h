@@ -6,6 +6,7 @@
 #include "cpu-backend/compiler/program_ir.h"
 
 namespace llvm {
+class Function;
 class IRBuilderBase;
 class Module;
 class TargetMachine;
@@ -40,8 +41,8 @@ public:
   const TargetTraits& traits() const { return traits_; }
   llvm::TargetMachine& machine() const { return *machine_; }
 
-  /// The calling convention in which the callee saves the most vector registers.
-  unsigned saving_convention() const;
+  /// Gives `function` the calling convention in which it saves the most vector registers for its caller.
+  void make_save_vectors(llvm::Function& function) const;
 
   /// `1 / sqrt(x)` of a float or a vector of them, where `estimates_roots`. Every width gives the same bits.
   static llvm::Value* estimate_inverse_root(llvm::IRBuilderBase& b, llvm::Value* x);

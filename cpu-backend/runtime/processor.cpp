@@ -30,6 +30,11 @@ Processor describe() {
   processor.vector_bytes = __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
   processor.cache_line_bytes = std::max(sysconf(_SC_LEVEL1_DCACHE_LINESIZE), 0L);
   processor.cache_bytes = std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+  // The C library counts the caches of all an AMD processor's dies, though a core can use only one.
+  if (std::uint64_t kibibytes = 0;
+      std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kibibytes) {
+    processor.cache_bytes = kibibytes << 10;
+  }
   return processor;
 }
 

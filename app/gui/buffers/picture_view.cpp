@@ -11,10 +11,28 @@ namespace {
 constexpr int margin = 8;
 constexpr int scale_width = 96;
 
+/// The mismatches alone, each grown so that it survives scaling down; a null image if there are none.
+QImage mismatch_marks(const QImage& image) {
+  const int reach = std::max(image.width(), image.height()) / 160;
+  QImage marks;
+  for (int y = 0; y < image.height(); ++y) {
+    for (int x = 0; x < image.width(); ++x) {
+      if (image.pixel(x, y) != mismatch_colour) continue;
+      if (marks.isNull()) (marks = image).fill(Qt::transparent);
+      const QRect mark = QRect(x, y, 1, 1).adjusted(-reach, -reach, reach, reach) & image.rect();
+      for (int row = mark.top(); row <= mark.bottom(); ++row)
+        std::fill_n(reinterpret_cast<QRgb*>(marks.scanLine(row)) + mark.left(), mark.width(),
+                    mismatch_colour);
+    }
+  }
+  return marks;
+}
+
 }  // namespace
 
 void PictureView::set_picture(BufferPicture picture, uint64_t row_width, bool errors) {
   picture_ = std::move(picture);
+  marks_ = errors ? mismatch_marks(picture_.image) : QImage();
   row_width_ = row_width;
   errors_ = errors;
   update();
@@ -41,13 +59,20 @@ void PictureView::paintEvent(QPaintEvent*) {
     return;
   }
   const QRectF area = image_area();
+  // Beside mismatches, differences within the tolerance fade.
+  const double strength = marks_.isNull() ? 1 : 0.3;
+  painter.setOpacity(strength);
   painter.drawImage(area, picture_.image);
+  painter.setOpacity(1);
+  painter.drawImage(area, marks_);
 
   const int line = fontMetrics().height();
   const QRectF scale(area.right() + margin, margin, 10, height() - 2 * margin - line - 6);
   QLinearGradient gradient(scale.bottomLeft(), scale.topLeft());
   for (int stop = 0; stop <= 4; ++stop) gradient.setColorAt(stop / 4.0, charts::scale_colour(stop / 4.0));
+  painter.setOpacity(strength);
   painter.fillRect(scale, gradient);
+  painter.setOpacity(1);
   const QRectF labels(scale.right() + 4, scale.top(), scale_width, scale.height());
   painter.drawText(labels, Qt::AlignTop, QString::number(picture_.high, 'g', 3));
   painter.drawText(labels, Qt::AlignBottom, QString::number(picture_.low, 'g', 3));

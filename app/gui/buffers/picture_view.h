@@ -26,6 +26,7 @@ private:
   QRectF image_area() const;
 
   BufferPicture picture_;
+  QImage marks_;
   uint64_t row_width_ = 1, marked_ = 0;
   bool errors_ = false;
 };

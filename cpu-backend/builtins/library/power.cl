@@ -89,7 +89,6 @@ BUILTIN real rootn(real x, int n) {
 }
 
 BUILTIN real rsqrt(real x) {
-#pragma clang fp reciprocal(on)  // which lets the compiler refine an estimate instead
   return 1 / sqrt(x);
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 /// LLVM makes its own estimate, which ignores zero and infinity, for what may be approximate.
 bool may_estimate(const FPMathOperator& division) {
-  return !division.hasApproxFunc() && (division.hasAllowReciprocal() || division.getFPAccuracy() >= 2);
+  return !division.hasApproxFunc() && division.getFPAccuracy() >= 2;
 }
 
 }  // namespace

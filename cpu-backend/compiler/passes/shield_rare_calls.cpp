@@ -11,12 +11,12 @@ using namespace llvm;
 namespace kl::cpu {
 namespace {
 
-Function* wrapper_for(Function& callee, CallingConv::ID convention) {
+Function* wrapper_for(Function& callee, const Target& target) {
   const std::string name = (callee.getName() + ".shielded").str();
   if (Function* known = callee.getParent()->getFunction(name)) return known;
   Function* wrapper =
       Function::Create(callee.getFunctionType(), GlobalValue::InternalLinkage, name, callee.getParent());
-  wrapper->setCallingConv(convention);
+  target.make_save_vectors(*wrapper);
   wrapper->setDoesNotThrow();
   IRBuilder<> b(BasicBlock::Create(callee.getContext(), "", wrapper));
   b.CreateRet(b.CreateCall(&callee, to_vector_of<Value*>(make_pointer_range(wrapper->args()))));
@@ -26,7 +26,6 @@ Function* wrapper_for(Function& callee, CallingConv::ID convention) {
 }  // namespace
 
 void shield_rare_calls(Compilation& compilation) {
-  const CallingConv::ID convention = compilation.target.saving_convention();
   const DominatorTree dominators(*compilation.entry);
   for (BasicBlock& block : *compilation.entry) {
     for (Instruction& instruction : block) {
@@ -35,8 +34,8 @@ void shield_rare_calls(Compilation& compilation) {
       const DomTreeNode* node = dominators[&block];
       while (node && !is_cold(*node->getBlock())) node = node->getIDom();
       if (!node) continue;
-      call->setCalledFunction(wrapper_for(*call->getCalledFunction(), convention));
-      call->setCallingConv(convention);
+      call->setCalledFunction(wrapper_for(*call->getCalledFunction(), compilation.target));
+      call->setCallingConv(call->getCalledFunction()->getCallingConv());
     }
   }
 }

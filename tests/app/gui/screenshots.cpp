@@ -127,8 +127,9 @@ void sample(const Album& album) {
   require(rig.finished());
   rig.window->resize(1500, 900);
   const Cells& cells = rig.session().results.outcome()->analysis.cells_of("nbody");
-  require(rig.select(
-      {*std::ranges::find(cells, "builtin", [&](size_t cell) { return rig.cells()[cell].device; })}));
+  const size_t own =
+      *std::ranges::find(cells, "builtin", [&](size_t cell) { return rig.cells()[cell].device; });
+  require(Rig::wait([&] { return rig.select({own}); }));
   Rig::press("Ctrl+4");
   rig.editor().go_to(8);
   album.keep("window", rig.window.get());

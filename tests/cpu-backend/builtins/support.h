@@ -15,8 +15,9 @@ void run(const Program& program, const Range& range, const std::vector<Argument>
 /// The built-in driver.
 const Driver& driver();
 
-/// The build options for scalar and for vectorised code.
-inline const std::string code_forms[] = {"-kl-vector-width=1", ""};
+/// The build options for scalar code, vectorised code, and that of an older processor.
+inline const std::string code_forms[] = {
+    "-kl-vector-width=1", "", __builtin_cpu_supports("avx512f") ? "-kl-isa=avx2" : "-kl-isa=sse4.2"};
 
 /// A binary floating-point format.
 struct Format {

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <bit>
+#include <cmath>
 #include <set>
 
 #include "tests/cpu-backend/compiler/runner.h"
@@ -65,6 +67,23 @@ TEST_P(Build, DivisionNeverTraps) {
   runner.run(line(4), {&out, &in, 0U});
   const Words result = out.words();
   EXPECT_THAT(Words(result.begin() + 5, result.end()), ElementsAre(-12U, 3, -2U));
+}
+
+TEST(Roots, InverseIsRightAtTheEdgesInEveryBuild) {
+  const auto bits = [](float x) { return std::bit_cast<std::uint32_t>(x); };
+  for (const char* options : {"", "-cl-opt-disable", "-kl-isa=sse2", "-kl-vector-width=1"}) {
+    Runner runner(R"(kernel void k(global float* a, global float* b) {
+      size_t i = get_global_id(0);
+      a[i] = rsqrt(a[i]), b[i] = 1 / sqrt(b[i]);
+    })",
+                  options);
+    const Words in{bits(0), bits(-0.F), bits(INFINITY), bits(0x1p-140F), bits(0x1p126F), bits(4)};
+    GuardedWords a{in}, b{in};
+    runner.run(line(in.size()), {&a, &b});
+    const Words expected{bits(INFINITY), bits(-INFINITY), bits(0), bits(0x1p70F), bits(0x1p-63F), bits(0.5F)};
+    EXPECT_EQ(a.words(), expected) << options;
+    EXPECT_EQ(b.words(), expected) << options;
+  }
 }
 
 constexpr const char* add_source = R"(kernel void k(global uint* out, global const uint* in, uint n) {
