@@ -90,6 +90,8 @@ std::vector<std::string> clang_arguments(const BuildOptions& options) {
                                      "-fdeclare-opencl-builtins",
                                      "-D__OPENCL_VERSION__=300",
                                      options.code.mad_enable ? "-ffp-contract=fast" : "-ffp-contract=on"};
+  // Clang defines the macros of the other features.
+  if (options.standard == "CL3.0") arguments.emplace_back("-D__opencl_c_int64=1");
   if (!options.code.optimise) arguments.emplace_back("-relaxed-aliasing");
   if (!options.warnings_are_errors) {
     // Recent versions of Clang made errors of these, but other drivers build such kernels.

@@ -86,6 +86,9 @@ TEST_F(Build, StandardOptionsAct) {
   EXPECT_EQ(evaluate("A + B + C", "-DA=1 -D B -D\"C=(2 + 3)\""), 7);
   EXPECT_EQ(evaluate("__OPENCL_C_VERSION__ + __OPENCL_VERSION__", ""), 420);
   EXPECT_EQ(evaluate("__OPENCL_C_VERSION__", "-cl-std=CL3.0"), 300);
+  for (const auto& feature :
+       query_list<cl_name_version>(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_FEATURES))
+    EXPECT_EQ(evaluate(feature.name, "-cl-std=CL3.0"), 1) << feature.name;
   EXPECT_EQ(evaluate("__FAST_RELAXED_MATH__", "-cl-fast-relaxed-math"), 1);
   EXPECT_EQ(evaluate("sizeof(1.0)", ""), 8);
   EXPECT_EQ(evaluate("sizeof(1.0)", "-cl-single-precision-constant"), 4);
