@@ -9,7 +9,8 @@ namespace {
 using namespace llvm;
 
 std::string type_code(const Type* type, bool is_unsigned) {
-  if (type->isIntegerTy()) return {(is_unsigned ? "htjm" : "csil")[Log2_32(type->getIntegerBitWidth() / 8)]};
+  const std::string integers = is_unsigned ? "htjm" : "csil";
+  if (type->isIntegerTy()) return integers.substr(Log2_32(type->getIntegerBitWidth() / 8), 1);
   return type->isDoubleTy() ? "d" : type->isFloatTy() ? "f" : "Dh";
 }
 
