@@ -45,6 +45,13 @@ target_link_libraries(kl-cpu-frontend PUBLIC kl-cpu-compiler)
 set_source_files_properties(compiler/frontend/clang_compile.cpp PROPERTIES COMPILE_DEFINITIONS
   KL_OPENCL_BASE_HEADER="${KL_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h")
 
+# Some of LLVM's objects have no type information for UBSan to check.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  foreach(target kl-cpu-builtins kl-cpu-compiler kl-cpu-frontend)
+    target_compile_options(${target} PRIVATE -fno-sanitize=vptr)
+  endforeach()
+endif()
+
 kl_sources(runtime_sources runtime)
 add_library(kl-cpu-runtime STATIC ${runtime_sources})
 target_link_libraries(kl-cpu-runtime PUBLIC TBB::tbb)

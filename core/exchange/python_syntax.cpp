@@ -164,7 +164,8 @@ private:
   std::string product() {
     std::string left = unary();
     for (std::string sign; !(sign = take_any({"*", "/", "//", "%"})).empty();) {
-      left = sign == "//" ? "div(" + join({left, unary()}, ", ") + ")" : join({left, sign, unary()}, " ");
+      const std::string right = unary();
+      left = sign == "//" ? fmt::format("div({}, {})", left, right) : join({left, sign, right}, " ");
     }
     return left;
   }
