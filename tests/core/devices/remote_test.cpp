@@ -22,7 +22,7 @@ protected:
     write("sshd_config",
           "HostKey " + path("host_key").string() + "\nAuthorizedKeysFile " + path("user_key.pub").string() +
               "\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nPermitUserRC no\nSetEnv HOME=" +
-              path("HOME").string() + "\n");
+              path("HOME").string() + " ASAN_OPTIONS=allow_user_poisoning=0\n");
     write("known_hosts", "far " + read_file(path("host_key.pub")));
     write("ssh_config", "ProxyCommand /usr/sbin/sshd -i -f " + path("sshd_config").string() +
                             "\nIdentityFile " + path("user_key").string() +
