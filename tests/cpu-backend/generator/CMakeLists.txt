@@ -1,9 +1,12 @@
 kl_sources(sources .)
 add_executable(kl-generated-kernels ${sources})
 target_link_libraries(kl-generated-kernels PRIVATE kl-test-direct)
-target_compile_options(kl-generated-kernels PRIVATE -O0)
+# The oracle interprets every work-item, which is too slow without optimisation.
+target_compile_options(kl-generated-kernels PRIVATE -O1)
 set_target_properties(kl-generated-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(kl-generated-kernels kernel-lab-cpu)
 
-add_test(NAME GeneratedKernels.AgreeWithPocl COMMAND kl-generated-kernels --count 12)
-add_test(NAME GeneratedKernels.AgreeUnoptimised COMMAND kl-generated-kernels --first 100 --count 40 --peer none)
+add_test(NAME GeneratedKernels.AreValid COMMAND kl-generated-kernels --validate 48)
+add_test(NAME GeneratedKernels.OracleAgreesWithPocl
+         COMMAND kl-generated-kernels --first 2 --count 2 --step 4 --peer /etc/OpenCL/vendors/pocl.icd)
+add_test(NAME GeneratedKernels.DriverAgreesWithOracle COMMAND kl-generated-kernels --count 18)

@@ -3,31 +3,45 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "tests/cpu-backend/direct/driver.h"
 
 namespace kl::test {
 
-/// A generated kernel with its launch. It has no race and no undefined or inexact operation, so every
-/// correct driver leaves the same bytes.
-struct Case {
-  std::uint64_t seed = 0;
-  std::string source;  ///< its first line describes the launch; the kernel is `test_SEED`
-  Range range;
-  std::size_t work_items = 1;
-  std::int32_t n = 0;  ///< the kernel's scalar arguments
-  std::uint32_t a = 0;
-  std::int32_t b = 0;
-  bool aliased = false;     ///< two parameters get the same buffer
-  bool relaunched = false;  ///< it runs again with other scalars, and so with less specialised code
-  unsigned parts = 0;       ///< how many statements and expressions could be omitted
+using Buffers = std::vector<std::vector<std::uint32_t>>;
+
+struct BufferShape {
+  std::string name;
+  std::size_t words = 0;
+  bool holds_floats = false;  ///< it starts as zeros, where others start as noise
 };
 
-/// Parts are numbered outermost first. Omitting some leaves the others as they were, and the kernel valid.
+struct LaunchArgument {
+  enum Kind { buffer, local_memory, scalar };
+  Kind kind;
+  std::uint32_t value;  ///< the buffer's index, a size in bytes, or the scalar's bits
+};
+
+struct Launch {
+  Range range;
+  std::vector<LaunchArgument> arguments;
+};
+
+/// A generated kernel, named `test`, with a sequence of launches on one set of buffers. Nothing in it is
+/// undefined or inexact or depends on the order of work-items, so every correct driver leaves the same bytes.
+struct Case {
+  std::uint64_t seed = 0;
+  std::string source;  ///< its first lines describe the launches
+  std::vector<BufferShape> buffers;
+  std::vector<Launch> launches;
+  unsigned parts = 0;  ///< how many launches, statements and expressions could be omitted
+};
+
+/// Parts are numbered outermost first. Omitting some leaves the others as they were, and the case valid.
 Case generate(std::uint64_t seed, const std::set<unsigned>& omitted = {});
 
-/// Runs the case on seeded data, and hashes all that it can write. The program's source is that of the case,
-/// or of several joined.
-std::uint64_t run_case(const Driver& driver, const Program& program, const Case& test);
+/// What the buffers hold before the first launch.
+Buffers initial_buffers(const Case& test);
 
 }  // namespace kl::test

@@ -2,36 +2,32 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
+#include "tests/cpu-backend/generator/trial.h"
 
 namespace kl::test {
 
-/// The hash of a case's outputs. Nothing if the driver refused it, crashed or hung.
-using Outcome = std::optional<std::uint64_t>;
-
-/// Runs cases on one driver in a child process, which is replaced when it dies.
+/// Tries cases on one driver in a child process, which is replaced when it crashes or hangs.
 class Runner {
 public:
-  /// What the driver writes to the standard error is dropped if it is `silent`. A case is built together with
-  /// those that follow it, `batch` in all, for a driver that is slow to start a build.
-  Runner(std::string driver, bool silent, unsigned batch = 1)
-      : driver_(std::move(driver)), silent_(silent), batch_(batch) {}
+  /// A case hangs when the driver spends `seconds` of processor time on it, which unlike the clock ignores
+  /// the machine's load. What the driver writes to the standard error is dropped if it is `silent`.
+  Runner(std::string driver, unsigned seconds, bool silent)
+      : driver_(std::move(driver)), seconds_(seconds), silent_(silent) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   ~Runner() { stop(); }
 
+  /// Throws if the driver cannot be loaded.
   Outcome run(std::uint64_t seed, const std::set<unsigned>& omitted, const std::string& options);
 
 private:
   void start();
-  void stop();
+  /// Returns the child's status, as `waitpid` gives it.
+  int stop();
 
   std::string driver_;
+  unsigned seconds_;
   bool silent_;
-  unsigned batch_;
   pid_t child_ = 0;
   int socket_ = -1;
 };

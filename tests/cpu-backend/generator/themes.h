@@ -1,0 +1,193 @@
+#pragma once
+
+#include "tests/cpu-backend/generator/grammar.h"
+
+// A theme is a subject that a kernel dwells on. Its patterns are written as those of grammar.h are.
+namespace kl::test::grammar {
+
+struct Theme {
+  std::string_view name;
+  Patterns statements;
+  Patterns collective;  ///< for where all the work-items of a group are together
+  bool needs_groups = false;
+  bool needs_richness = false;
+};
+
+inline const Theme gotos = {
+    .name = "goto",
+    .statements =
+        {
+            "$g",
+            "$g",
+            "$g",
+            "{ if ($c) goto $n; $b $n:; }",
+            "{ int $n = 0; $n: {$b} if (++$n < 4 && $c) goto $n; }",
+            "{ int $n = 0; if ($c) goto $n_middle; $n: {$b} $n_middle: {$b} if (++$n < 3 && $c) goto $n; }",
+            "{ int $n = 0; if ($c) goto $n_in; for (; $n < $k; $n++) { {$l} $n_in: {$l} } }",
+            "{ int $n = 0; switch ($i % 3) { case 0: do { {$b} case 1: {$b} case 2: {$b} } while (++$n < 3); "
+            "} }",
+            ("{ for (int $n = 0; $n < 3; $n++) { for (int s = 0; s < 3; s++) { if ($c) goto $n_out; "
+             "if ($c) goto $n_next; $b } v1++; $n_next:; } v1 *= 3; $n_out:; }"),
+        },
+    .collective = {"$G"},
+};
+
+inline const Theme barriers = {
+    .name = "barriers",
+    .statements = {"for (uint s = v0 & 3; s > 0; --s) v0 = mixed(v0);", "out[id] = out[id] * 3 + v0;"},
+    .collective =
+        {
+            "{ int $n = 1 + $u % 4; do {$L} while (--$n); }",
+            "for (int $n = 1 + $u % 4; $n > 0; --$n) {$L}",
+            "for (int $n = 0; $n < 3; $n++) { {$L} if ($C) { SYNC; {$L} } }",
+            "{ int $n = 0; while ($n < 3 && $C) { $n++; {$L} SYNC; } }",
+            ("for (int $n = 0; $n < 3; $n++) { for (int s = 1 + $u % 4; s > 0; --s) { {$b} "
+             "if (s & 2) { SYNC; if ($C) break; } } }"),
+            "switch ($u % 4) { case 0: {$B} case 1: SYNC; break; case 2: {$B} }",
+            "{ if ($C) goto $n; SYNC; {$B} $n:; }",
+            "if ($C) SYNC;",
+        },
+    .needs_groups = true,
+};
+
+// A guard makes each of these valid, and a compiler that forgets the guard gets it wrong.
+inline const Theme edges = {
+    .name = "32-bit edges",
+    .statements =
+        {
+            "wide[id] += widened(m - id);",
+            "wide[id] = wide[id] * 3 + (int)(m + id * $k);",
+            "wide[id] = wide[id] * 3 + (uint)(m - id * $k);",
+            "l0 ^= (long)signed_sum(m, id) * $k;",
+            "{ uint $n = m - id; if ($n < 0x80000000u) { wide[id] += $n; $b } }",
+            "{ uint $n = m + id; if ($n < 1024) v0 += in[$n]; }",
+            "{ uint $n = a - id; v1 += $n < 1000 ? in[$n + $k] : 3; }",
+            "{ int $n = m + id; if ($n >= 0 && $n < 1000) v0 += in[$n + $k]; else {$b} }",
+            "{ int $n = m - id; if ($n > 2147483000) v0 += in[$n - 2147483000]; }",
+            "{ int $n = m + id; if ($n < 2147483640) l0 += (long)($n + $k); }",
+            "{ int $n = m + id; if ($n > -300000000 && $n < 300000000) wide[id] ^= (long)($n * $k); }",
+            "{ uint $n = m + id; if ($n < 0x40000000u) wide[id] += (ulong)($n << 2); }",
+            "{ uint $n = m + id; if (($n & 3) == 0) v0 += in[($n + 1) & 1023] + $n / 4; }",
+            "{ long $n = (long)m + id; if ($n == (int)$n) l0 += (int)$n; else l1 += (uint)$n; }",
+            "{ ulong $n = (ulong)(uint)(m + id) - m; if ($n < N) v1 += in[$n]; }",
+            "if ((int)(m + id) < (int)a) {$b} else {$b}",
+            "if ((uint)(m + id) < a) {$b}",
+            "if ((uint)(m - id) > m) {$b}",
+            "if ((int)get_global_id(0) < 0) {$b}",
+            "wide[id] += (uint)get_global_id(0) + 3 * (long)(int)get_global_id(0);",
+            "for (uint s = m + id; s != (uint)(m + id + $k); s++) l1 = l1 * 3 + s;",
+            "for (uint s = m, $n = 0; s >= m && $n < 8; s += $k * 40, $n++) { l1 += s; $l }",
+            "for (int s = m + id, $n = 0; s < 2147483647 && $n < 5; s++, $n++) l0 ^= (long)s * $k;",
+        },
+};
+
+inline const Theme volatiles = {
+    .name = "volatile",
+    .statements =
+        {
+            "{ volatile uint $n = $i; $b $n += $i; v0 ^= $n; }",
+            "{ volatile int $n[4] = {1, 2}; $n[$i & 3] = $i; v1 += $n[$i & 3]; }",
+            "for (volatile int $n = 0; $n < ($i & 3); $n++) {$l}",
+            "((volatile global uint*)out)[$j * N + id] += $i;",
+            "((volatile global uchar*)bytes)[id] = $i;",
+            "v0 += ((volatile global const uint*)in)[$i & 1023];",
+            "{ volatile global uint* $n = rows + 8 * id; *$n = $i & 3; while (*$n != 0) { --*$n; $b *$n = 0; "
+            "} }",
+        },
+    .collective =
+        {
+            "{ uint $n = $i; SYNC; ((volatile local uint*)tile)[lid] ^= $n; SYNC; }",
+            "v0 += ((volatile local uint*)tile)[$i % G];",
+            // A histogram as GPU programs write it: claim a bin with a tag, and retry until the tag stays.
+            ("{ uint $n = $i & 7, t; SYNC; do { t = (uint)(lid + 1) << 20 | ((claims[$n] + 1) & 0xfffff); "
+             "claims[$n] = t; } while (claims[$n] != t); SYNC; v1 += claims[$n] & 0xfffff; }"),
+        },
+};
+
+inline const Theme atomics = {
+    .name = "atomics",
+    .statements =
+        {
+            "atomic_add(&counters[$i & 7], $i);",
+            "atomic_inc(&counters[0]);",
+            "atomic_dec(&counters[$j]);",
+            "TALLY(&tally[$i & 15], $i);",
+            "TALLY(&tally[$j], $i);",
+            "atomic_add(&counters[1], rotate(atomic_inc(&counters[32]), 29u) * 77777);",
+            "atomic_max(&counters[8 + $j], $i);",
+            "atomic_xor(&counters[16], $i);",
+            "atomic_min((global int*)&counters[24 + (id & 7)], (int)$i);",
+            "atom_add((global ulong*)counters + 17 + ($i & 1), (ulong)$w);",
+            "{ uint $n = $i; v0 += atomic_xchg(&out[$j * N + id], $n); }",
+            "{ uint $n = $i & 15; v1 += atomic_cmpxchg(&rows[8 * id + $j], $n, $n + 5); }",
+            ("{ uint $n = $i, old = 0, seen; "
+             "while ((seen = atomic_cmpxchg(&counters[2], old, old + $n)) != old) old = seen; }"),
+        },
+    .collective =
+        {
+            "{ bool $n = $c; SYNC; if ($n) atomic_xor(&counters[17], atomic_inc(&bins[0]) * 77777); SYNC; }",
+            "{ uint $n = $i; SYNC; if ($n & 8) atomic_add(&bins[$n & 7], $n); SYNC; }",
+            "{ uint $n = $i; SYNC; for (uint s = $n & 3; s > 0; s--) atomic_max(&bins[s], $n + s); SYNC; }",
+        },
+};
+
+inline const Theme calls = {
+    .name = "calls",
+    .statements =
+        {
+            "$v = inner(in, $i, $i);",
+            "$v ^= outer(in, $i, $u);",
+            "if (inner(in, $i, $u) & 1) {$b}",
+            "update(in, &v1, $i, $i);",
+            "update(in, $c ? &v0 : &v1, $i, $u);",
+            "emit(out + $j * N + id, $i);",
+        },
+    .collective = {"{ uint $n = $i; pass_on(tile, lid, &$n, $u % 3); v0 += $n; }"},
+};
+
+/// The functions that the theme of calls uses. `p`, `r` and `a` are all that their expressions may read.
+inline constexpr std::string_view called_functions =
+    R"(CALLED uint inner(global const uint* in, uint p, uint a) {
+uint r = 5;
+for (int i = 0; i < (p & 3); i++) { if ($c) return $i; r += $i; }
+return r;
+}
+CALLED uint outer(global const uint* in, uint p, uint a) {
+uint r = inner(in, p, a), held[4] = {p, a, r};
+if ($c) return inner(in, $i, r);
+held[$i & 3] += $i;
+return held[r & 3];
+}
+CALLED void update(global const uint* in, uint* target, uint p, uint a) {
+uint r = *target;
+if ($c) return;
+*target = r * 3 + inner(in, $i, a);
+}
+CALLED void emit(global uint* target, uint p) { if (p & 1) *target += p; }
+CALLED void pass_on(local uint* tile, uint lid, uint* value, uint rounds) {
+for (uint i = 0; i < rounds; i++) { SYNC; tile[lid] = *value; SYNC; *value += tile[(lid + 1) % G]; }
+}
+)";
+
+inline const Theme private_arrays = {
+    .name = "private arrays",
+    .statements =
+        {
+            "{ uint $n[3][5] = {{1}, {v0, v1}}; $n[$i % 3][$i % 5] += $i; $b v0 += $n[$j % 3][$i % 5]; }",
+            "{ uchar $n[16] = {0}; for (int s = 0; s < ($i & 15); s++) $n[s] = v0 >> s; v1 += $n[$i & 15]; }",
+            "{ long $n[4] __attribute__((aligned(64))) = {l0}; $n[$i & 3] ^= $w; l0 = $n[$u & 3]; }",
+            "{ uint* $n = many + ($i & 3); for (int s = 0; s < ($i & 3); s++) *$n++ += $i; v0 ^= *$n; }",
+            "((uchar*)many)[$i % (4 * M)] = $i;",
+            "vstore4($q, 0, many + ($i & 3));",
+            "q += vload4(0, many + ($i & 3));",
+            "for (int s = $i & 7; s > 0 && many[s - 1] > many[s]; s--) many[s] += many[s - 1];",
+            "{ Record $n[2] = {record, records[id]}; $n[$i & 1].values[$i % 3]++; record = $n[$i & 1]; }",
+        },
+    .collective = {"{ uint $n[4] = {$i, $i}; SYNC; {$B} v0 += $n[$i & 3]; }"},
+    .needs_richness = true,
+};
+
+inline const std::vector<const Theme*> themes = {&gotos,   &barriers, &edges,         &volatiles,
+                                                 &atomics, &calls,    &private_arrays};
+
+}  // namespace kl::test::grammar
