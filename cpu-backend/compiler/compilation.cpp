@@ -40,6 +40,7 @@ bool Compilation::lacks_items() const {
 }
 
 std::uint64_t Compilation::reserve_scratch(std::uint64_t bytes, std::uint64_t alignment) {
+  require_alignment(alignment);
   const std::uint64_t offset = alignTo(layout.fixed_scratch, alignment);
   layout.fixed_scratch = offset + bytes;
   return offset;

@@ -56,6 +56,10 @@ struct Compilation {
   /// share.
   bool lacks_items() const;
 
+  void require_alignment(std::uint64_t alignment) {
+    layout.alignment = std::max(layout.alignment, alignment);
+  }
+
   /// Reserves scratch memory, and gives its offset.
   std::uint64_t reserve_scratch(std::uint64_t bytes, std::uint64_t alignment = 64);
 

@@ -51,12 +51,13 @@ Variant find_or_compile(const ProgramIr& program, const KernelInfo& kernel, cons
 
 std::size_t scratch_bytes(const KernelInfo& kernel, const VariantLayout& layout,
                           const LaunchRequest& request) {
-  std::uint64_t total = layout.fixed_scratch + scratch_margin;
+  std::uint64_t total =
+      layout.fixed_scratch + scratch_margin + layout.alignment - PreparedLaunch::scratch_alignment;
   for (const ArgInfo& arg : kernel.args) {
     if (arg.kind != ArgKind::local) continue;
     std::uint64_t bytes = 0;
     std::memcpy(&bytes, request.args.data() + arg.offset, sizeof bytes);
-    total += llvm::alignTo(bytes, PreparedLaunch::scratch_alignment);
+    total += llvm::alignTo(bytes, layout.alignment);
   }
   return total;
 }

@@ -8,17 +8,17 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "cpu-backend/compiler/analysis/control_tree.h"
 #include "cpu-backend/compiler/compilation.h"
 #include "cpu-backend/compiler/passes/bind_launch.h"
 #include "cpu-backend/compiler/passes/build_entry.h"
 #include "cpu-backend/compiler/passes/choose_tiling.h"
-#include "cpu-backend/compiler/passes/estimate_roots.h"
+#include "cpu-backend/compiler/passes/expand_roots.h"
 #include "cpu-backend/compiler/passes/fold_image_formats.h"
 #include "cpu-backend/compiler/passes/guard_division.h"
 #include "cpu-backend/compiler/passes/inline_calls.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
 #include "cpu-backend/compiler/passes/narrow_stores.h"
+#include "cpu-backend/compiler/passes/pin_arithmetic.h"
 #include "cpu-backend/compiler/passes/place_memory.h"
 #include "cpu-backend/compiler/passes/plan_lanes.h"
 #include "cpu-backend/compiler/passes/scalarise.h"
@@ -35,6 +35,10 @@ using namespace llvm;
 
 namespace kl::cpu {
 namespace {
+
+void pin_kernel_arithmetic(Compilation& c) {
+  pin_arithmetic(*c.module->getFunction(c.kernel.name), c.options, c.target.traits());
+}
 
 void fold_constants(Compilation& c) {
   c.optimiser.run(*c.item, "lower-expect,early-cse,simplifycfg");
@@ -77,6 +81,7 @@ struct Pass {
 constexpr std::array pipeline{
     Pass{"load", load_kernel, false},
     Pass{"inline", inline_calls, false},
+    Pass{"arithmetic", pin_kernel_arithmetic, false},
     Pass{"bind", bind_launch, false},
     Pass{"guard-division", guard_division, false},
     Pass{"image-formats", fold_image_formats},
@@ -88,18 +93,18 @@ constexpr std::array pipeline{
     Pass{"simplify", simplify},
     Pass{"unroll", unroll_short_loops},
     Pass{"optimise-item", optimise_item},
-    Pass{"tallies", tally_atomics},
     Pass{"streams", mark_streaming_stores},
     Pass{"tiling", choose_tiling, false},
     Pass{"row-walks", unroll_row_walks},
     Pass{"schedule", schedule_loops},
     Pass{"loop-tails", separate_loop_tails},
+    Pass{"tallies", tally_atomics},
     Pass{"place-memory", place_memory, false},
     Pass{"regions", split_regions, false},
     Pass{"lanes", plan_lanes, false},
     Pass{"entry", build_entry, false},
     Pass{"optimise-entry", optimise_entry},
-    Pass{"roots", estimate_roots},
+    Pass{"roots", expand_inverse_roots},
     Pass{"single-lanes", narrow_single_lane_stores},
     Pass{"masks", widen_masks},
     Pass{"rare-calls", shield_rare_calls},

@@ -11,7 +11,6 @@
 namespace kl::cpu {
 namespace {
 
-constexpr std::uint64_t id_limit = (std::uint64_t{1} << 31) - (1 << 16);
 constexpr std::uint64_t memory_limit = std::uint64_t{1} << 30;
 
 /// Integers decide trip counts, strides and branches. Floats seldom do, and they change more often.
@@ -38,8 +37,9 @@ bool overlap(const MemoryRange& a, const MemoryRange& b) {
 }
 
 bool has_narrow_ids(const NdRange& range) {
+  constexpr std::uint64_t limit = Specialisation::narrow_id_limit;
   for (unsigned d = 0; d < 3; ++d)
-    if (range.global[d] > id_limit || range.offset[d] > id_limit - range.global[d]) return false;
+    if (range.global[d] > limit || range.offset[d] > limit - range.global[d]) return false;
   return true;
 }
 

@@ -16,6 +16,8 @@ namespace kl::cpu {
 struct Specialisation {
   /// Tiles are never cut finer than this, so a larger common factor of global sizes is worth nothing.
   static constexpr std::uint64_t max_granule = 64;
+  /// Below 2^31 by more than a tile, so that the lanes beyond the last work-item do not wrap either.
+  static constexpr std::uint64_t narrow_id_limit = (std::uint64_t{1} << 31) - (1 << 16);
   static constexpr std::uint64_t tiny_bytes = 32 << 10;
   static constexpr std::uint64_t huge_bytes = 32 << 20;
 
@@ -30,7 +32,7 @@ struct Specialisation {
   std::array<std::optional<std::uint64_t>, 3> global;
   Extent granule{1, 1, 1};  ///< a power of two that divides the global size
   bool zero_offset = false;
-  bool narrow_ids = false;      ///< every global id is below 2^31
+  bool narrow_ids = false;      ///< every global id is below `narrow_id_limit`
   bool small_memory = false;    ///< every buffer is below 1 GiB, so a valid offset fits 31 bits with room
   bool aligned_memory = false;  ///< every buffer starts at a multiple of 16 bytes
   /// There are at most two work-items for each thread, as in a kernel written for a CPU. This is never given

@@ -49,6 +49,18 @@ std::string emit(TargetMachine& machine, Module& module, CodeGenFileType type) {
   return text.str().str();
 }
 
+Value* rough_estimate(IRBuilderBase& b, Value* x, unsigned lanes) {
+  return b.CreateIntrinsic(lanes == 4 ? Intrinsic::x86_sse_rsqrt_ps : Intrinsic::x86_avx_rsqrt_ps_256, {x});
+}
+
+Value* fine_estimate(IRBuilderBase& b, Value* x, unsigned lanes) {
+  Intrinsic::ID id = Intrinsic::x86_avx512_rsqrt14_ps_512;
+  if (lanes == 4) id = Intrinsic::x86_avx512_rsqrt14_ps_128;
+  if (lanes == 8) id = Intrinsic::x86_avx512_rsqrt14_ps_256;
+  Value* all_lanes = Constant::getAllOnesValue(b.getIntNTy(std::max(lanes, 8U)));
+  return b.CreateIntrinsic(id, {x, x, all_lanes});
+}
+
 }  // namespace
 
 void initialise_native_target() {
@@ -79,9 +91,10 @@ Target::Target(const CodeOptions& options) {
                .mask_registers = true,
                .masked_words = true,
                .gathers = true,
-               .estimates_roots = true};
+               .fine_root_estimates = true};
   else if (has("+avx"))
     traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2")};
+  traits_.fused_multiply_add = has("+fma");
   traits_.quick_gathers = traits_.mask_registers && !machine_->getTargetCPU().starts_with("znver");
 }
 
@@ -102,21 +115,18 @@ void Target::make_save_vectors(Function& function) const {
   function.addFnAttr("target-features", (machine_->getTargetFeatureString() + ",-vzeroupper").str());
 }
 
-Value* Target::estimate_inverse_root(IRBuilderBase& b, Value* x) {
+Value* Target::estimate_inverse_root(IRBuilderBase& b, Value* x) const {
   const auto* type = dyn_cast<FixedVectorType>(x->getType());
   if (!type) return b.CreateExtractElement(estimate_inverse_root(b, b.CreateVectorSplat(4, x)), uint64_t{0});
   const unsigned count = type->getNumElements();
-  const unsigned lanes = std::clamp<unsigned>(PowerOf2Ceil(count), 4, 16);
-  const Intrinsic::ID id = lanes == 4   ? Intrinsic::x86_avx512_rsqrt14_ps_128
-                           : lanes == 8 ? Intrinsic::x86_avx512_rsqrt14_ps_256
-                                        : Intrinsic::x86_avx512_rsqrt14_ps_512;
+  const unsigned lanes = std::clamp<unsigned>(PowerOf2Ceil(count), 4, traits_.lanes());
   SmallVector<Value*> parts;
   for (unsigned first = 0; first < count; first += lanes) {
     const unsigned used = std::min(lanes, count - first);
     Value* part = b.CreateShuffleVector(x, createSequentialMask(first, used, lanes - used));
-    Value* all = Constant::getAllOnesValue(b.getIntNTy(std::max(lanes, 8U)));
-    parts.push_back(
-        b.CreateShuffleVector(b.CreateIntrinsic(id, {part, part, all}), createSequentialMask(0, used, 0)));
+    Value* estimate =
+        traits_.fine_root_estimates ? fine_estimate(b, part, lanes) : rough_estimate(b, part, lanes);
+    parts.push_back(b.CreateShuffleVector(estimate, createSequentialMask(0, used, 0)));
   }
   return parts.size() == 1 ? parts.front() : concatenateVectors(b, parts);
 }

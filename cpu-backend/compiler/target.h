@@ -22,8 +22,9 @@ struct TargetTraits {
   bool mask_registers = false;  ///< masks have registers of their own, and every access can take one
   bool masked_words = false;    ///< contiguous accesses of 4- and 8-byte elements can take a mask
   bool gathers = false;
-  bool quick_gathers = false;    ///< they, and scatters, beat an instruction for each lane
-  bool estimates_roots = false;  ///< to 14 bits, for subnormal numbers too
+  bool quick_gathers = false;  ///< they, and scatters, beat an instruction for each lane
+  bool fused_multiply_add = false;
+  bool fine_root_estimates = false;  ///< to 14 bits rather than 12, and for subnormal numbers too
 
   /// How many 32-bit values fill a register.
   unsigned lanes() const { return vector_bytes / 4; }
@@ -44,8 +45,9 @@ public:
   /// Gives `function` the calling convention in which it saves the most vector registers for its caller.
   void make_save_vectors(llvm::Function& function) const;
 
-  /// `1 / sqrt(x)` of a float or a vector of them, where `estimates_roots`. Every width gives the same bits.
-  static llvm::Value* estimate_inverse_root(llvm::IRBuilderBase& b, llvm::Value* x);
+  /// The processor's estimate of `1 / sqrt(x)`, of a float or a vector of them. Every width gives the same
+  /// bits.
+  llvm::Value* estimate_inverse_root(llvm::IRBuilderBase& b, llvm::Value* x) const;
 
   /// Makes a `spir64` module one for this target.
   void adopt(llvm::Module& module) const;

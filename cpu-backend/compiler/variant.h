@@ -21,6 +21,8 @@ struct VariantLayout {
   bool needs_local_size = true;  ///< whether it holds only for the local size that it was compiled for
   /// The scratch memory that is laid out at compile time. Each `local` argument follows it, aligned.
   std::uint64_t fixed_scratch = 0;
+  /// What the most demanding variable needs. The entry rounds the start of scratch memory up to this.
+  std::uint64_t alignment = PreparedLaunch::scratch_alignment;
   std::array<std::uint32_t, max_tallies> tallied_args{};
   std::uint32_t tally_count = 0;
 };

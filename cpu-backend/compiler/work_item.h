@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Function.h>
 
+#include "cpu-backend/compiler/launch.h"
+
 namespace llvm {
 class Loop;
 }
@@ -25,7 +27,8 @@ enum class Param : unsigned {
   private_slot,        ///< i32: which copy of each private array is this work-item's
   private_slots,       ///< i32: how many copies there are
   frame,               ///< the values that a whole tile shares between regions
-  first_argument,
+  tally_bytes,         ///< [max_tallies] i64: the size of each buffer that has a tally
+  first_argument = tally_bytes + max_tallies,
 };
 
 constexpr unsigned index_of(Param param, unsigned n = 0) {

@@ -1,6 +1,7 @@
 #include "cpu-backend/compiler/analysis/addresses.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -193,6 +194,13 @@ LinearAddress LinearAddress::of(const Value* address, const DataLayout& layout, 
   for (const auto& [value, factor] : sum.terms)
     if (reduce(factor) != 0) result.terms.emplace_back(value, reduce(factor));
   return result;
+}
+
+Value* offset_from_base(IRBuilderBase& b, Value* address) {
+  auto* step = dyn_cast<GetElementPtrInst>(address);
+  if (!step) return b.getInt64(0);
+  Value* earlier = offset_from_base(b, step->getPointerOperand());
+  return b.CreateAdd(earlier, emitGEPOffset(&b, step->getDataLayout(), step, /*NoAssumptions=*/true));
 }
 
 bool is_affine(const Value* value, const Shapes& shapes) {

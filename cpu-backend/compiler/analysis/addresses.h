@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include <cstdint>
 #include <optional>
@@ -21,6 +22,9 @@ struct LinearAddress {
 
   bool parallels(const LinearAddress& other) const { return base == other.base && terms == other.terms; }
 };
+
+/// Emits the distance in bytes of `address` from the pointer that its chain of GEPs starts at.
+llvm::Value* offset_from_base(llvm::IRBuilderBase& b, llvm::Value* address);
 
 /// Whether each lane's `value` follows from regular values by a few integer operations, as a row's address
 /// does from a pitch that is only known at run time.

@@ -4,6 +4,8 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 
+#include "cpu-backend/compiler/kernel_code.h"
+
 using namespace llvm;
 
 namespace kl::cpu {
@@ -62,6 +64,10 @@ ControlTree::ControlTree(Function& function) : dominators_(function), loops_(dom
     index_[block] = &node;
     if (loops_.isLoopHeader(block)) node.loop = loops_.getLoopFor(block);
     if (block->isEntryBlock()) continue;
+    // Anything else would be vectorised into wrong code.
+    for (const BasicBlock* successor : successors(block))
+      if (index_.contains(successor) && !dominators_.dominates(successor, block))
+        throw CompileError("internal error: a loop has several entries");
 
     const BasicBlock* dominator = dominators_[block]->getIDom()->getBlock();
     const Loop* left = nullptr;
@@ -84,6 +90,13 @@ bool ControlTree::is_convergent(const BasicBlock* block) const {
   for (const Node* node = &(*this)[block]; node; node = node->parent)
     if (node->masked() || (node->divergent_loop && node->loop->contains(block))) return false;
   return true;
+}
+
+bool ControlTree::can_be_overtaken(const BasicBlock* block, const Loop& loop) const {
+  if (dominators_.dominates(block, loop.getLoopLatch())) return false;
+  for (const Node* node = &(*this)[block]; node->loop != &loop; node = node->parent)
+    if (node->masked() || (node->divergent_loop && node->loop->contains(block))) return true;
+  return false;
 }
 
 }  // namespace kl::cpu

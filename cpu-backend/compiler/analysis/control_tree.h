@@ -14,7 +14,8 @@ namespace kl::cpu {
 /// dominator tree, with the blocks that follow a loop moved out of it. Running the children in order, each
 /// for the work-items that are due there, runs every work-item's own path and reconverges as early as can be.
 ///
-/// The function must be reducible, in loop-simplify and LCSSA form, without unreachable blocks.
+/// The function must be as `canonicalise_control_flow` leaves it: reducible, in loop-simplify and LCSSA form,
+/// and without unreachable blocks.
 class ControlTree {
 public:
   struct Node {
@@ -50,14 +51,14 @@ public:
   /// Whether either all work-items or none run `block`, in step.
   bool is_convergent(const llvm::BasicBlock* block) const;
 
+  /// Whether a work-item can start the next iteration of `loop` while another of its iteration is at `block`.
+  bool can_be_overtaken(const llvm::BasicBlock* block, const llvm::Loop& loop) const;
+
 private:
   llvm::DominatorTree dominators_;
   llvm::LoopInfo loops_;
   std::vector<Node> nodes_;
   llvm::DenseMap<const llvm::BasicBlock*, Node*> index_;
 };
-
-/// The passes that establish what `ControlTree` needs, with every terminator a branch or a return.
-inline constexpr const char* canonical_control_flow = "lower-switch,fix-irreducible,loop-simplify,lcssa";
 
 }  // namespace kl::cpu

@@ -7,6 +7,7 @@
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/inverse_root.h"
 #include "cpu-backend/compiler/work_item.h"
 
 using namespace llvm;
@@ -26,11 +27,16 @@ unsigned words(const Type* type) {
   return type->isPointerTy() || type->getScalarSizeInBits() > 32 ? 2 : 1;
 }
 
+bool is_host_call(const Instruction& instruction) {
+  return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !is_inverse_root(instruction);
+}
+
 double cost_alone(const Instruction& instruction) {
   if (isa<PHINode, GetElementPtrInst, ZExtInst, SExtInst, TruncInst, BitCastInst, FreezeInst,
           ExtractElementInst, InsertElementInst>(instruction))
     return 0;
-  if (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)) return 60;
+  if (is_inverse_root(instruction)) return 9;
+  if (is_host_call(instruction)) return 60;
   if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) return 8;
   if (instruction.isAtomic()) return 4;
   if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy()) return 4;
@@ -55,7 +61,7 @@ double access_cost(const Instruction& access, const Shapes& shapes, const Target
 
 double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, const TargetTraits& target) {
   const unsigned lanes = target.lanes();
-  if (runs_for_each_item(instruction) || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction))) {
+  if (is_issued_lane_by_lane(instruction) || is_host_call(instruction)) {
     const bool merges = isa<AtomicRMWInst>(instruction) && shapes.is_uniform(instruction.getOperand(0));
     return merges ? 12 : (cost_alone(instruction) + 2) * lanes;
   }

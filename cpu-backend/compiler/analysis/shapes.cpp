@@ -7,6 +7,8 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
 
+#include "cpu-backend/compiler/program_ir.h"
+
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
@@ -46,6 +48,13 @@ bool runs_for_each_item(const Instruction& instruction) {
   if (isa<FenceInst>(instruction)) return false;
   if (isa<CallInst>(instruction)) return instruction.mayWriteToMemory();
   return isa<AllocaInst>(instruction) || instruction.isAtomic() || instruction.isVolatile();
+}
+
+bool is_issued_lane_by_lane(const Instruction& instruction) {
+  const bool is_local_access =
+      isa<LoadInst, StoreInst>(instruction) &&
+      getLoadStoreAddressSpace(&instruction) == static_cast<unsigned>(AddressSpace::local);
+  return runs_for_each_item(instruction) && (instruction.isAtomic() || !is_local_access);
 }
 
 Shapes::Shapes(Function& function, ArrayRef<Axis> axes, bool small_memory)

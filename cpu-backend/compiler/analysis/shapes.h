@@ -79,4 +79,8 @@ private:
 /// Whether each work-item must execute `instruction` for itself, even when its operands are uniform.
 bool runs_for_each_item(const llvm::Instruction& instruction);
 
+/// Whether no vector instruction can stand for those executions. One can for a volatile access to local
+/// memory, which only the same thread observes.
+bool is_issued_lane_by_lane(const llvm::Instruction& instruction);
+
 }  // namespace kl::cpu

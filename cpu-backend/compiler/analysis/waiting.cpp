@@ -1,11 +1,25 @@
 #include "cpu-backend/compiler/analysis/waiting.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
+
+#include "cpu-backend/compiler/work_item.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
+namespace {
+
+/// What goes into a private array cannot be followed, and may decide a branch.
+bool is_private_store(const Instruction& instruction) {
+  const auto* store = dyn_cast<StoreInst>(&instruction);
+  return store && getUnderlyingObject(store->getPointerOperand(), 0) ==
+                      parameter(*store->getFunction(), Param::private_memory);
+}
+
+}  // namespace
+
 bool is_float_retry(const Loop& loop) {
   return loop.getNumBlocks() == 1 && any_of(*loop.getHeader(), [&](const Instruction& instruction) {
            const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
@@ -22,7 +36,7 @@ bool may_wait_on_others(const Instruction& instruction, const LoopInfo& loops) {
   for (unsigned i = 0; i < dependants.size(); ++i) {
     const Loop* home = loops.getLoopFor(dependants[i]->getParent());
     if (!home || isa<GetElementPtrInst>(dependants[i]) || is_float_retry(*home)) continue;
-    if (isa<BranchInst>(dependants[i])) return true;
+    if (isa<BranchInst>(dependants[i]) || is_private_store(*dependants[i])) return true;
     for (const User* user : dependants[i]->users()) dependants.insert(cast<Instruction>(user));
   }
   return false;

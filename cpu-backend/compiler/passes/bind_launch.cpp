@@ -39,6 +39,10 @@ Function* declare_item(Compilation& compilation, const Function& kernel) {
   declare(Param::private_slot, "slot", b.getInt32Ty());
   declare(Param::private_slots, "slots", b.getInt32Ty());
   declare(Param::frame, "frame", b.getPtrTy());
+  for (unsigned n = 0; n < max_tallies; ++n) {
+    types[index_of(Param::tally_bytes, n)] = b.getInt64Ty();
+    names[index_of(Param::tally_bytes, n)] = "tally.bytes";
+  }
   append_range(types, kernel.getFunctionType()->params());
   for (const ArgInfo& arg : compilation.kernel.args) names.push_back(arg.name);
 
@@ -60,7 +64,8 @@ void limit(Argument& argument, std::uint64_t low, std::uint64_t end) {
 }
 
 void limit_ids(Function& item, const Specialisation& facts) {
-  const std::uint64_t id_end = std::uint64_t{1} << (facts.narrow_ids ? 31 : 63);
+  const std::uint64_t id_end =
+      facts.narrow_ids ? Specialisation::narrow_id_limit + 1 : std::uint64_t{1} << 63;
   for (unsigned d = 0; d < 3; ++d) {
     const std::uint64_t size = facts.global[d].value_or(id_end - 1);
     limit(*parameter(item, Param::position, d), 0, facts.local[d]);
@@ -100,8 +105,11 @@ void bind_arguments(Compilation& compilation, Function& kernel) {
       mark_constant(argument, sizeof(ImageDescriptor), Align(alignof(ImageDescriptor)));
     } else if (known) {
       value = ConstantInt::get(old.getType(), *known);
+    } else if (arg.kind == ArgKind::local) {
+      compilation.require_alignment(old.getParamAlign().valueOrOne().value());
     } else if (old.hasByValAttr()) {
-      const Align alignment(PreparedLaunch::scratch_alignment);
+      const Align alignment =
+          std::max(Align(PreparedLaunch::scratch_alignment), old.getParamAlign().valueOrOne());
       mark_constant(argument, arg.size, alignment);
       if (!is_only_read(old)) {
         AllocaInst* copy = b.CreateAlloca(old.getParamByValType());

@@ -65,17 +65,23 @@ private:
       parameter.setName(name);
   }
 
+  Value* aligned_scratch() {
+    const std::uint64_t alignment = compilation_.layout.alignment;
+    if (alignment == PreparedLaunch::scratch_alignment) return own(scratch);
+    Value* gap = b_.CreateAnd(b_.CreateNeg(b_.CreatePtrToInt(own(scratch), b_.getInt64Ty())), alignment - 1);
+    return b_.CreateInBoundsPtrAdd(own(scratch), gap);
+  }
+
   void lay_out_memory() {
     const auto reserve = [&](std::uint64_t bytes) {
-      return compilation_.reserve_scratch(bytes, PreparedLaunch::scratch_alignment);
+      return compilation_.reserve_scratch(bytes, compilation_.layout.alignment);
     };
     argument(Param::frame) =
         b_.CreateAlloca(ArrayType::get(b_.getInt64Ty(), compilation_.frame_bytes / 8), nullptr, "frame");
-    argument(Param::scratch) = own(scratch);
-    argument(Param::local_memory) =
-        b_.CreateAddrSpaceCast(own(scratch), argument(Param::local_memory)->getType());
+    Value* start = argument(Param::scratch) = aligned_scratch();
+    argument(Param::local_memory) = b_.CreateAddrSpaceCast(start, argument(Param::local_memory)->getType());
     argument(Param::private_memory) =
-        at(own(scratch), reserve(compilation_.private_bytes * compilation_.private_slots));
+        at(start, reserve(compilation_.private_bytes * compilation_.private_slots));
     argument(Param::private_slot) = b_.getInt32(0);
     argument(Param::private_slots) = b_.getInt32(compilation_.private_slots);
     local_end_ = b_.getInt64(reserve(0));
@@ -87,12 +93,12 @@ private:
       Value* slot = at(own(args), arg.offset);
       if (arg.kind == ArgKind::local) {
         value = b_.CreateInBoundsPtrAdd(argument(Param::local_memory), local_end_, arg.name);
-        constexpr std::uint64_t spare = PreparedLaunch::scratch_alignment - 1;
+        const std::uint64_t spare = compilation_.layout.alignment - 1;
         Value* bytes = b_.CreateAlignedLoad(b_.getInt64Ty(), slot, Align(1));
         local_end_ = b_.CreateAdd(local_end_, b_.CreateAnd(b_.CreateAdd(bytes, b_.getInt64(spare)), ~spare));
       } else if (arg.kind == ArgKind::value && value->getType()->isPointerTy()) {
         AllocaInst* copy = b_.CreateAlloca(ArrayType::get(b_.getInt8Ty(), arg.size), nullptr, arg.name);
-        copy->setAlignment(Align(PreparedLaunch::scratch_alignment));
+        copy->setAlignment(*parameter(*compilation_.item, Param::first_argument, index)->getParamAlign());
         b_.CreateMemCpy(copy, copy->getAlign(), slot, Align(1), arg.size);
         value = copy;
       } else {
@@ -102,6 +108,8 @@ private:
   }
 
   void read_geometry() {
+    for (unsigned i = 0; i < max_tallies; ++i)
+      argument(Param::tally_bytes, i) = geometry_field(offsetof(LaunchGeometry, tally_bytes), i);
     argument(Param::work_dim) =
         b_.CreateTrunc(geometry_field(offsetof(LaunchGeometry, range.dimensions)), b_.getInt32Ty());
     for (unsigned d = 0; d < 3; ++d) {
@@ -130,7 +138,8 @@ private:
     BasicBlock* done = block("done");
     b_.CreateCondBr(b_.CreateICmpULT(own(first), own(last)), work, done);
     b_.SetInsertPoint(work);
-    const auto buffers = open_tallies();
+    for (const auto [i, tally] : enumerate(compilation_.tallies))
+      open_tally(b_, tally, argument(Param::scratch), argument(Param::tally_bytes, i));
     emit_counted_loop(b_, b_.CreateSub(own(last), own(first)), 1, "task", [&](Value*) {
       Value* carry = b_.getInt64(1);
       for (const unsigned d : tiling_.axes) {
@@ -147,26 +156,13 @@ private:
       }
       run_tile();
     });
-    for (const auto [i, buffer] : enumerate(buffers))
-      close_tally(compilation_, b_, i, tallied(i), buffer, tally_bytes(i));
+    for (const auto [i, tally] : enumerate(compilation_.tallies))
+      close_tally(b_, tally, argument(Param::scratch), argument(Param::tally_bytes, i),
+                  argument(Param::first_argument, compilation_.layout.tallied_args[i]));
     if (compilation_.streams) b_.CreateFence(AtomicOrdering::SequentiallyConsistent);
     b_.CreateBr(done);
     b_.SetInsertPoint(done);
     b_.CreateRetVoid();
-  }
-
-  Value*& tallied(unsigned i) { return argument(Param::first_argument, compilation_.layout.tallied_args[i]); }
-  Value* tally_bytes(unsigned i) { return geometry_field(offsetof(LaunchGeometry, tally_bytes), i); }
-
-  /// Puts the tallies in the place of their buffers, and gives the buffers.
-  SmallVector<Value*> open_tallies() {
-    SmallVector<Value*> buffers;
-    for (unsigned i = 0; i < compilation_.tallies.size(); ++i) {
-      buffers.push_back(tallied(i));
-      tallied(i) = b_.CreateAddrSpaceCast(open_tally(compilation_, b_, i, own(scratch), tally_bytes(i)),
-                                          buffers.back()->getType());
-    }
-    return buffers;
   }
 
   void place_tile(unsigned d, Value* coordinate) {

@@ -141,9 +141,17 @@ Type* stored_type(Type* type) {
   return type->isIntegerTy(1) ? Type::getInt32Ty(type->getContext()) : type;
 }
 
+/// Whether a work-item can compute `value` anew while another waits with the old one.
+bool can_be_redefined(const Instruction& value, const Blocks& resumes, const ControlTree& control) {
+  for (const Loop* loop = control.loops().getLoopFor(value.getParent()); loop; loop = loop->getParentLoop())
+    for (const BasicBlock* resume : resumes)
+      if (loop->contains(resume) && control.can_be_overtaken(resume, *loop)) return true;
+  return false;
+}
+
 class Carrier {
 public:
-  Carrier(Compilation& compilation, const TileShapes& shapes, Instruction& value)
+  Carrier(Compilation& compilation, const TileShapes& shapes, Instruction& value, const Blocks& resumes)
       : compilation_(compilation),
         b_(compilation.context),
         value_(value),
@@ -157,7 +165,8 @@ public:
     }
     for (unsigned d = 0; d < 3; ++d) {
       if (compilation.layout.tiling.capacity[d] == 1) continue;
-      const Stride stride = shapes[d] ? shapes[d]->stride(&value) : Stride::varying();
+      const bool may_share = shapes[d] && !can_be_redefined(value, resumes, shapes[d]->control());
+      const Stride stride = may_share ? shapes[d]->stride(&value) : Stride::varying();
       indexed_[d] = stride.is_varying();
       steps_[d] = stride.step;
       shared_ |= !indexed_[d];
@@ -266,7 +275,7 @@ std::vector<SharedValue> save_carried_values(Compilation& compilation, const Til
     Blocks live = value->getParent()->isEntryBlock() ? Blocks() : live_resumes(*value, resume_set);
     if (live.empty()) continue;
     carried[value] = std::move(live);
-    carriers.emplace_back(compilation, shapes, *value);
+    carriers.emplace_back(compilation, shapes, *value, carried[value]);
   }
   const auto partners = find_partners(carried);
   MapVector<Instruction*, ItemSlot> slots;

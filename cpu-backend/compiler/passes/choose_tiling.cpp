@@ -8,6 +8,7 @@
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/passes/canonical_flow.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -148,7 +149,7 @@ void find_groups(Compilation& compilation) {
 
 void choose_tiling(Compilation& compilation) {
   if (compilation.options.optimise) {
-    compilation.optimiser.run(*compilation.item, canonical_control_flow);
+    canonicalise_control_flow(*compilation.item, compilation.optimiser);
     order_axes(compilation);
   }
   if (compilation.layout.tiling.grouped) return;

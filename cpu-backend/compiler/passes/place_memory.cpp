@@ -1,11 +1,11 @@
 #include "cpu-backend/compiler/passes/place_memory.h"
 
-#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/compilation.h"
 
 using namespace llvm;
@@ -20,8 +20,10 @@ void place_local_variables(Compilation& compilation, IRBuilder<>& b) {
     variable.removeDeadConstantUsers();
     if (!variable.use_empty()) {
       convertUsersOfConstantsToInstructions({&variable});
-      const std::uint64_t offset = compilation.reserve_scratch(
-          layout.getTypeAllocSize(variable.getValueType()), PreparedLaunch::scratch_alignment);
+      const Align alignment =
+          std::max(Align(PreparedLaunch::scratch_alignment), layout.getPreferredAlign(&variable));
+      const std::uint64_t offset =
+          compilation.reserve_scratch(layout.getTypeAllocSize(variable.getValueType()), alignment.value());
       b.SetInsertPoint(&compilation.item->front().front());
       variable.replaceAllUsesWith(b.CreateConstInBoundsGEP1_64(
           b.getInt8Ty(), parameter(*compilation.item, Param::local_memory), offset));
@@ -51,13 +53,6 @@ std::uint64_t element_size(ArrayRef<Instruction*> accesses, const DataLayout& la
   return regular && isPowerOf2_64(size) ? size : 0;
 }
 
-Value* offset_in_array(IRBuilder<>& b, Value* pointer, const DataLayout& layout) {
-  auto* step = dyn_cast<GetElementPtrInst>(pointer);
-  if (!step) return b.getInt64(0);
-  return b.CreateAdd(offset_in_array(b, step->getPointerOperand(), layout),
-                     emitGEPOffset(&b, layout, step, true));
-}
-
 void place_private_array(Compilation& compilation, AllocaInst& array, IRBuilder<>& b) {
   Function& item = *compilation.item;
   const DataLayout& layout = item.getDataLayout();
@@ -66,6 +61,7 @@ void place_private_array(Compilation& compilation, AllocaInst& array, IRBuilder<
   const std::uint64_t bytes = alignTo(*fixed_size, array.getAlign());
   const std::uint64_t start = alignTo(compilation.private_bytes, array.getAlign());
   compilation.private_bytes = start + bytes;
+  compilation.require_alignment(array.getAlign().value());
 
   b.SetInsertPoint(&compilation.item->front().front());
   Value* slot = b.CreateSExt(parameter(item, Param::private_slot), b.getInt64Ty());
@@ -81,7 +77,7 @@ void place_private_array(Compilation& compilation, AllocaInst& array, IRBuilder<
     for (Instruction* access : accesses) {
       b.SetInsertPoint(access);
       Use& address = access->getOperandUse(isa<StoreInst>(access));
-      address = b.CreateInBoundsPtrAdd(own, b.CreateMul(offset_in_array(b, address, layout), slots));
+      address = b.CreateInBoundsPtrAdd(own, b.CreateMul(offset_from_base(b, address), slots));
       setLoadStoreAlignment(access, Align(element));
     }
   }

@@ -13,6 +13,8 @@
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/analysis/waiting.h"
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/passes/canonical_flow.h"
+#include "cpu-backend/compiler/passes/settle_flags.h"
 #include "cpu-backend/compiler/vectoriser/combine_accesses.h"
 #include "cpu-backend/compiler/vectoriser/wide_builder.h"
 
@@ -134,7 +136,8 @@ private:
     if (compilation_.private_bytes > max_private_bytes)
       return {nullptr, "its private arrays are too large to have a copy for each lane"};
 
-    compilation_.optimiser.run(function_, canonical_control_flow);
+    canonicalise_control_flow(function_, compilation_.optimiser);
+    settle_poison_flags(function_, compilation_.facts.small_memory);
     const unsigned widest = std::clamp<unsigned>(PowerOf2Ceil(reach(0)), min_width, max_width);
     const Lanes one_register{std::min(target_.lanes(), widest)};
     {
@@ -239,7 +242,7 @@ private:
   }
 
   void narrow() {
-    compilation_.optimiser.run(function_, canonical_control_flow);
+    canonicalise_control_flow(function_, compilation_.optimiser);
     // What is uniform in one vector need not be so across the row.
     const Shapes row = analyse({static_cast<unsigned>(PowerOf2Ceil(reach(0)))});
     region_.bounds =

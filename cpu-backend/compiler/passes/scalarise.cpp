@@ -31,10 +31,12 @@ void expand_block_operation(MemIntrinsic& operation) {
   IntegerType* type = b.getIntNTy(8 * word.value());
   const auto move_word = [&](Value* index) {
     Value* value =
-        copy ? b.CreateAlignedLoad(type, b.CreateInBoundsGEP(type, copy->getRawSource(), index), Align(1))
+        copy ? b.CreateAlignedLoad(type, b.CreateInBoundsGEP(type, copy->getRawSource(), index), Align(1),
+                                   operation.isVolatile())
              : b.CreateMul(b.CreateZExt(cast<MemSetInst>(operation).getValue(), type),
                            ConstantInt::get(type, APInt::getSplat(type->getBitWidth(), APInt(8, 1))));
-    b.CreateAlignedStore(value, b.CreateInBoundsGEP(type, operation.getRawDest(), index), word);
+    b.CreateAlignedStore(value, b.CreateInBoundsGEP(type, operation.getRawDest(), index), word,
+                         operation.isVolatile());
   };
   if (words <= max_unrolled_words) {
     for (std::uint64_t i = 0; i < words; ++i) move_word(b.getInt64(i));
@@ -89,11 +91,12 @@ void fill_padding(StoreInst& store) {
       0, IRBuilder<>(&store).CreateInsertElement(padded, zero, padded->getShuffleMask().size() - 1));
 }
 
-/// Volatile matters between threads. One thread runs a whole work-group.
-void drop_volatile(Instruction& instruction) {
+/// Volatile matters only in memory that another work-item can write.
+void drop_needless_volatile(Instruction& instruction) {
   const Value* address = accessed_address(instruction);
-  if (!address || address->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::global))
-    return;
+  if (!address) return;
+  const auto space = static_cast<AddressSpace>(address->getType()->getPointerAddressSpace());
+  if (space == AddressSpace::global || space == AddressSpace::local) return;
   if (auto* load = dyn_cast<LoadInst>(&instruction)) load->setVolatile(false);
   if (auto* store = dyn_cast<StoreInst>(&instruction)) store->setVolatile(false);
 }
@@ -139,7 +142,6 @@ void scalarise(Compilation& compilation) {
   compilation.keeps_vectors = compilation.options.vector_width == 0 && is_written_in_vectors(compilation);
   if (compilation.keeps_vectors) return;
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(compilation.item)))) {
-    drop_volatile(*instruction);
     if (auto* operation = dyn_cast<MemIntrinsic>(instruction))
       expand_block_operation(*operation);
     else if (auto* cast = dyn_cast<BitCastInst>(instruction))
@@ -147,6 +149,7 @@ void scalarise(Compilation& compilation) {
     else if (auto* store = dyn_cast<StoreInst>(instruction))
       fill_padding(*store);
   }
+  for (Instruction& instruction : instructions(compilation.item)) drop_needless_volatile(instruction);
   compilation.optimiser.run(*compilation.item, "scalarizer<load-store>");
 }
 

@@ -6,6 +6,7 @@
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/passes/canonical_flow.h"
 
 using namespace llvm;
 
@@ -130,7 +131,7 @@ void schedule_loops(Compilation& compilation) {
     if (turn == streaming_turn) mark_column_loads(*loop);
     strip_mine(*loop, turn);
   }
-  if (!chosen.empty()) compilation.optimiser.run(item, canonical_control_flow);
+  if (!chosen.empty()) canonicalise_control_flow(item, compilation.optimiser);
 }
 
 }  // namespace kl::cpu

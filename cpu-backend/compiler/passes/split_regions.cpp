@@ -7,7 +7,9 @@
 
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/passes/canonical_flow.h"
 #include "cpu-backend/compiler/passes/carried_values.h"
+#include "cpu-backend/compiler/passes/settle_flags.h"
 
 using namespace llvm;
 
@@ -39,6 +41,7 @@ public:
     regions_.resize(starts_.size());
     compilation_.frame_bytes = next_region_offset + 8;
     if (starts_.size() > 1) {
+      if (compilation_.options.optimise) settle_poison_flags(item_, compilation_.facts.small_memory);
       const TileShapes shapes = analyse_tile(compilation_);
       find_partial_entries(shapes);
       shared_ = save_carried_values(compilation_, shapes, ArrayRef(starts_).drop_front());
@@ -166,7 +169,7 @@ private:
 
 void split_regions(Compilation& compilation) {
   removeUnreachableBlocks(*compilation.item);
-  if (compilation.options.optimise) compilation.optimiser.run(*compilation.item, canonical_control_flow);
+  if (compilation.options.optimise) canonicalise_control_flow(*compilation.item, compilation.optimiser);
   Splitter(compilation).split();
   const bool tidy = compilation.options.optimise && compilation.regions.size() > 1;
   for (const Region& region : compilation.regions)

@@ -1,8 +1,10 @@
 #include "cpu-backend/compiler/passes/tally_atomics.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/compilation.h"
 #include "cpu-backend/compiler/passes/item_loops.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
@@ -28,8 +30,33 @@ bool collect_updates(Value& pointer, SmallVectorImpl<AtomicRMWInst*>& updates) {
   });
 }
 
+std::uint64_t element_bytes(const Tally& tally) {
+  return tally.type->getIntegerBitWidth() / 8;
+}
+
 Value* element_count(IRBuilder<>& b, const Tally& tally, Value* bytes) {
-  return b.CreateUDiv(bytes, b.getInt64(tally.type->getIntegerBitWidth() / 8));
+  return b.CreateUDiv(bytes, b.getInt64(element_bytes(tally)));
+}
+
+Value* start_of(IRBuilder<>& b, const Tally& tally, Value* scratch) {
+  return b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), scratch, tally.offset);
+}
+
+/// Counts an update that lies outside the buffer in a spare element, and also makes it as it was written.
+void redirect(AtomicRMWInst& update, const Tally& tally, Value* bytes) {
+  IRBuilder<> b(&update);
+  Value* offset = offset_from_base(b, update.getPointerOperand());
+  Value* is_outside = b.CreateICmpUGE(offset, b.CreateAnd(bytes, -element_bytes(tally)));
+  Value* place = b.CreateSelect(is_outside, b.getInt32(Specialisation::tiny_bytes),
+                                b.CreateTrunc(offset, b.getInt32Ty()));
+  Value* start = start_of(b, tally, parameter(*update.getFunction(), Param::scratch));
+  auto* counted = b.Insert(cast<AtomicRMWInst>(update.clone()));
+  b.SetInsertPoint(counted);
+  counted->setOperand(0, b.CreateInBoundsPtrAdd(start, b.CreateZExt(place, b.getInt64Ty())));
+  counted->setSyncScopeID(SyncScope::SingleThread);
+
+  MDNode* rarely = MDBuilder(b.getContext()).createUnlikelyBranchWeights();
+  update.moveBefore(SplitBlockAndInsertIfThen(is_outside, &update, false, rarely)->getIterator());
 }
 
 }  // namespace
@@ -45,10 +72,12 @@ void tally_atomics(Compilation& compilation) {
         updates.empty())
       continue;
     compilation.layout.tallied_args[compilation.tallies.size()] = index;
-    compilation.tallies.push_back({updates.front()->getOperation(), updates.front()->getType(),
-                                   compilation.reserve_scratch(Specialisation::tiny_bytes)});
+    compilation.tallies.push_back(
+        {updates.front()->getOperation(), updates.front()->getType(),
+         compilation.reserve_scratch(Specialisation::tiny_bytes + sizeof(std::uint64_t))});
     for (AtomicRMWInst* update : updates) {
-      update->setSyncScopeID(SyncScope::SingleThread);
+      redirect(*update, compilation.tallies.back(),
+               parameter(*compilation.item, Param::tally_bytes, compilation.tallies.size() - 1));
       compilation.remark(update, "schedule",
                          "each thread keeps its own tally, and adds it to the buffer at the end");
     }
@@ -56,22 +85,22 @@ void tally_atomics(Compilation& compilation) {
   compilation.layout.tally_count = compilation.tallies.size();
 }
 
-Value* open_tally(Compilation& compilation, IRBuilder<>& b, unsigned index, Value* scratch, Value* bytes) {
-  const Tally& tally = compilation.tallies[index];
-  Value* start = b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), scratch, tally.offset);
+void open_tally(IRBuilder<>& b, const Tally& tally, Value* scratch, Value* bytes) {
+  Value* start = start_of(b, tally, scratch);
   emit_counted_loop(b, element_count(b, tally, bytes), 1, "clear", [&](Value* i) {
     b.CreateStore(identity_of(tally.operation, tally.type), b.CreateInBoundsGEP(tally.type, start, i));
   });
-  return start;
 }
 
-void close_tally(Compilation& compilation, IRBuilder<>& b, unsigned index, Value* tally, Value* buffer,
-                 Value* bytes) {
-  const auto [operation, type, offset] = compilation.tallies[index];
-  emit_counted_loop(b, element_count(b, compilation.tallies[index], bytes), 1, "merge", [&](Value* i) {
-    Value* total = b.CreateLoad(type, b.CreateInBoundsGEP(type, tally, i));
-    auto* changed = BasicBlock::Create(b.getContext(), "changed", compilation.entry);
-    auto* next = BasicBlock::Create(b.getContext(), "merged", compilation.entry);
+void close_tally(IRBuilder<>& b, const Tally& tally, Value* scratch, Value* bytes, Value* buffer) {
+  const AtomicRMWInst::BinOp operation = tally.operation;
+  Type* type = tally.type;
+  Value* start = start_of(b, tally, scratch);
+  Function* entry = b.GetInsertBlock()->getParent();
+  emit_counted_loop(b, element_count(b, tally, bytes), 1, "merge", [&](Value* i) {
+    Value* total = b.CreateLoad(type, b.CreateInBoundsGEP(type, start, i));
+    auto* changed = BasicBlock::Create(b.getContext(), "changed", entry);
+    auto* next = BasicBlock::Create(b.getContext(), "merged", entry);
     b.CreateCondBr(b.CreateICmpNE(total, identity_of(operation, type)), changed, next);
     b.SetInsertPoint(changed);
     b.CreateAtomicRMW(operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : operation,

@@ -8,6 +8,7 @@
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/passes/canonical_flow.h"
 
 using namespace llvm;
 
@@ -119,9 +120,9 @@ void unroll_row_walks(Compilation& compilation) {
       marked = true;
     }
   }
-  if (marked)
-    compilation.optimiser.run(
-        item, (Twine("unroll-marked,early-cse,combine,simplifycfg,") + canonical_control_flow).str());
+  if (!marked) return;
+  compilation.optimiser.run(item, "unroll-marked,early-cse,combine,simplifycfg");
+  canonicalise_control_flow(item, compilation.optimiser);
 }
 
 }  // namespace kl::cpu

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "cpu-backend/compiler/inverse_root.h"
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
 #include "cpu-backend/compiler/work_item.h"
 
@@ -72,7 +73,7 @@ private:
     }
     const auto* call = dyn_cast<CallInst>(first);
     const bool lane_wise =
-        call ? isTriviallyVectorizable(call->getIntrinsicID())
+        call ? isTriviallyVectorizable(call->getIntrinsicID()) || is_inverse_root(*call)
              : isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(first) &&
                    !first->isIntDivRem();
     return lane_wise && all_of(seq(first->getNumOperands()), [&](unsigned operand) {

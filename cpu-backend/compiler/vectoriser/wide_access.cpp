@@ -321,9 +321,9 @@ void WideAccess::store_run(Value* first, Value* values, bool backwards) {
   } else if (b_.target.mask_registers) {
     masked();
   } else if (may_overrun()) {
-    // Volatile, or LLVM would make a masked store of this.
+    // Volatile, or LLVM would make a masked store of this. Untagged, since it may reach into other arrays.
     LoadInst* old = b_.CreateAlignedLoad(values->getType(), first, Align(1), true);
-    plain_store(b_.CreateSelect(ordered(row_.mask), values, tagged(old)), first);
+    b_.CreateAlignedStore(b_.CreateSelect(ordered(row_.mask), values, old), first, Align(1));
   } else if (takes_mask()) {
     // AVX's masked stores are many times slower than plain ones on AMD's processors.
     b_.choose(b_.all(row_.mask), unmasked, masked);

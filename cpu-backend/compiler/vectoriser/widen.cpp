@@ -5,6 +5,7 @@
 
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/inverse_root.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
@@ -20,7 +21,7 @@ public:
       : b_(b), instruction_(instruction), row_(row) {}
 
   Value* widen() {
-    if (runs_for_each_item(instruction_)) {
+    if (is_issued_lane_by_lane(instruction_)) {
       auto* update = dyn_cast<AtomicRMWInst>(&instruction_);
       return update && can_merge_lanes(b_, *update) ? emit_merged_atomic(b_, *update, row_) : lane_loop();
     }
@@ -61,7 +62,8 @@ private:
             !b_.shapes.stride(index).is_uniform())
           copy->setOperand(index.getOperandNo(), b_.CreateSExt(b_.form(narrow, row_.index), b_.getInt64Ty()));
     }
-    if (steps || row_.may_be_empty) {
+    const bool spans_rows = any_of(instruction_.operands(), [&](Value* v) { return b_.row_count(v) > 1; });
+    if (steps || spans_rows || row_.may_be_empty) {
       const bool keeps_sign = !row_.mask && isa<OverflowingBinaryOperator>(copy) && copy->hasNoSignedWrap();
       if (const auto* join = dyn_cast<PossiblyDisjointInst>(copy); join && join->isDisjoint()) {
         copy->deleteValue();
@@ -121,6 +123,7 @@ private:
   }
 
   Value* widen_call(CallInst& call) {
+    if (is_inverse_root(call)) return create_inverse_root(b_, wide(0));
     const Intrinsic::ID id = call.getIntrinsicID();
     if (!isTriviallyVectorizable(id) || call.getType()->isVectorTy()) return lane_loop();
     SmallVector<Value*> arguments;

@@ -69,6 +69,25 @@ TEST_P(Build, DivisionNeverTraps) {
   EXPECT_THAT(Words(result.begin() + 5, result.end()), ElementsAre(-12U, 3, -2U));
 }
 
+TEST_P(Build, VariablesAreAlignedAsDeclared) {
+  Runner runner(R"(typedef struct { char c; } __attribute__((aligned(512))) Page;
+  kernel void k(global ulong* out, local char* before, local Page* given) {
+    local char a[3] __attribute__((aligned(256))), b[3] __attribute__((aligned(4096)));
+    char c[3], d[3] __attribute__((aligned(1024)));
+    vstore8((ulong8)((ulong)a, (ulong)b, (ulong)d, (ulong)given, (ulong)c, (ulong)before, 0, 0), get_global_id(0), out);
+  })",
+                GetParam());
+  constexpr std::size_t items = 16;
+  constexpr std::size_t words_each = 16;
+  GuardedWords out{Words(items * words_each)};
+  runner.run(line(items, items), {&out, 3U, 512U});
+  const Words addresses = out.words();
+  for (std::size_t at = 0; at < addresses.size(); at += words_each)
+    EXPECT_THAT((Words{addresses[at] % 256, addresses[at + 2] % 4096, addresses[at + 4] % 1024,
+                       addresses[at + 6] % 512}),
+                ElementsAre(0, 0, 0, 0));
+}
+
 TEST(Roots, InverseIsRightAtTheEdgesInEveryBuild) {
   const auto bits = [](float x) { return std::bit_cast<std::uint32_t>(x); };
   for (const char* options : {"", "-cl-opt-disable", "-kl-isa=sse2", "-kl-vector-width=1"}) {

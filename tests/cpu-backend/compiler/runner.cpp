@@ -26,6 +26,7 @@ GuardedWords::GuardedWords(const std::vector<std::uint32_t>& words)
       words_(reinterpret_cast<std::uint32_t*>(mapping_ + mapped_bytes_ - page) - count_) {
   mprotect(mapping_ + page, mapped_bytes_ - 2 * page, PROT_READ | PROT_WRITE);
   std::ranges::copy(words, words_);
+  expose(0, count_);
 }
 
 GuardedWords::~GuardedWords() {

@@ -17,7 +17,12 @@ public:
   GuardedWords(const GuardedWords&) = delete;
   ~GuardedWords();
 
-  MemoryRange range() const { return {reinterpret_cast<std::byte*>(words_), count_ * sizeof *words_}; }
+  /// Makes the buffer that kernels get just `count` of the words, from `first`.
+  void expose(std::size_t first, std::size_t count) {
+    range_ = {reinterpret_cast<std::byte*>(words_ + first), count * sizeof *words_};
+  }
+
+  MemoryRange range() const { return range_; }
   std::vector<std::uint32_t> words() const { return {words_, words_ + count_}; }
 
 private:
@@ -25,6 +30,7 @@ private:
   std::size_t mapped_bytes_;
   std::byte* mapping_;
   std::uint32_t* words_;
+  MemoryRange range_;
 };
 
 /// A buffer, or the bits of a scalar or of a local argument's size.

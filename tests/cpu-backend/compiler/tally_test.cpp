@@ -30,5 +30,20 @@ TEST(Tallies, AddToWhatTheBuffersHeld) {
   EXPECT_THAT(runner.remarks(), HasSubstr("3 schedule: each thread keeps its own tally"));
 }
 
+TEST(Tallies, LeaveAnUpdateOutsideTheBufferWhereItWasAimed) {
+  Runner runner(R"(kernel void k(global uint* bins) {
+    int i = get_global_id(0);
+    atomic_inc(&bins[i == 5000 ? -1 : i == 6000 ? 4 : i == 7000 ? 9000 : i % 4]);
+  })");
+  GuardedWords memory{std::vector<std::uint32_t>(9004 + 4)};
+  memory.expose(4, 4);
+  runner.run({.global = {8000, 1, 1}}, {&memory});
+  std::vector<std::uint32_t> expected{0, 0, 0, 1, 1997, 2000, 2000, 2000, 1};
+  expected.resize(memory.words().size());
+  expected[4 + 9000] = 1;
+  EXPECT_EQ(memory.words(), expected);
+  EXPECT_THAT(runner.remarks(), HasSubstr("its own tally"));
+}
+
 }  // namespace
 }  // namespace kl::cpu

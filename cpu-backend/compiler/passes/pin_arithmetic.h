@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cpu-backend/compiler/target.h"
+
+namespace kl::cpu {
+
+/// Takes every choice that OpenCL leaves open in floating-point code, and leaves operations with one possible
+/// result: what is fused, what is estimated, which zero `fmin` picks, what a conversion out of range gives.
+/// This comes before any fact about a launch is known, and LLVM gets no fast-math flag, so the bits of a
+/// result cannot depend on what is later folded, hoisted or vectorised.
+void pin_arithmetic(llvm::Function& function, const CodeOptions& options, const TargetTraits& target);
+
+}  // namespace kl::cpu
