@@ -3,7 +3,7 @@
 #include <qcustomplot.h>
 
 #include "app/charts/theme.h"
-#include "core/analysis/chart.h"
+#include "core/presentation/charts/chart.h"
 
 namespace kl::charts {
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "app/charts/theme.h"
-#include "core/analysis/chart.h"
+#include "core/presentation/charts/chart.h"
 
 namespace kl::charts {
 

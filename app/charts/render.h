@@ -6,7 +6,7 @@
 #include <string>
 
 #include "app/charts/theme.h"
-#include "core/analysis/chart.h"
+#include "core/presentation/charts/chart.h"
 
 class QPainter;
 

@@ -2,7 +2,7 @@
 
 #include <qcustomplot.h>
 
-#include "core/analysis/chart.h"
+#include "core/presentation/charts/chart.h"
 
 namespace kl::charts {
 

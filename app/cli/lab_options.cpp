@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/formats/settings_file.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 

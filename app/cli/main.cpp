@@ -7,7 +7,8 @@
 
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
-#include "core/experiment/experiment_file.h"
+#include "core/experiment/expression.h"
+#include "core/formats/experiment_file.h"
 #include "core/support/names.h"
 #include "core/support/paths.h"
 #include "core/support/text.h"

@@ -7,8 +7,10 @@
 
 #include "app/cli/terminal.h"
 #include "core/analysis/analysis.h"
-#include "core/analysis/conclusions.h"
-#include "core/analysis/units.h"
+#include "core/presentation/marks.h"
+#include "core/presentation/sentences/change_sentences.h"
+#include "core/presentation/sentences/conclusions.h"
+#include "core/presentation/wording.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
 
@@ -35,7 +37,7 @@ std::vector<std::string> row_of(const Analysis& analysis, std::size_t index, Fac
   const double error = cell.check.max_relative();
   return {
       (varying & facet::variant) != 0 ? cell.variant : "",
-      values != 0 ? analysis.label(index, values, " ") : "",
+      values != 0 ? cell_label(analysis, index, values, " ") : "",
       cell.device,
       cell.flag_set,
       timed ? format_time(time.median) : "",
@@ -44,7 +46,7 @@ std::vector<std::string> row_of(const Analysis& analysis, std::size_t index, Fac
       timed ? describe_rate(cell, time.median) : "",
       cell.build ? format_time(cell.build->time_ns) + (cell.build->cached.value_or(false) ? "*" : " ") : "",
       error > 0 ? fmt::format("{:.1e}", error) : "",
-      std::string(correctness(cell)) + (cell.dropped ? ", dropped" : "")};
+      std::string(correctness(analysis, index)) + (cell.dropped ? ", dropped" : "")};
 }
 
 void print_table(const Analysis& analysis, const Cells& cells) {
@@ -84,13 +86,13 @@ void print_launch_costs(const Analysis& analysis, const Cells& cells) {
     if (!cell.launch_costs || cell.launch_costs->rates.empty()) continue;
     const LaunchCosts& costs = *cell.launch_costs;
     any = true;
-    table.add(
-        {analysis.label(index, facet::device | (analysis.varying(cells) & (facet::variant | facet::problem))),
-         format_time(cell.first_launch_ns), format_time(costs.round_trip_ns), format_time(costs.enqueue_ns),
-         format_time(costs.queued_to_submitted_ns), format_time(costs.submitted_to_started_ns),
-         format_time(costs.started_to_ended_ns),
-         format_number(std::ranges::max(costs.rates, {}, &LaunchRate::per_second).per_second) + "/s",
-         bandwidth(costs.uploads), bandwidth(costs.downloads)});
+    table.add({cell_label(analysis, index,
+                          facet::device | (analysis.varying(cells) & (facet::variant | facet::problem))),
+               format_time(cell.first_launch_ns), format_time(costs.round_trip_ns),
+               format_time(costs.enqueue_ns), format_time(costs.queued_to_submitted_ns),
+               format_time(costs.submitted_to_started_ns), format_time(costs.started_to_ended_ns),
+               format_number(std::ranges::max(costs.rates, {}, &LaunchRate::per_second).per_second) + "/s",
+               bandwidth(costs.uploads), bandwidth(costs.downloads)});
   }
   if (!any) return;
   print_line();
@@ -131,7 +133,7 @@ void print_notes(const Analysis& analysis, const Cells& cells) {
     const Cells& group = members[order[i]];
     std::vector<std::string> labels;
     for (std::size_t k = 0; k < std::min<std::size_t>(group.size(), 2); ++k)
-      labels.push_back(analysis.label(group[k], facets));
+      labels.push_back(cell_label(analysis, group[k], facets));
     print_line();
     print_line(order[i].first + ": " + join(labels, "; ") +
                    (group.size() > 2 ? fmt::format("; and {} more", group.size() - 2) : ""),

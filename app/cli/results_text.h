@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/results/results.h"
+#include "core/model/results.h"
 
 namespace kl::cli {
 

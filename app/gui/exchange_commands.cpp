@@ -10,6 +10,7 @@
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
 #include "core/editing/own_copy.h"
+#include "core/formats/results_file.h"
 #include "core/support/files.h"
 #include "core/support/paths.h"
 

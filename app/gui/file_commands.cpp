@@ -9,6 +9,8 @@
 #include "app/gui/support/widgets.h"
 #include "core/analysis/merge.h"
 #include "core/editing/own_copy.h"
+#include "core/formats/experiment_file.h"
+#include "core/formats/results_file.h"
 #include "core/support/files.h"
 #include "core/support/paths.h"
 

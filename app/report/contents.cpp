@@ -8,9 +8,11 @@
 #include <set>
 
 #include "app/report/tables.h"
-#include "core/analysis/charts.h"
-#include "core/analysis/units.h"
+#include "core/presentation/charts/charts.h"
+#include "core/presentation/sentences/change_sentences.h"
+#include "core/presentation/wording.h"
 #include "core/support/text.h"
+#include "core/support/units.h"
 
 namespace kl::report {
 namespace {
@@ -107,7 +109,7 @@ std::vector<Listing> gather(const Analysis& analysis, const Cells& cells,
         positions.try_emplace({analysis.cell(index).device, content_hash(text)}, positions.size());
     if (entry->second >= most_logs) continue;
     if (added) {
-      listings.push_back({analysis.label(index, facets), first_lines(text)});
+      listings.push_back({cell_label(analysis, index, facets), first_lines(text)});
       others.push_back(0);
     } else {
       ++others[entry->second];
@@ -167,7 +169,7 @@ std::string describe_basis(const Analysis& analysis, const std::string& name) {
   const Cells& cells = analysis.cells_of(name);
   std::vector<std::string> sentences;
   if (!(analysis.varying(cells) & facet::problem) && !analysis.cell(cells.front()).problem.empty()) {
-    sentences.push_back("The problem is " + analysis.label(cells.front(), facet::problem) + ".");
+    sentences.push_back("The problem is " + cell_label(analysis, cells.front(), facet::problem) + ".");
   }
   std::set<std::string> references;
   std::set<std::string> flag_sets;

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/analysis/chart.h"
+#include "core/presentation/charts/chart.h"
 
 /// A report before it has a format. Every text in it is plain: each writer escapes what its format needs.
 namespace kl::report {

@@ -2,6 +2,8 @@
 
 #include "core/support/json.h"
 #include "app/report/data.h"
+#include "core/formats/results_file.h"
+#include "core/presentation/sentences/change_sentences.h"
 
 namespace kl::report {
 namespace {

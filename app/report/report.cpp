@@ -8,6 +8,7 @@
 #include "app/report/html.h"
 #include "app/report/markdown.h"
 #include "core/analysis/merge.h"
+#include "core/formats/results_file.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
 

@@ -7,7 +7,10 @@
 
 #include "core/analysis/flag_effects.h"
 #include "core/analysis/sweeps.h"
-#include "core/analysis/units.h"
+#include "core/presentation/marks.h"
+#include "core/presentation/sentences/change_sentences.h"
+#include "core/presentation/wording.h"
+#include "core/support/units.h"
 
 namespace kl::report {
 namespace {
@@ -29,11 +32,11 @@ Entry time_entry(double nanoseconds) {
   return {nanoseconds > 0 ? format_time(nanoseconds) : ""};
 }
 
-Entry correctness_entry(const Cell& cell) {
-  const bool proven = cell.status == Status::ok && cell.check.against != Reference::none;
-  return {std::string(correctness(cell)), is_failure(cell.status) ? Tone::bad
-                                          : proven                ? Tone::good
-                                                                  : Tone::muted};
+Entry correctness_entry(const Analysis& analysis, std::size_t index) {
+  const Tone tone = is_failure(analysis.cell(index).status) ? Tone::bad
+                    : analysis.mark(index) == Mark::correct ? Tone::good
+                                                            : Tone::muted;
+  return {std::string(correctness(analysis, index)), tone};
 }
 
 Tone tone_of(Verdict verdict) {
@@ -93,14 +96,14 @@ Table measurement_table(const Analysis& analysis, const Cells& cells) {
         standing = {cell.message, Tone::muted};
       }
       table.rows.push_back(
-          {{analysis.label(index, varying & facet::problem)},
+          {{cell_label(analysis, index, varying & facet::problem)},
            device_entry(analysis, cell.device),
-           {analysis.label(index, facet::variant | facet::tuning | facet::units, " ")},
-           {analysis.label(index, varying & facet::flags)},
+           {cell_label(analysis, index, facet::variant | facet::tuning | facet::units, " ")},
+           {cell_label(analysis, index, varying & facet::flags)},
            time,
            {describe_rate(cell, analysis.time(index).median)},
            standing,
-           correctness_entry(cell),
+           correctness_entry(analysis, index),
            {error_text(cell, &Check::max_absolute)},
            {cell.samples_ns.empty() ? "" : format_count(static_cast<double>(cell.samples_ns.size()))}});
     }
@@ -123,7 +126,7 @@ Table overhead_table(const Analysis& analysis, const Cells& problem) {
     Entry build = time_entry(cell.build ? cell.build->time_ns : 0);
     if (cell.build && cell.build->cached) build.text += *cell.build->cached ? " cached" : " cold";
     table.rows.push_back({device_entry(analysis, cell.device),
-                          {analysis.label(index, facets, ", ")},
+                          {cell_label(analysis, index, facets, ", ")},
                           build,
                           time_entry(cell.first_launch_ns),
                           time_entry(cell.upload.time_ns),
@@ -147,18 +150,19 @@ Table flag_table(const Analysis& analysis, const Cells& problem) {
   for (const FlagEffect& effect : leading_flag_effects(analysis, problem)) {
     const Cell& cell = analysis.cell(effect.cell);
     const Cell& baseline = analysis.cell(effect.baseline);
-    Entry outcome = correctness_entry(cell);
+    Entry outcome = correctness_entry(analysis, effect.cell);
     if (effect.comparison && !is_failure(cell.status))
       outcome = {describe(*effect.comparison), tone_of(effect.comparison->verdict)};
-    table.rows.push_back({device_entry(analysis, cell.device),
-                          {analysis.label(effect.cell, facet::variant | facet::tuning | facet::units, " ")},
-                          {cell.flags},
-                          {baseline.flags},
-                          outcome,
-                          code_entry(effect.code_changed),
-                          error_change(baseline, cell, &Check::max_absolute),
-                          error_change(baseline, cell, &Check::max_relative),
-                          error_change(baseline, cell, &Check::max_ulp)});
+    table.rows.push_back(
+        {device_entry(analysis, cell.device),
+         {cell_label(analysis, effect.cell, facet::variant | facet::tuning | facet::units, " ")},
+         {cell.flags},
+         {baseline.flags},
+         outcome,
+         code_entry(effect.code_changed),
+         error_change(baseline, cell, &Check::max_absolute),
+         error_change(baseline, cell, &Check::max_relative),
+         error_change(baseline, cell, &Check::max_ulp)});
   }
   return without_empty_columns(std::move(table));
 }
@@ -248,7 +252,7 @@ Table device_table(const Analysis& analysis) {
 Table change_table(const Analysis& before, const Analysis& after, const std::vector<Change>& changes) {
   const auto state = [](const Analysis& run, std::optional<std::size_t> cell) -> Entry {
     if (!cell) return {};
-    return run.sound(*cell) ? Entry{describe(run.time(*cell))} : correctness_entry(run.cell(*cell));
+    return run.sound(*cell) ? Entry{describe(run.time(*cell))} : correctness_entry(run, *cell);
   };
   Table table{{{"Change"},
                {"Cell"},

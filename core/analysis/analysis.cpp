@@ -4,18 +4,14 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/analysis/units.h"
-#include "core/support/text.h"
+#include "core/analysis/doubts.h"
+#include "core/support/names.h"
 
 namespace kl {
 namespace {
 
 // A cell that takes this much longer is no tie, however few or noisy its samples are.
 constexpr double widest_tie = 2;
-
-bool has(const std::vector<std::string>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 // A parameter is swept if it tells apart cells that the variant and the earlier parameters do not.
 std::vector<std::string> find_swept(const Results& results, const Cells& cells) {
@@ -53,7 +49,8 @@ void find_local_sizes(const std::vector<Step>& steps, std::vector<std::string>& 
 
 }  // namespace
 
-Analysis::Analysis(const Results& results) : results_(&results), winners_(results.cells.size()) {
+Analysis::Analysis(const Results& results)
+    : results_(&results), doubts_(find_doubts(results.cells)), winners_(results.cells.size()) {
   for (const Device& device : results.devices) devices_.emplace(device.id, device);
 
   std::array<std::unordered_map<std::string, int>, facet_count> numbers;
@@ -116,6 +113,21 @@ double Analysis::time_with_transfers(std::size_t index) const {
   return of.upload.time_ns + std::max(of.wall_ns, time(index).median) + of.download.time_ns;
 }
 
+Mark Analysis::mark(std::size_t index) const {
+  const Check& check = cell(index).check;
+  if (cell(index).status != Status::ok) return Mark::failed;
+  if (doubts_[index]) return Mark::doubtful;
+  if (check.against == Reference::none) return Mark::unchecked;
+  if (check.is_reference) return Mark::reference;
+  return check.against == Reference::vote ? Mark::agrees : Mark::correct;
+}
+
+bool Analysis::sound(std::size_t index) const {
+  const Gap gap = cell(index).check.gap;
+  const bool has_answer = gap != Gap::no_output && gap != Gap::only_nan && gap != Gap::reference_failed;
+  return timed(index) && cell(index).status == Status::ok && has_answer && !doubts_[index];
+}
+
 Comparison Analysis::compare(std::size_t index, std::size_t baseline) const {
   const Cell& a = cell(index);
   const Cell& b = cell(baseline);
@@ -132,8 +144,11 @@ std::optional<std::size_t> Analysis::winner(std::size_t index) const {
 
 std::optional<std::size_t> Analysis::fastest(const Cells& cells) const {
   std::optional<std::size_t> best;
+  const auto standing = [this](std::size_t index) {
+    return std::pair(cell(index).dropped, time(index).median);
+  };
   for (const std::size_t index : cells) {
-    if (sound(index) && (!best || time(index).median < time(*best).median)) best = index;
+    if (sound(index) && (!best || standing(index) < standing(*best))) best = index;
   }
   return best;
 }
@@ -214,50 +229,8 @@ Cells Analysis::main_problem(std::string_view experiment) const {
   return chosen;
 }
 
-std::string Analysis::value_label(std::string_view experiment, std::string_view parameter,
-                                  double value) const {
-  return value == 0 && has(index_of(experiment).automatic, parameter) ? "auto" : format_count(value);
-}
-
-std::string Analysis::label(std::size_t index, Facets facets, std::string_view separator) const {
-  const Cell& of = cell(index);
-  std::vector<std::string> parts;
-  const auto add_values = [&](const Values& values, bool all) {
-    std::vector<std::string> words;
-    for (const auto& [name, value] : values) {
-      if (all || has(swept(of.experiment), name))
-        words.push_back(name + "=" + value_label(of.experiment, name, value));
-    }
-    if (!words.empty()) parts.push_back(join(words, " "));
-  };
-
-  if (facets & facet::device) parts.push_back(of.device);
-  if (facets & facet::variant) parts.push_back(of.variant);
-  if (facets & facet::problem) {
-    add_values(of.problem, std::ranges::none_of(of.problem, [&](const auto& entry) {
-                 return has(swept(of.experiment), entry.first);
-               }));
-  }
-  if (facets & facet::tuning) add_values(of.tuning, false);
-  if (facets & facet::units && of.compute_units) {
-    parts.push_back(std::to_string(*of.compute_units) + (*of.compute_units == 1 ? " core" : " cores"));
-  }
-  if (facets & facet::flags) {
-    parts.push_back(!of.flag_set.empty() ? of.flag_set : of.flags.empty() ? "default" : of.flags);
-  }
-  return join(parts, separator);
-}
-
-std::string_view correctness(const Cell& cell) {
-  if (cell.status != Status::ok) return to_string(cell.status);
-  return cell.check.against == Reference::none ? "unchecked" : "correct";
-}
-
-std::string describe_rate(const Cell& cell, double nanoseconds) {
-  if (nanoseconds <= 0) return "";
-  if (cell.flops.value_or(0) > 0) return format_flops(*cell.flops / nanoseconds * 1e9);
-  if (cell.bytes.value_or(0) > 0) return format_bandwidth(*cell.bytes / nanoseconds * 1e9);
-  return "";
+bool Analysis::is_local_size(std::string_view experiment, std::string_view parameter) const {
+  return has(index_of(experiment).automatic, parameter);
 }
 
 }  // namespace kl

@@ -10,7 +10,7 @@
 
 #include "core/analysis/colour.h"
 #include "core/analysis/comparison.h"
-#include "core/results/results.h"
+#include "core/model/results.h"
 
 namespace kl {
 
@@ -23,7 +23,17 @@ namespace facet {
 inline constexpr Facets device = 1, variant = 2, tuning = 4, flags = 8, units = 16, problem = 32, all = 63;
 }
 
-/// The fastest correct cell of a group, and those that cannot be told from it.
+/// What is known of a cell's answer. Only `correct` is shown with a tick.
+enum class Mark {
+  correct,    ///< It matches expected data or the reference baseline.
+  reference,  ///< It is what the others are checked against.
+  agrees,     ///< With no reference, it agrees with other drivers or variants.
+  unchecked,  ///< Check::gap says why.
+  doubtful,   ///< No reference vouches for it, and the same kernel faulted in another cell.
+  failed      ///< Its status is not `ok`.
+};
+
+/// The fastest sound cell of a group, and those that cannot be told from it.
 struct Ranking {
   std::size_t best = 0;
   Cells ties;  ///< Fastest first, without `best`.
@@ -53,12 +63,16 @@ public:
   /// Upload, launch and download, by the host's clock.
   double time_with_transfers(std::size_t index) const;
   bool timed(std::size_t index) const { return times_[index].median > 0; }
-  /// Timed and not known to be wrong: only such a cell can win.
-  bool sound(std::size_t index) const { return timed(index) && cell(index).status == Status::ok; }
+  Mark mark(std::size_t index) const;
+  /// The cell whose fault makes this one doubtful.
+  std::optional<std::size_t> doubted_by(std::size_t index) const { return doubts_[index]; }
+  /// Timed, with a real answer that is neither wrong nor in doubt: only such a cell can win or has a ratio.
+  bool sound(std::size_t index) const;
 
   Comparison compare(std::size_t index, std::size_t baseline) const;
   /// The fastest sound cell for the same experiment and problem.
   std::optional<std::size_t> winner(std::size_t index) const;
+  /// A cell that was dropped after a few samples is the fastest only among its like.
   std::optional<std::size_t> fastest(const Cells& cells) const;
   std::optional<Ranking> rank(const Cells& cells) const;
   /// The fastest sound cell of each group that has one, fastest first.
@@ -71,10 +85,8 @@ public:
   /// The cells of the problem that conclusions speak of: the longest among those that most devices solved.
   Cells main_problem(std::string_view experiment) const;
 
-  /// The chosen facets of a cell: "pocl · tiled · wg=64 · unoptimised".
-  std::string label(std::size_t index, Facets facets, std::string_view separator = " · ") const;
-  /// "16,384", or "auto" for a local size that is left to the driver.
-  std::string value_label(std::string_view experiment, std::string_view parameter, double value) const;
+  /// Whether the parameter is a local size, whose 0 leaves the choice to the driver.
+  bool is_local_size(std::string_view experiment, std::string_view parameter) const;
 
 private:
   static constexpr std::size_t facet_count = 6;
@@ -91,17 +103,12 @@ private:
   const Results* results_;
   std::vector<Estimate> times_;
   std::vector<Coordinates> coordinates_;  ///< Each facet's value, as a number.
+  std::vector<std::optional<std::size_t>> doubts_;
   std::vector<std::optional<std::size_t>> winners_;
   std::vector<std::string> names_;
   std::map<std::string, ExperimentIndex, std::less<>> experiments_;
   std::map<std::string, Device, std::less<>> devices_;
   DeviceColours colours_;
 };
-
-/// Whether a cell's output is right, in a few words: "correct", "unchecked", "wrong", "build-failed".
-std::string_view correctness(const Cell& cell);
-
-/// The cell's rate in GFLOP/s or, without an operation count, in GB/s. Empty without either.
-std::string describe_rate(const Cell& cell, double nanoseconds);
 
 }  // namespace kl

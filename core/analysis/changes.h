@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/analysis/analysis.h"
-#include "core/analysis/conclusions.h"
 
 /// What changed between two runs, or between two drivers of one run.
 namespace kl {
@@ -31,6 +30,8 @@ struct Change {
   std::optional<std::size_t> new_cell;
   std::optional<Ratio> time;         ///< New over old, when both are sound.
   std::optional<bool> code_changed;  ///< Empty when a driver shows no code.
+
+  bool matched() const { return old_cell && new_cell; }
 };
 
 struct ChangeOptions {
@@ -52,10 +53,5 @@ struct Changes {
 /// down over the whole comparison, not cell by cell. Throws Error when a device is unknown or nothing
 /// matches.
 Changes find_changes(const Analysis& before, const Analysis& after, const ChangeOptions& options = {});
-
-/// "nbody · pocl · tiled · n=4,096".
-std::string change_label(const Analysis& before, const Analysis& after, const Change& change);
-
-Conclusions conclude(const Analysis& before, const Analysis& after, const Changes& changes);
 
 }  // namespace kl

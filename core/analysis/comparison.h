@@ -20,17 +20,4 @@ struct Comparison {
 /// `same_code` gives `identical`, unless the times differ so plainly that something besides the code must.
 Comparison compare_times(const Estimate& time, const Estimate& baseline, bool same_code = false);
 
-/// "2.31× faster (2.25–2.40)", "the same (within 1.2%)", "identical code", "1.10× slower, inconclusive
-/// (...)".
-std::string describe(const Comparison& comparison);
-
-/// The same as a sentence's predicate: "is 2.31× faster than pocl (2.25–2.40)".
-std::string describe_against(const Comparison& comparison, std::string_view baseline = "");
-
-/// "2.25–2.40"; empty when there are too few samples to bound it.
-std::string describe_interval(const Ratio& ratio);
-
-/// "1.25 ms ±0.8%"; without the interval when there is only one observation.
-std::string describe(const Estimate& time);
-
 }  // namespace kl

@@ -1,12 +1,8 @@
 #include "core/analysis/flag_effects.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <tuple>
-
-#include "core/analysis/flag_catalogue.h"
 
 namespace kl {
 
@@ -55,36 +51,6 @@ std::vector<FlagEffect> leading_flag_effects(const Analysis& analysis, const Cel
     }
   }
   return leading;
-}
-
-std::vector<std::string> unfairness(const Analysis& analysis, std::size_t first, std::size_t second) {
-  const Cell& a = analysis.cell(first);
-  const Cell& b = analysis.cell(second);
-  const FlagTraits a_traits = flag_traits(a.flags, a.is_baseline());
-  const FlagTraits b_traits = flag_traits(b.flags, b.is_baseline());
-  const auto name = [](const Cell& cell) {
-    return cell.is_baseline() ? fmt::format("{} by {}", cell.variant, cell.device) : cell.device;
-  };
-
-  std::vector<std::string> reasons;
-  const auto one_sided = [&](bool a_has, bool b_has, std::string_view what) {
-    if (a_has == b_has) return;
-    reasons.push_back(
-        fmt::format("Unfair: {} {} and {} does not.", name(a_has ? a : b), what, name(a_has ? b : a)));
-  };
-  one_sided(a_traits.optimised, b_traits.optimised, "has optimisation on");
-  one_sided(a_traits.fast_maths, b_traits.fast_maths, "uses fast maths");
-
-  const auto on_cpu = [&](std::size_t index) {
-    const DeviceType type = analysis.device(index).type;
-    return type == DeviceType::cpu || type == DeviceType::native;
-  };
-  if (on_cpu(first) && on_cpu(second) && analysis.device(first).machine == analysis.device(second).machine &&
-      a.threads > 0 && b.threads > 0 && a.threads != b.threads) {
-    reasons.push_back(fmt::format("Unfair: the thread counts differ, {} for {} and {} for {}.", a.threads,
-                                  name(a), b.threads, name(b)));
-  }
-  return reasons;
 }
 
 }  // namespace kl

@@ -22,7 +22,4 @@ std::vector<FlagEffect> flag_effects(const Analysis& analysis, const Cells& cell
 /// Of those, one for each device, variant and flag set: the one whose baseline is fastest.
 std::vector<FlagEffect> leading_flag_effects(const Analysis& analysis, const Cells& cells);
 
-/// Why comparing two cells' times is unfair: optimisation, fast maths or thread counts on one side only.
-std::vector<std::string> unfairness(const Analysis& analysis, std::size_t first, std::size_t second);
-
 }  // namespace kl

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/results/results.h"
+#include "core/model/results.h"
 
 namespace kl {
 

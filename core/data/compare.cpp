@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "core/data/scalar_types.h"
+#include "core/model/scalar_types.h"
 
 namespace kl {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/data/buffer_data.h"
+#include "core/model/buffer_data.h"
 
 namespace kl {
 

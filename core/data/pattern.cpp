@@ -1,6 +1,6 @@
 #include "core/data/pattern.h"
 
-#include "core/data/scalar_types.h"
+#include "core/model/scalar_types.h"
 
 namespace kl {
 namespace {
@@ -18,12 +18,17 @@ double fraction(std::uint64_t stream, std::uint64_t index) {
          0x1p-53;
 }
 
+/// A double cannot hold every 64-bit integer. All other types are computed in double precision, which is the
+/// same on every machine.
 template <class T>
-T random_number(const Pattern& pattern, double part) {
-  const double value = pattern.first + part * (pattern.second - pattern.first);
+using Arithmetic = std::conditional_t<std::is_integral_v<T> && sizeof(T) == 8, Exact, double>;
+
+template <class T, class Number>
+T random_number(Number low, Number high, double part) {
+  const Number value = low + part * (high - low);
   const T number = convert<T>(std::is_integral_v<T> ? std::floor(value) : value);
   // Rounding to a narrow float can reach the excluded end.
-  return static_cast<double>(number) < pattern.second ? number : convert<T>(pattern.first);
+  return static_cast<Number>(number) < high ? number : convert<T>(low);
 }
 
 template <class T>
@@ -37,14 +42,16 @@ void fill_component(const Pattern& pattern, const ElementType& type, std::size_t
     for (std::size_t i = 0; i < count; ++i) store<T>(number(i * width + component), first + i * stride);
   };
   const std::uint64_t stream = mix(pattern.seed);
+  using Number = Arithmetic<T>;
+  const auto start = static_cast<Number>(pattern.first);
+  const auto second = static_cast<Number>(pattern.second);
   switch (pattern.kind) {
     case Pattern::Kind::constant:
-      return each([value = convert<T>(pattern.first)](std::size_t) { return value; });
+      return each([value = convert<T>(start)](std::size_t) { return value; });
     case Pattern::Kind::counting:
-      return each(
-          [=](std::size_t i) { return convert<T>(pattern.first + pattern.second * static_cast<double>(i)); });
+      return each([=](std::size_t i) { return convert<T>(start + second * static_cast<Number>(i)); });
     case Pattern::Kind::random:
-      return each([=](std::size_t i) { return random_number<T>(pattern, fraction(stream, i)); });
+      return each([=](std::size_t i) { return random_number<T>(start, second, fraction(stream, i)); });
   }
 }
 

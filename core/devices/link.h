@@ -7,7 +7,7 @@
 #include <stop_token>
 #include <string>
 
-#include "core/devices/settings.h"
+#include "core/model/settings.h"
 #include "core/protocol/frame.h"
 #include "core/protocol/messages.h"
 #include "core/support/process.h"

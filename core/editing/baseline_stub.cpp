@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/data/element_type.h"
 #include "core/editing/toml_document.h"
+#include "core/model/element_type.h"
 #include "core/support/text.h"
 
 namespace kl {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/experiment/experiment.h"
+#include "core/model/experiment.h"
 
 namespace kl {
 

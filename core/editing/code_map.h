@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/results/build.h"
+#include "core/model/build.h"
 
 namespace kl {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/editing/toml_document.h"
-#include "core/experiment/signature.h"
+#include "core/model/signature.h"
 
 // Between an experiment file and the fields of a form.
 namespace kl {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/experiment/experiment.h"
+#include "core/model/experiment.h"
 
 // The user's own copies of experiments. Failures throw Error.
 namespace kl {

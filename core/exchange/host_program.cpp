@@ -5,12 +5,13 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/data/pattern.h"
 #include "core/exchange/new_folder.h"
-#include "core/experiment/sources.h"
 #include "core/experiment/types.h"
+#include "core/formats/sources.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
-#include "core/run/problem_data.h"
+#include "core/run/launch/problem_data.h"
 #include "core/support/names.h"
 #include "core/support/paths.h"
 #include "core/support/text.h"
@@ -18,9 +19,6 @@
 namespace kl {
 namespace {
 
-using protocol::ArgumentSpec;
-using protocol::BufferSpec;
-using protocol::Job;
 
 // All text from the results reaches the program inside one of these, so none of it can become code.
 std::string literal(std::string_view text) {
@@ -82,7 +80,7 @@ std::string argument_text(const Job& job, const ArgumentSpec& argument) {
 std::string define_launches(const Job& job, const std::string& name) {
   std::string kernels;
   std::vector<std::string> calls;
-  for (const protocol::LaunchSpec& launch : job.launches) {
+  for (const LaunchSpec& launch : job.launches) {
     std::vector<std::string> arguments;
     arguments.reserve(launch.args.size() + 1);
     for (const ArgumentSpec& argument : launch.args) arguments.push_back(argument_text(job, argument));

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/data/buffer_data.h"
-#include "core/experiment/signature.h"
-#include "core/results/results.h"
+#include "core/model/buffer_data.h"
+#include "core/model/results.h"
+#include "core/model/signature.h"
 
 namespace kl {
 

@@ -1,7 +1,7 @@
 #include "core/exchange/import.h"
 
 #include "core/exchange/new_folder.h"
-#include "core/experiment/experiment_file.h"
+#include "core/formats/experiment_file.h"
 #include "core/support/files.h"
 
 namespace kl {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/experiment/experiment.h"
-#include "core/experiment/signature.h"
+#include "core/model/experiment.h"
+#include "core/model/signature.h"
 
 /// Other tools' files as experiments. Nothing here runs code, and bad input throws Error.
 namespace kl {

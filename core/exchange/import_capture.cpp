@@ -2,10 +2,10 @@
 #include <cmath>
 #include <sstream>
 
-#include "core/data/element_type.h"
 #include "core/exchange/import.h"
-#include "core/experiment/experiment_file.h"
 #include "core/experiment/types.h"
+#include "core/formats/experiment_file.h"
+#include "core/model/element_type.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"

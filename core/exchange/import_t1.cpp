@@ -1,9 +1,10 @@
 #include <algorithm>
 
-#include "core/data/element_type.h"
 #include "core/exchange/import.h"
 #include "core/exchange/python_syntax.h"
-#include "core/experiment/experiment_file.h"
+#include "core/experiment/expression.h"
+#include "core/formats/experiment_file.h"
+#include "core/model/element_type.h"
 #include "core/support/json.h"
 #include "core/support/text.h"
 #include "core/support/units.h"

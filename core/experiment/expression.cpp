@@ -10,7 +10,7 @@
 #include <ranges>
 
 #include "core/data/pattern.h"
-#include "core/data/scalar_types.h"
+#include "core/model/scalar_types.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -165,21 +165,6 @@ void Formula::assign(const Expression& expression, const Values& values) {
 
 double Formula::operator()() const {
   return state_->parser.Eval();
-}
-
-std::optional<double> find_value(const Values& values, std::string_view name) {
-  // The last wins, so that a counter or an index can hide a parameter.
-  for (const auto& [key, value] : std::views::reverse(values)) {
-    if (key == name) return value;
-  }
-  return std::nullopt;
-}
-
-std::string to_string(const Values& values) {
-  std::string text;
-  for (const auto& [name, value] : values)
-    text += (text.empty() ? "" : " ") + name + "=" + format_exact(value);
-  return text;
 }
 
 double evaluate(const Expression& expression, const Values& values) {

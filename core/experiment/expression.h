@@ -2,31 +2,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
-
-#include "core/support/error.h"
+#include "core/model/experiment.h"
 
 namespace kl {
-
-/// Parameters' values, in the experiment's order.
-using Values = std::vector<std::pair<std::string, double>>;
-
-std::optional<double> find_value(const Values& values, std::string_view name);
-/// "n=4096 wg=64".
-std::string to_string(const Values& values);
-
-/// Arithmetic over parameters (docs/experiments.md), with where it was written, for messages.
-struct Expression {
-  std::string text;
-  Location location;
-  std::string key;
-
-  bool empty() const { return text.empty(); }
-};
 
 /// These throw Error, at the expression's location, for bad syntax or an unknown name.
 double evaluate(const Expression& expression, const Values& values);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <functional>
 
+#include "core/experiment/expression.h"
 #include "core/experiment/validate.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -227,19 +228,6 @@ void apply_local(Experiment& experiment, const std::vector<std::string>& texts) 
   });
 }
 
-void set_flags(Experiment& experiment, const std::vector<std::string>& texts) {
-  if (texts.empty()) return;
-  const std::vector<FlagSet> old = std::exchange(experiment.flags, {});
-  for (const std::string& typed_flags : texts) {
-    const std::string options = valid_utf8(trim(typed_flags));
-    if (std::ranges::count(experiment.flags, options, &FlagSet::options) > 0) continue;
-    const auto same = std::ranges::find(old, options, &FlagSet::options);
-    std::string name = same != old.end() ? same->name : options.empty() ? "default" : options;
-    while (find_named(experiment.flags, name) != nullptr) name += "'";
-    experiment.flags.push_back({name, options, {}});
-  }
-}
-
 void keep_variants(Experiment& experiment, const std::vector<std::string>& names, const std::string& kernel) {
   std::vector<std::string> known = names_of(experiment.variants);
   for (const Baseline& baseline : experiment.baselines) known.push_back(baseline.name);
@@ -270,16 +258,17 @@ void keep_variants(Experiment& experiment, const std::vector<std::string>& names
 
 }  // namespace
 
-Experiment load_source_for_build(const std::filesystem::path& path, const Overrides& overrides,
-                                 const Overlay& overlay) {
-  Experiment source = load_source(path, overlay);
-  set_flags(source, overrides.flags);
-  load_sources(source, overlay);
-  for (const std::string& text : overrides.sets) {
-    const auto [name, values] = split_assignment(text);
-    if (could_be_macro(source, name)) source.defines.push_back({name, parse_sweep(values).front()});
+void set_flags(Experiment& experiment, const std::vector<std::string>& texts) {
+  if (texts.empty()) return;
+  const std::vector<FlagSet> old = std::exchange(experiment.flags, {});
+  for (const std::string& typed_flags : texts) {
+    const std::string options = valid_utf8(trim(typed_flags));
+    if (std::ranges::count(experiment.flags, options, &FlagSet::options) > 0) continue;
+    const auto same = std::ranges::find(old, options, &FlagSet::options);
+    std::string name = same != old.end() ? same->name : options.empty() ? "default" : options;
+    while (find_named(experiment.flags, name) != nullptr) name += "'";
+    experiment.flags.push_back({name, options, {}});
   }
-  return source;
 }
 
 bool could_be_macro(const Experiment& experiment, const std::string& name) {

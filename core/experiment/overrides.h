@@ -3,8 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "core/experiment/experiment_file.h"
+#include "core/model/experiment.h"
 
 namespace kl {
 
@@ -22,10 +21,8 @@ struct Overrides {
 /// Throws Error for a name that the experiment lacks, or a value that cannot be read.
 void apply_overrides(Experiment& experiment, const Overrides& overrides);
 
-/// A bare source with as much of the overrides as a build needs: the flag sets, and the first value of each
-/// macro.
-Experiment load_source_for_build(const std::filesystem::path& path, const Overrides& overrides,
-                                 const Overlay& overlay = {});
+/// Replaces the flag sets, unless `texts` is empty.
+void set_flags(Experiment& experiment, const std::vector<std::string>& texts);
 
 /// One to three extents: "1024x1024", "1024,1024", "1e6", "2^20", "n/2". Refuses what is ambiguous ("1,000").
 std::vector<Expression> parse_extents(std::string_view text);

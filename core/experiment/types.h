@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/data/element_type.h"
-#include "core/experiment/experiment.h"
+#include "core/model/element_type.h"
+#include "core/model/experiment.h"
 
 namespace kl {
 

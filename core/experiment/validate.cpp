@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/experiment/expression.h"
 #include "core/experiment/types.h"
 #include "core/support/limits.h"
 #include "core/support/names.h"

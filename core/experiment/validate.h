@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/experiment/experiment.h"
+#include "core/model/experiment.h"
 
 namespace kl {
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/experiment/expression.h"
 #include "core/experiment/types.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -13,7 +14,7 @@ namespace kl {
 namespace {
 
 using Kind = KernelParameter::Kind;
-using Spec = protocol::ArgumentSpec;
+using Spec = ArgumentSpec;
 
 [[noreturn]] void fail(const Argument& argument, const std::string& name, const std::string& message) {
   throw Error(argument.location, "args." + name, message);

@@ -2,8 +2,9 @@
 
 #include <vector>
 
-#include "core/experiment/experiment.h"
-#include "core/protocol/messages.h"
+#include "core/model/experiment.h"
+#include "core/model/job.h"
+#include "core/model/signature.h"
 
 namespace kl {
 
@@ -15,10 +16,10 @@ struct ArgumentScope {
 };
 
 /// Matches a step's arguments to the kernel's parameters. Throws Error where they do not fit.
-std::vector<protocol::ArgumentSpec> bind_arguments(const Step& step, const KernelSignature& kernel,
-                                                   const ArgumentScope& scope);
+std::vector<ArgumentSpec> bind_arguments(const Step& step, const KernelSignature& kernel,
+                                         const ArgumentScope& scope);
 
 /// A baseline's arguments, which have no signature to be checked against.
-std::vector<protocol::ArgumentSpec> bind_arguments(const Baseline& baseline, const ArgumentScope& scope);
+std::vector<ArgumentSpec> bind_arguments(const Baseline& baseline, const ArgumentScope& scope);
 
 }  // namespace kl

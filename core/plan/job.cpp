@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/experiment/expression.h"
 #include "core/experiment/types.h"
 #include "core/plan/arguments.h"
 #include "core/plan/sweep.h"
@@ -23,8 +24,8 @@ std::vector<std::uint64_t> sizes_of(const std::vector<Expression>& expressions, 
   return sizes;
 }
 
-protocol::Job empty_job(const Experiment& experiment, const Values& scope) {
-  protocol::Job job{.buffers = buffer_specs(experiment, scope)};
+Job empty_job(const Experiment& experiment, const Values& scope) {
+  Job job{.buffers = buffer_specs(experiment, scope)};
   job.final_places.resize(job.buffers.size());
   std::iota(job.final_places.begin(), job.final_places.end(), 0);
   return job;
@@ -64,15 +65,14 @@ std::optional<Pattern> pattern_of(const Experiment& experiment, const Buffer& bu
   return pattern;
 }
 
-std::vector<protocol::BufferSpec> buffer_specs(const Experiment& experiment, const Values& scope) {
-  std::vector<protocol::BufferSpec> specs;
+std::vector<BufferSpec> buffer_specs(const Experiment& experiment, const Values& scope) {
+  std::vector<BufferSpec> specs;
   for (const Buffer& buffer : experiment.buffers) {
-    protocol::BufferSpec spec{
-        .name = buffer.name,
-        .type = resolve_type(experiment.structs, buffer.type),
-        .shape = sizes_of(buffer.shape, scope, 1),
-        .pattern = pattern_of(experiment, buffer, buffer.fill, scope).value_or(Pattern{}),
-        .scratch = buffer.scratch};
+    BufferSpec spec{.name = buffer.name,
+                    .type = resolve_type(experiment.structs, buffer.type),
+                    .shape = sizes_of(buffer.shape, scope, 1),
+                    .pattern = pattern_of(experiment, buffer, buffer.fill, scope).value_or(Pattern{}),
+                    .scratch = buffer.scratch};
     spec.bytes = spec.type.size;
     for (const std::uint64_t extent : spec.shape) {
       if (__builtin_mul_overflow(spec.bytes, extent, &spec.bytes) || spec.bytes > limits::buffer_bytes) {
@@ -123,8 +123,8 @@ void Schedule::unroll(const std::vector<Step>& steps) {
 }
 
 std::pair<std::uint32_t, std::uint32_t> Schedule::two_alike(const Step& step) const {
-  const protocol::BufferSpec& a = *find_named(job_.buffers, step.buffers[0]);
-  const protocol::BufferSpec& b = *find_named(job_.buffers, step.buffers[1]);
+  const BufferSpec& a = *find_named(job_.buffers, step.buffers[0]);
+  const BufferSpec& b = *find_named(job_.buffers, step.buffers[1]);
   if (a.bytes != b.bytes || a.image_order != b.image_order || a.image_channel != b.image_channel ||
       (a.image_order != 0 && a.shape != b.shape)) {
     throw Error(step.location, step.kind == Step::Kind::swap ? "swap" : "copy",
@@ -138,12 +138,11 @@ void Schedule::add_launch(const Step& step) {
   job_.sequence.push_back(entry->second);
   if (!is_new) return;
   origins_.push_back({&step, scope_, job_.final_places});
-  protocol::LaunchSpec& launch =
-      job_.launches.emplace_back(protocol::LaunchSpec{step.kernel,
-                                                      sizes_of(step.global, scope_, 1),
-                                                      sizes_of(step.local, scope_, 0),
-                                                      sizes_of(step.offset, scope_, 0),
-                                                      {}});
+  LaunchSpec& launch = job_.launches.emplace_back(LaunchSpec{step.kernel,
+                                                             sizes_of(step.global, scope_, 1),
+                                                             sizes_of(step.local, scope_, 0),
+                                                             sizes_of(step.offset, scope_, 0),
+                                                             {}});
   if (has(launch.local, 0U)) launch.local.clear();
   if (!launch.offset.empty()) launch.offset.resize(launch.global.size());
   std::uint64_t items = 1;
@@ -156,8 +155,8 @@ void Schedule::add_launch(const Step& step) {
   launch.args = {{.number = job_.final_places[from]}, {.number = job_.final_places[to]}};
 }
 
-protocol::Job Schedule::bind(const std::vector<KernelSignature>& kernels) const {
-  protocol::Job job = job_;
+Job Schedule::bind(const std::vector<KernelSignature>& kernels) const {
+  Job job = job_;
   for (std::size_t i = 0; i < origins_.size(); ++i) {
     const Step& step = *origins_[i].step;
     if (step.kind != Step::Kind::launch) continue;
@@ -166,7 +165,7 @@ protocol::Job Schedule::bind(const std::vector<KernelSignature>& kernels) const 
       throw Error(
           step.location, "kernel",
           "the source has no kernel '" + step.kernel + "'" + suggestion(step.kernel, names_of(kernels)));
-    protocol::LaunchSpec& launch = job.launches[i];
+    LaunchSpec& launch = job.launches[i];
     launch.args = bind_arguments(step, *kernel, {experiment_, origins_[i].scope, origins_[i].places});
     if (launch.local.empty() && kernel->required_local.size() >= launch.global.size()) {
       launch.local.assign(kernel->required_local.begin(),
@@ -176,9 +175,8 @@ protocol::Job Schedule::bind(const std::vector<KernelSignature>& kernels) const 
   return job;
 }
 
-protocol::Job baseline_job(const Experiment& experiment, const Baseline& baseline, const Values& scope,
-                           int threads) {
-  protocol::Job job = empty_job(experiment, scope);
+Job baseline_job(const Experiment& experiment, const Baseline& baseline, const Values& scope, int threads) {
+  Job job = empty_job(experiment, scope);
   job.launches = {
       {.kernel = baseline.function, .args = bind_arguments(baseline, {experiment, scope, job.final_places})}};
   job.sequence = {0};

@@ -4,14 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "core/experiment/experiment.h"
-#include "core/protocol/messages.h"
+#include "core/model/experiment.h"
+#include "core/model/job.h"
+#include "core/model/signature.h"
 
 /// From an experiment's expressions to the numbers and bytes that a worker needs. Mistakes throw Error.
 namespace kl {
 
 /// The buffers without their blobs: a fill that is no pattern is left as zeros.
-std::vector<protocol::BufferSpec> buffer_specs(const Experiment& experiment, const Values& scope);
+std::vector<BufferSpec> buffer_specs(const Experiment& experiment, const Values& scope);
 
 /// Empty for a fill from an expression or a file.
 std::optional<Pattern> pattern_of(const Experiment& experiment, const Buffer& buffer, const Fill& fill,
@@ -23,8 +24,8 @@ public:
   Schedule(const Experiment& experiment, const std::vector<Step>& steps, const Values& scope);
 
   /// With the launches' sizes, but no arguments.
-  const protocol::Job& outline() const { return job_; }
-  protocol::Job bind(const std::vector<KernelSignature>& kernels) const;
+  const Job& outline() const { return job_; }
+  Job bind(const std::vector<KernelSignature>& kernels) const;
 
 private:
   struct Origin {
@@ -39,15 +40,14 @@ private:
 
   const Experiment& experiment_;
   Values scope_;
-  protocol::Job job_;
+  Job job_;
   std::vector<Origin> origins_;
   std::map<std::tuple<const Step*, Values, std::vector<std::uint32_t>>, std::uint32_t> known_;
   std::size_t steps_taken_ = 0;
 };
 
 /// A baseline's one call. `threads` is how many it may use.
-protocol::Job baseline_job(const Experiment& experiment, const Baseline& baseline, const Values& scope,
-                           int threads);
+Job baseline_job(const Experiment& experiment, const Baseline& baseline, const Values& scope, int threads);
 
 /// The flags with the -D values and, for a baseline, what its threading needs.
 std::string build_options(const Experiment& experiment, const Variant& variant, const std::string& flags,

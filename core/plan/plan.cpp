@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/experiment/expression.h"
 #include "core/experiment/validate.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
@@ -17,8 +18,7 @@ namespace {
 /// Copies of a cell's buffers in a machine's memory: the inputs, the device's own, and what is read back.
 constexpr std::uint64_t host_copies = 3;
 
-std::string launch_misfit(const protocol::LaunchSpec& launch, const Device& device,
-                          const KernelResources* kernel) {
+std::string launch_misfit(const LaunchSpec& launch, const Device& device, const KernelResources* kernel) {
   double items = 1;
   for (std::size_t d = 0; d < launch.local.size(); ++d) {
     items *= static_cast<double>(launch.local[d]);
@@ -33,8 +33,8 @@ std::string launch_misfit(const protocol::LaunchSpec& launch, const Device& devi
            " for " + launch.kernel + " on this device";
   }
   std::uint64_t local_bytes = kernel != nullptr ? kernel->local_bytes : 0;
-  for (const protocol::ArgumentSpec& argument : launch.args) {
-    if (argument.kind == protocol::ArgumentSpec::Kind::local) local_bytes += argument.number;
+  for (const ArgumentSpec& argument : launch.args) {
+    if (argument.kind == ArgumentSpec::Kind::local) local_bytes += argument.number;
   }
   if (local_bytes <= device.local_memory_bytes) return "";
   return launch.kernel + " needs " + format_bytes(local_bytes) + " of local memory; the device has " +
@@ -42,8 +42,8 @@ std::string launch_misfit(const protocol::LaunchSpec& launch, const Device& devi
 }
 
 /// In a sweep, a local size that does not divide the global size is only a combination to pass over.
-std::string uneven_groups(const protocol::Job& job) {
-  for (const protocol::LaunchSpec& launch : job.launches) {
+std::string uneven_groups(const Job& job) {
+  for (const LaunchSpec& launch : job.launches) {
     for (std::size_t d = 0; d < launch.local.size(); ++d) {
       if (launch.global[d] % launch.local[d] == 0) continue;
       return "the local size " + std::to_string(launch.local[d]) + " does not divide the global size " +
@@ -138,7 +138,7 @@ private:
     return counts;
   }
 
-  std::string machine_misfit(const Cell& cell, const protocol::Job& job, const Device& device) const {
+  std::string machine_misfit(const Cell& cell, const Job& job, const Device& device) const {
     if (!device.unavailable.empty()) return device.unavailable;
     if (cell.threads > device.compute_units)
       return "the device has only " + std::to_string(device.compute_units) + " compute units";
@@ -154,7 +154,7 @@ private:
   }
 
   template <class Recipe>
-  void add_cells(const Recipe& variant, Cell cell, const protocol::Job& job, const Condition& only,
+  void add_cells(const Recipe& variant, Cell cell, const Job& job, const Condition& only,
                  const std::string& reason) {
     const bool parallel = cell.threading != "serial";
     for (const FlagSet& set : flags_of(variant)) {
@@ -180,7 +180,7 @@ private:
   void add_row(const Variant& variant, Cell cell, bool swept) {
     const Values scope = full_scope(experiment_, cell.problem, cell.tuning);
     const Schedule schedule(experiment_, variant.steps, scope);
-    const protocol::Job& job = schedule.outline();
+    const Job& job = schedule.outline();
     build_options(experiment_, variant, "", scope);
     if (const auto first =
             std::ranges::find_if(job.launches, [](const auto& l) { return !l.kernel.empty(); });
@@ -231,10 +231,9 @@ std::string unmet(const Condition& condition, const Device& device) {
   return "";
 }
 
-std::string misfit(const protocol::Job& job, const Device& device,
-                   const std::vector<KernelResources>& kernels) {
+std::string misfit(const Job& job, const Device& device, const std::vector<KernelResources>& kernels) {
   if (device.type == DeviceType::native) return "";
-  for (const protocol::BufferSpec& buffer : job.buffers) {
+  for (const BufferSpec& buffer : job.buffers) {
     if (buffer.image_order != 0 && !device.images) return "the device has no images";
     if (buffer.bytes <= device.max_allocation_bytes) continue;
     return "'" + buffer.name + "' takes " + format_bytes(buffer.bytes) +
@@ -244,7 +243,7 @@ std::string misfit(const protocol::Job& job, const Device& device,
     return "the buffers take " + format_bytes(total_bytes(job.buffers)) + "; the device has " +
            format_bytes(device.global_memory_bytes);
   }
-  for (const protocol::LaunchSpec& launch : job.launches) {
+  for (const LaunchSpec& launch : job.launches) {
     const auto kernel = std::ranges::find(kernels, launch.kernel, &KernelResources::kernel);
     if (std::string reason = launch_misfit(launch, device, kernel != kernels.end() ? &*kernel : nullptr);
         !reason.empty())
@@ -259,9 +258,9 @@ bool can_compile(const Device& compiler, const Baseline& baseline) {
   return compiler.type == DeviceType::native && for_fortran == (language_of(baseline) == Language::fortran);
 }
 
-std::uint64_t total_bytes(const std::vector<protocol::BufferSpec>& buffers) {
+std::uint64_t total_bytes(const std::vector<BufferSpec>& buffers) {
   std::uint64_t total = 0;
-  for (const protocol::BufferSpec& buffer : buffers) total += buffer.bytes;
+  for (const BufferSpec& buffer : buffers) total += buffer.bytes;
   return total;
 }
 

@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "core/devices/device.h"
-#include "core/protocol/messages.h"
-#include "core/results/cell.h"
+#include "core/model/cell.h"
+#include "core/model/device.h"
+#include "core/model/experiment.h"
+#include "core/model/job.h"
 
 namespace kl {
 
@@ -19,11 +20,10 @@ std::vector<Cell> plan_cells(const Experiment& experiment, const std::vector<Dev
 std::string unmet(const Condition& condition, const Device& device);
 
 /// Why the device cannot launch the job, or "". `kernels` adds the limits that are known only after a build.
-std::string misfit(const protocol::Job& job, const Device& device,
-                   const std::vector<KernelResources>& kernels = {});
+std::string misfit(const Job& job, const Device& device, const std::vector<KernelResources>& kernels = {});
 
 bool can_compile(const Device& compiler, const Baseline& baseline);
 
-std::uint64_t total_bytes(const std::vector<protocol::BufferSpec>& buffers);
+std::uint64_t total_bytes(const std::vector<BufferSpec>& buffers);
 
 }  // namespace kl

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "core/experiment/expression.h"
 #include "core/support/limits.h"
 #include "core/support/names.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/experiment/experiment.h"
+#include "core/model/experiment.h"
 
 /// Which combinations of parameter values an experiment asks for. These throw Error past the limits.
 namespace kl {

@@ -1,7 +1,7 @@
 #include "core/protocol/messages.h"
 
+#include "core/formats/json_fields.h"
 #include "core/protocol/frame.h"
-#include "core/results/json_fields.h"
 
 namespace kl {
 
@@ -39,6 +39,29 @@ void fields(Io& io, ElementType& t) {
 template <class Io>
 void fields(Io& io, Pattern& p) {
   io("kind", p.kind)("first", p.first)("second", p.second)("seed", p.seed);
+}
+
+template <class Io>
+void fields(Io& io, BufferSpec& b) {
+  io("name", b.name)("type", b.type)("shape", b.shape)("bytes", b.bytes)("image_order", b.image_order);
+  io("image_channel", b.image_channel)("pattern", b.pattern)("blob", b.blob)("scratch", b.scratch);
+}
+
+template <class Io>
+void fields(Io& io, ArgumentSpec& a) {
+  io("kind", a.kind)("name", a.name)("number", a.number)("type", a.type)("bytes", a.bytes);
+  io("normalized", a.normalized)("addressing", a.addressing)("filter", a.filter);
+}
+
+template <class Io>
+void fields(Io& io, LaunchSpec& l) {
+  io("kernel", l.kernel)("global", l.global)("local", l.local)("offset", l.offset)("args", l.args);
+}
+
+template <class Io>
+void fields(Io& io, Job& j) {
+  io("cell", j.cell)("buffers", j.buffers)("launches", j.launches)("sequence", j.sequence);
+  io("final_places", j.final_places)("environment", j.environment);
 }
 
 namespace protocol {
@@ -89,29 +112,6 @@ void fields(Io& io, BuildReply& r) {
 template <class Io>
 void fields(Io& io, BlobPiece& p) {
   io("blob", p.blob);
-}
-
-template <class Io>
-void fields(Io& io, BufferSpec& b) {
-  io("name", b.name)("type", b.type)("shape", b.shape)("bytes", b.bytes)("image_order", b.image_order);
-  io("image_channel", b.image_channel)("pattern", b.pattern)("blob", b.blob)("scratch", b.scratch);
-}
-
-template <class Io>
-void fields(Io& io, ArgumentSpec& a) {
-  io("kind", a.kind)("name", a.name)("number", a.number)("type", a.type)("bytes", a.bytes);
-  io("normalized", a.normalized)("addressing", a.addressing)("filter", a.filter);
-}
-
-template <class Io>
-void fields(Io& io, LaunchSpec& l) {
-  io("kernel", l.kernel)("global", l.global)("local", l.local)("offset", l.offset)("args", l.args);
-}
-
-template <class Io>
-void fields(Io& io, Job& j) {
-  io("cell", j.cell)("buffers", j.buffers)("launches", j.launches)("sequence", j.sequence);
-  io("final_places", j.final_places)("environment", j.environment);
 }
 
 template <class Io>

@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "core/data/pattern.h"
-#include "core/devices/device.h"
-#include "core/devices/settings.h"
-#include "core/experiment/signature.h"
-#include "core/results/cell.h"
+#include "core/model/cell.h"
+#include "core/model/device.h"
+#include "core/model/job.h"
+#include "core/model/settings.h"
+#include "core/model/signature.h"
 
 namespace kl::protocol {
 
@@ -85,49 +85,6 @@ struct BuildReply {
 /// `put`: appends the payload to the blob with this name, which lasts until `reset`.
 struct BlobPiece {
   std::string blob;
-};
-
-struct BufferSpec {
-  std::string name;
-  ElementType type;
-  std::vector<std::uint64_t> shape;
-  std::uint64_t bytes = 0;
-  std::uint32_t image_order = 0;  ///< 0 for a buffer.
-  std::uint32_t image_channel = 0;
-  Pattern pattern;
-  std::string blob;  ///< If set, the contents instead of the pattern.
-  bool scratch = false;
-};
-
-struct ArgumentSpec {
-  enum class Kind { buffer, value, local, sampler };
-  Kind kind = Kind::buffer;
-  std::string name;
-  std::uint64_t number = 0;  ///< A buffer's index, or the bytes of local memory.
-  std::string type;          ///< Of a value.
-  std::vector<std::uint8_t> bytes;
-  bool normalized = false;
-  std::uint32_t addressing = 0;
-  std::uint32_t filter = 0;
-};
-
-struct LaunchSpec {
-  std::string kernel;  ///< Empty copies the first argument to the second.
-  std::vector<std::uint64_t> global;
-  std::vector<std::uint64_t> local;
-  std::vector<std::uint64_t> offset;
-  std::vector<ArgumentSpec> args;
-};
-
-/// All that one sample of a built cell does, with every expression evaluated and every loop unrolled.
-struct Job {
-  std::uint64_t cell = 0;
-  std::vector<BufferSpec> buffers;
-  std::vector<LaunchSpec> launches;     ///< Each different one once.
-  std::vector<std::uint32_t> sequence;  ///< Indices of launches, in order.
-  std::vector<std::uint32_t>
-      final_places;  ///< For each buffer's name, the buffer that has it after the swaps.
-  std::map<std::string, std::string> environment;  ///< Of a native baseline.
 };
 
 /// `verify`: the first launch, between guard zones.

@@ -4,11 +4,13 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "core/check/check.h"
-#include "core/experiment/kernel_text.h"
-#include "core/run/build_only.h"
+#include "core/formats/results_file.h"
+#include "core/run/build/build_only.h"
+#include "core/run/guess/guess.h"
+#include "core/run/guess/kernel_text.h"
+#include "core/run/inspect/check.h"
+#include "core/run/launch/setup.h"
 #include "core/run/run.h"
-#include "core/run/setup.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 

@@ -9,13 +9,13 @@
 #include <string>
 #include <vector>
 
-#include "core/data/buffer_data.h"
-#include "core/devices/device.h"
-#include "core/devices/settings.h"
-#include "core/experiment/experiment_file.h"
 #include "core/experiment/overrides.h"
-#include "core/experiment/signature.h"
-#include "core/results/results.h"
+#include "core/formats/experiment_file.h"
+#include "core/model/buffer_data.h"
+#include "core/model/device.h"
+#include "core/model/findings.h"
+#include "core/model/results.h"
+#include "core/model/settings.h"
 
 namespace kl {
 
@@ -48,30 +48,6 @@ struct RunObserver {
   /// A cell's new state: after its verifying launch (with a first sample), now and then while sampled, and
   /// when finished.
   std::function<void(std::size_t index, const Cell&, bool finished)> cell;
-};
-
-/// One source built on one device with one flag set.
-struct BuildResult {
-  std::string experiment;
-  std::string source;
-  std::string device;
-  std::string flag_set;
-  std::string flags;
-  Status status = Status::cancelled;  ///< ok, build_failed, crashed, timeout, skipped or cancelled.
-  std::string message;
-  Build build;
-  std::vector<KernelSignature> kernels;
-};
-
-/// What Oclgrind found in one variant.
-struct CheckResult {
-  std::string variant;
-  Values params;
-  Status status = Status::cancelled;  ///< `wrong` when there are findings.
-  std::string message;
-  std::vector<Diagnostic> findings;  ///< One for each kind of fault and source line.
-  std::string log;
-  std::string coverage;  ///< In words: "2 of 4096 work-groups in each of 3 launches".
 };
 
 /// The engine. It keeps a warm worker process for each driver, and replaces one that fails.

@@ -1,5 +1,6 @@
 #include "core/run/ledger.h"
 
+#include "core/formats/results_file.h"
 #include "core/support/names.h"
 #include "core/support/units.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/experiment/experiment_file.h"
+#include "core/formats/experiment_file.h"
 #include "core/stats/estimate.h"
 
 namespace kl {

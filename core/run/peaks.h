@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/devices/device.h"
-#include "core/experiment/experiment.h"
-#include "core/results/cell.h"
+#include "core/model/cell.h"
+#include "core/model/device.h"
+#include "core/model/experiment.h"
 
 /// A device's peaks are the best rates of an experiment that the lab runs like any other.
 namespace kl {

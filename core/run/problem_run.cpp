@@ -4,15 +4,15 @@
 #include <cmath>
 #include <set>
 
-#include "core/analysis/flag_catalogue.h"
 #include "core/data/npy.h"
+#include "core/formats/flag_catalogue.h"
 #include "core/plan/job.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
-#include "core/run/judge.h"
-#include "core/run/sampler.h"
-#include "core/run/setup.h"
-#include "core/run/tuning.h"
+#include "core/run/judge/judge.h"
+#include "core/run/launch/setup.h"
+#include "core/run/sample/sampler.h"
+#include "core/run/search/tuning.h"
 #include "core/support/files.h"
 #include "core/support/names.h"
 #include "core/support/text.h"

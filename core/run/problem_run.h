@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/run/launch/worker_cell.h"
 #include "core/run/ledger.h"
-#include "core/run/worker_cell.h"
 
 namespace kl {
 

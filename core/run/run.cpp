@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/formats/experiment_file.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
 #include "core/run/peaks.h"

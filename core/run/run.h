@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/run/lab.h"
-#include "core/run/worker_cell.h"
+#include "core/run/launch/worker_cell.h"
 
 namespace kl {
 

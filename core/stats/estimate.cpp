@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/results/cell.h"
+#include "core/model/cell.h"
 
 namespace kl {
 namespace {

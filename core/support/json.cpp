@@ -49,6 +49,12 @@ Json json_of(double value) {
   return value;
 }
 
+Json json_of(Exact value) {
+  if (value != std::trunc(value) || value < -0x1p63 || value >= 0x1p64)
+    return json_of(static_cast<double>(value));
+  return value < 0 ? Json(static_cast<std::int64_t>(value)) : Json(static_cast<std::uint64_t>(value));
+}
+
 void wrong_json(const std::string& wanted) {
   throw Error("expected " + wanted);
 }
@@ -63,6 +69,12 @@ void read_json(const Json& json, double& value) {
   } else {
     wrong_json("a number");
   }
+}
+
+void read_json(const Json& json, Exact& value) {
+  double rounded = 0;
+  read_json(json, rounded);
+  value = json.is_number_integer() ? json.get<Exact>() : rounded;
 }
 
 void read_json(const Json& json, std::string& value) {

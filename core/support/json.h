@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/support/error.h"
+#include "core/support/exact.h"
 
 /// Maps structs to JSON objects. A struct lists its members once, in a `fields` function that is called with
 /// a JsonWriter or a JsonReader:
@@ -22,7 +23,9 @@ std::string dump_json(const Json& json, int indent = -1);
 
 /// JSON has no infinity or NaN: they are the strings "inf", "-inf" and "nan".
 Json json_of(double value);
+Json json_of(Exact value);
 void read_json(const Json& json, double& value);
+void read_json(const Json& json, Exact& value);
 void read_json(const Json& json, std::string& value);
 void read_json(const Json& json, bool& value);
 std::uint64_t read_whole_number(const Json& json, std::uint64_t highest);

@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "app/cli/lab_options.h"
-#include "core/analysis/flag_catalogue.h"
-#include "core/results/json_fields.h"
+#include "core/formats/experiment_file.h"
+#include "core/formats/flag_catalogue.h"
+#include "core/formats/json_fields.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 #include "core/support/units.h"

@@ -1,6 +1,6 @@
 #include "app/cli/lab_options.h"
 #include "app/cli/results_text.h"
-#include "core/results/json_fields.h"
+#include "core/formats/json_fields.h"
 #include "core/support/text.h"
 
 namespace kl::cli {

@@ -2,6 +2,8 @@
 #include "app/cli/terminal.h"
 #include "app/report/delegate.h"
 #include "app/report/tables.h"
+#include "core/formats/results_file.h"
+#include "core/presentation/sentences/change_sentences.h"
 
 namespace kl::cli {
 namespace {

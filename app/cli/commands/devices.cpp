@@ -1,5 +1,5 @@
 #include "app/cli/lab_options.h"
-#include "core/results/json_fields.h"
+#include "core/formats/json_fields.h"
 #include "core/support/units.h"
 
 namespace kl::cli {

@@ -2,6 +2,8 @@
 
 #include "app/cli/lab_options.h"
 #include "core/exchange/host_program.h"
+#include "core/formats/results_file.h"
+#include "core/presentation/wording.h"
 #include "core/support/files.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -46,9 +48,10 @@ Cells choose_cells(const Results& results, const Arguments& arguments) {
       "a host program repeats one cell; choose with --cell from these " + std::to_string(cells.size()) + ":";
   for (std::size_t i = 0; i < std::min(cells.size(), most_listed); ++i) {
     const Cell& cell = analysis.cell(cells[i]);
-    message += "\n  " + join({std::to_string(cells[i]), cell.experiment, analysis.label(cells[i], facet::all),
-                              std::string(to_string(cell.status))},
-                             "  ");
+    message +=
+        "\n  " + join({std::to_string(cells[i]), cell.experiment, cell_label(analysis, cells[i], facet::all),
+                       std::string(to_string(cell.status))},
+                      "  ");
   }
   throw Error(message +
               (cells.size() > most_listed ? "\n  ...; --experiment and --device shorten this list" : ""));

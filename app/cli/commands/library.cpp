@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
+#include "core/formats/experiment_file.h"
 #include "core/support/json.h"
 
 namespace kl::cli {

@@ -2,6 +2,8 @@
 
 #include "app/cli/lab_options.h"
 #include "app/cli/results_text.h"
+#include "core/formats/experiment_file.h"
+#include "core/formats/results_file.h"
 #include "core/support/files.h"
 
 namespace kl::cli {

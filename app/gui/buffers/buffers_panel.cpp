@@ -7,8 +7,9 @@
 #include "app/gui/support/file_dialogs.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
-#include "core/analysis/flag_catalogue.h"
+#include "core/data/compare.h"
 #include "core/data/npy.h"
+#include "core/formats/flag_catalogue.h"
 #include "core/support/files.h"
 
 namespace kl::gui {

@@ -3,8 +3,10 @@
 #include "app/gui/support/fact_table.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
-#include "core/analysis/units.h"
+#include "core/presentation/marks.h"
+#include "core/presentation/wording.h"
 #include "core/support/text.h"
+#include "core/support/units.h"
 
 namespace kl::gui {
 namespace {
@@ -90,7 +92,8 @@ void add_build(Facts& facts, const Build& build) {
 FactColumn facts_of(const Outcome& outcome, size_t index) {
   const Cell& cell = outcome.results.cells[index];
   Facts facts{{qs(outcome.label(index)), outcome.analysis.colour(cell.device)}};
-  facts.add("Status", std::string(correctness(cell)) + (cell.stage.empty() ? "" : ", at " + cell.stage));
+  facts.add("Status", std::string(correctness(outcome.analysis, index)) +
+                          (cell.stage.empty() ? "" : ", at " + cell.stage));
   facts.add("Why", cell.message);
   facts.add("OpenCL error", cell.cl_error);
   facts.add("Doubts", join(cell.warnings, "\n"));

@@ -5,6 +5,7 @@
 #include "app/gui/session/session.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/formats/build_log.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
 

@@ -5,7 +5,7 @@
 #include <QWidget>
 
 #include "app/gui/editor/source_editor.h"
-#include "core/experiment/experiment_file.h"
+#include "core/formats/experiment_file.h"
 
 class QMenu;
 class QTabWidget;

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/results/build.h"
+#include "core/model/build.h"
 
 namespace kl::gui {
 

@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "app/gui/session/results_store.h"
-#include "core/analysis/charts.h"
+#include "core/presentation/charts/charts.h"
 
 class QCheckBox;
 class QComboBox;

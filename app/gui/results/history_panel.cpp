@@ -6,8 +6,9 @@
 #include "app/gui/support/appearance.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
-#include "core/analysis/units.h"
+#include "core/formats/results_file.h"
 #include "core/support/text.h"
+#include "core/support/units.h"
 
 namespace kl::gui {
 namespace {

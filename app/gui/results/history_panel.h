@@ -3,8 +3,8 @@
 #include <QWidget>
 
 #include "app/gui/support/background.h"
-#include "core/history/history.h"
-#include "core/results/results.h"
+#include "core/formats/history.h"
+#include "core/model/results.h"
 
 class QTableView;
 

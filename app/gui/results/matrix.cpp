@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "app/gui/support/text.h"
-#include "core/analysis/units.h"
+#include "core/presentation/marks.h"
+#include "core/presentation/wording.h"
+#include "core/support/units.h"
 
 namespace kl::gui {
 namespace {
@@ -60,15 +62,15 @@ void Matrix::lay_out(const Cells& cells, const MatrixOptions& options) {
   const Facets names = varying & (facet::variant | facet::flags);
   const QStringList words = options.filter.split(' ', Qt::SkipEmptyParts);
   for (const Cells& group : analysis.group(cells, facet::all & ~facet::device)) {
-    const QString first = qs(analysis.label(group.front(), names ? names : facet::variant));
+    const QString first = qs(cell_label(analysis, group.front(), names ? names : facet::variant));
     const QString second =
-        qs(analysis.label(group.front(), varying & (facet::problem | facet::tuning | facet::units)));
+        qs(cell_label(analysis, group.front(), varying & (facet::problem | facet::tuning | facet::units)));
     Row row{second.isEmpty() ? first : first + "\n" + second,
             std::vector<std::optional<size_t>>(devices_.size())};
     QString searched = row.label + " " + QString(row.label).remove(',');
     for (const size_t cell : group) {
       row.cells[extras_[cell].column] = cell;
-      searched += " " + qs(correctness(analysis.cell(cell)));
+      searched += " " + qs(correctness(analysis, cell));
     }
     if (std::ranges::all_of(
             words, [&](const QString& word) { return searched.contains(word, Qt::CaseInsensitive); })) {
@@ -170,11 +172,12 @@ MatrixEntry Matrix::entry(size_t index) const {
             .time_tone = is_failure(cell.status) ? Tone::bad : Tone::muted};
   }
   const Estimate& time = analysis.time(index);
-  MatrixEntry entry{.time = qs(format_time(time.median)),
-                    .spread = time.observations > 1 ? "±" + qs(format_percent(time.precision())) : QString(),
-                    .correctness = unfinished(cell) ? "measuring" : qs(correctness(cell)).replace('-', ' '),
-                    .bar = extras_[index].bar,
-                    .winner = analysis.winner(index) == index};
+  MatrixEntry entry{
+      .time = qs(format_time(time.median)),
+      .spread = time.observations > 1 ? "±" + qs(format_percent(time.precision())) : QString(),
+      .correctness = unfinished(cell) ? "measuring" : qs(correctness(analysis, index)).replace('-', ' '),
+      .bar = extras_[index].bar,
+      .winner = analysis.winner(index) == index};
   if (is_failure(cell.status)) {
     entry.correctness_tone = cell.status == Status::disputed ? Tone::warning : Tone::bad;
   } else if (cell.status == Status::ok && cell.check.against != Reference::none) {
@@ -195,7 +198,7 @@ MatrixEntry Matrix::entry(size_t index) const {
 QString Matrix::tooltip(size_t index) const {
   const Analysis& analysis = outcome()->analysis;
   const Cell& cell = analysis.cell(index);
-  QStringList lines = {qs(analysis.label(index, facet::all))};
+  QStringList lines = {qs(cell_label(analysis, index, facet::all))};
   if (analysis.timed(index)) {
     lines.push_back(qs(describe(analysis.time(index))) + ", the median of " +
                     counted(cell.samples_ns.size(), "sample"));

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "app/gui/support/background.h"
-#include "core/history/recovery.h"
+#include "core/formats/recovery.h"
 
 namespace kl::gui {
 

@@ -2,6 +2,7 @@
 
 #include "app/gui/support/preferences.h"
 #include "app/gui/support/text.h"
+#include "core/formats/settings_file.h"
 
 namespace kl::gui {
 

@@ -2,6 +2,8 @@
 
 #include "app/gui/editor/editor_tabs.h"
 #include "app/gui/support/text.h"
+#include "core/formats/experiment_file.h"
+#include "core/run/guess/guess.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"

@@ -1,4 +1,6 @@
 #include "app/gui/session/results_store.h"
+#include "core/presentation/sentences/change_sentences.h"
+#include "core/presentation/wording.h"
 
 namespace kl::gui {
 
@@ -16,7 +18,7 @@ Outcome::Outcome(Results source)
 }
 
 std::string Outcome::label(size_t cell) const {
-  return analysis.label(cell, summaries.at(results.cells[cell].experiment).varying | facet::device);
+  return cell_label(analysis, cell, summaries.at(results.cells[cell].experiment).varying | facet::device);
 }
 
 std::vector<std::string> Outcome::sources(size_t cell) const {

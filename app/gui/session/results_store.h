@@ -5,7 +5,7 @@
 
 #include "app/gui/support/background.h"
 #include "core/analysis/analysis.h"
-#include "core/analysis/conclusions.h"
+#include "core/presentation/sentences/conclusions.h"
 
 namespace kl::gui {
 

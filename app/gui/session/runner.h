@@ -5,7 +5,7 @@
 
 #include "app/gui/session/project.h"
 #include "app/gui/session/results_store.h"
-#include "core/history/history.h"
+#include "core/formats/history.h"
 
 namespace kl::gui {
 

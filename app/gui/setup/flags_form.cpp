@@ -5,7 +5,7 @@
 #include "app/gui/session/project.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
-#include "core/analysis/flag_catalogue.h"
+#include "core/formats/flag_catalogue.h"
 #include "core/support/text.h"
 
 namespace kl::gui {

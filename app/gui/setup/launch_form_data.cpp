@@ -6,7 +6,9 @@
 #include "app/gui/setup/launch_form.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/data/compare.h"
 #include "core/editing/baseline_stub.h"
+#include "core/experiment/expression.h"
 
 namespace kl::gui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/devices/device.h"
+#include "core/model/device.h"
 
 class QWidget;
 

@@ -8,7 +8,7 @@
 #include "app/gui/support/text.h"
 #include "app/gui/support/two_line_delegate.h"
 #include "app/gui/support/widgets.h"
-#include "core/experiment/experiment_file.h"
+#include "core/formats/experiment_file.h"
 #include "core/support/paths.h"
 
 namespace kl::gui {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "app/gui/support/background.h"
+#include "core/formats/experiment_file.h"
 
 class QLineEdit;
 class QListWidget;

@@ -10,7 +10,7 @@
 #include "core/support/paths.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
-#include "core/worker/server/server.h"
+#include "core/worker/backend/backend.h"
 
 namespace kl::worker {
 namespace {

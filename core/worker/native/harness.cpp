@@ -37,10 +37,10 @@ int main(int argc, char** argv) {
 
 }  // namespace
 
-SharedMemory::SharedMemory(const std::vector<protocol::BufferSpec>& buffers, std::uint64_t guard_bytes)
+SharedMemory::SharedMemory(const std::vector<BufferSpec>& buffers, std::uint64_t guard_bytes)
     : file_(::memfd_create("buffers", MFD_CLOEXEC)), guard_(guard_bytes) {
   constexpr std::uint64_t alignment = 128;
-  for (const protocol::BufferSpec& buffer : buffers) {
+  for (const BufferSpec& buffer : buffers) {
     offsets_.push_back(size_ + guard_);
     // The extra line keeps equal indices of power-of-two buffers out of one cache set.
     size_ += (buffer.bytes + alignment - 1) / alignment * alignment + 2 * guard_ + alignment;
@@ -65,12 +65,12 @@ void SharedMemory::read(std::size_t buffer, std::int64_t offset, std::span<char>
   std::memcpy(bytes.data(), base_ + offsets_[buffer] + offset, bytes.size());
 }
 
-std::string harness_source(const protocol::LaunchSpec& call, bool uses_tbb) {
+std::string harness_source(const LaunchSpec& call, bool uses_tbb) {
   std::vector<std::string> types;
   std::vector<std::string> values;
-  for (const protocol::ArgumentSpec& argument : call.args) {
+  for (const ArgumentSpec& argument : call.args) {
     const std::string slot = "v[" + std::to_string(values.size() + 1) + "].";
-    if (argument.kind == protocol::ArgumentSpec::Kind::buffer) {
+    if (argument.kind == ArgumentSpec::Kind::buffer) {
       types.emplace_back("void*");
       values.push_back("memory + " + slot + "bits");
     } else {
@@ -93,14 +93,14 @@ std::string harness_source(const protocol::LaunchSpec& call, bool uses_tbb) {
   return source + "#define KL_CALL kl_baseline(" + join(values, ", ") + ")\n" + std::string(harness_body);
 }
 
-Harness::Harness(const std::string& executable, const protocol::Job& job, const SharedMemory& memory) {
+Harness::Harness(const std::string& executable, const Job& job, const SharedMemory& memory) {
   StreamPair channel;
   ProcessOptions options{.arguments = {executable, std::to_string(memory.size())},
                          .environment = {job.environment.begin(), job.environment.end()},
                          .descriptors = {{3, channel.theirs.get()}, {4, memory.descriptor()}}};
-  for (const protocol::ArgumentSpec& argument : job.launches.at(0).args) {
+  for (const ArgumentSpec& argument : job.launches.at(0).args) {
     std::uint64_t bits = 0;
-    if (argument.kind == protocol::ArgumentSpec::Kind::buffer) {
+    if (argument.kind == ArgumentSpec::Kind::buffer) {
       bits = memory.offset_of(argument.number);
     } else {
       std::memcpy(&bits, argument.bytes.data(), std::min(sizeof bits, argument.bytes.size()));

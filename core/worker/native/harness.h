@@ -3,14 +3,14 @@
 #include <optional>
 
 #include "core/support/process.h"
-#include "core/worker/server/backend.h"
+#include "core/worker/backend/backend.h"
 
 namespace kl::worker {
 
 /// A job's buffers in memory that a baseline's process maps too.
 class SharedMemory : public Storage {
 public:
-  SharedMemory(const std::vector<protocol::BufferSpec>& buffers, std::uint64_t guard_bytes);
+  SharedMemory(const std::vector<BufferSpec>& buffers, std::uint64_t guard_bytes);
   SharedMemory(const SharedMemory&) = delete;
   SharedMemory& operator=(const SharedMemory&) = delete;
   ~SharedMemory() override;
@@ -33,12 +33,12 @@ private:
 
 /// The main program round a baseline's function, valid as both C and C++ (which oneTBB needs). It depends on
 /// the arguments' types, not on their values.
-std::string harness_source(const protocol::LaunchSpec& call, bool uses_tbb);
+std::string harness_source(const LaunchSpec& call, bool uses_tbb);
 
 /// A running executable made from harness_source.
 class Harness : public Launcher {
 public:
-  Harness(const std::string& executable, const protocol::Job& job, const SharedMemory& memory);
+  Harness(const std::string& executable, const Job& job, const SharedMemory& memory);
 
   Timing launch() override;
   void rest() override;

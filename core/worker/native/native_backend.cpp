@@ -1,10 +1,11 @@
 #include "core/worker/native/native_backend.h"
 
+#include "core/formats/build_log.h"
 #include "core/support/files.h"
 #include "core/support/stopwatch.h"
 #include "core/support/text.h"
+#include "core/worker/backend/listings.h"
 #include "core/worker/native/harness.h"
-#include "core/worker/server/listings.h"
 
 namespace kl::worker {
 namespace {
@@ -89,13 +90,13 @@ public:
   protocol::BuildReply report() override { return reply_; }
   std::string domain() const override { return ""; }
 
-  std::unique_ptr<Storage> allocate(const std::vector<protocol::BufferSpec>& buffers,
+  std::unique_ptr<Storage> allocate(const std::vector<BufferSpec>& buffers,
                                     std::uint64_t guard_bytes) override {
     return std::make_unique<SharedMemory>(buffers, guard_bytes);
   }
 
-  std::unique_ptr<Launcher> bind(const protocol::Job& job, Storage& storage) override {
-    const protocol::LaunchSpec& call = job.launches.at(0);
+  std::unique_ptr<Launcher> bind(const Job& job, Storage& storage) override {
+    const LaunchSpec& call = job.launches.at(0);
     const std::string main = workshop_.file(harness_source(call, uses_tbb_), ".c");
     const std::string object =
         require(workshop_.make({command_[0], "-c", "-w", "-x", uses_tbb_ ? "c++" : "c", main}, ".o"), call);
@@ -113,7 +114,7 @@ private:
     if (!advice.empty()) throw protocol::Failed({.status = Status::skipped, .message = advice});
   }
 
-  static std::string require(const Workshop::Product& product, const protocol::LaunchSpec& call) {
+  static std::string require(const Workshop::Product& product, const LaunchSpec& call) {
     if (product.result.succeeded) return product.path;
     const std::string log = bounded_log(trim(product.result.output));
     skip_if_library_is_missing(log);

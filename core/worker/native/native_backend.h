@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/worker/server/backend.h"
+#include "core/worker/backend/backend.h"
 
 namespace kl::worker {
 

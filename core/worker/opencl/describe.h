@@ -2,7 +2,7 @@
 
 #include <CL/opencl.hpp>
 
-#include "core/devices/device.h"
+#include "core/model/device.h"
 
 namespace kl::worker {
 

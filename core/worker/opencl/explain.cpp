@@ -1,10 +1,10 @@
 #include "core/worker/opencl/explain.h"
 
-#include "core/data/element_type.h"
+#include "core/model/element_type.h"
 #include "core/support/json.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
-#include "core/worker/server/listings.h"
+#include "core/worker/backend/listings.h"
 #include "cpu-backend/api/cl_kernel_lab.h"
 
 namespace kl::worker {

@@ -2,8 +2,8 @@
 
 #include <CL/opencl.hpp>
 
-#include "core/experiment/signature.h"
-#include "core/results/build.h"
+#include "core/model/build.h"
+#include "core/model/signature.h"
 
 /// The built-in driver's extension, cl_kl_explain (docs/driver.md).
 namespace kl::worker {

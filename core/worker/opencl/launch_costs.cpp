@@ -1,7 +1,7 @@
 #include "core/worker/opencl/launch_costs.h"
 
 #include "core/support/stopwatch.h"
-#include "core/worker/server/backend.h"
+#include "core/worker/backend/backend.h"
 
 namespace kl::worker {
 namespace {

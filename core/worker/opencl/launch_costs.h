@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/results/cell.h"
+#include "core/model/cell.h"
 #include "core/worker/opencl/target.h"
 
 namespace kl::worker {

@@ -24,32 +24,32 @@ double duration_ns(const cl::Event& event) {
 
 }  // namespace
 
-KernelLauncher::KernelLauncher(const Target& target, Kernels& kernels, const protocol::Job& job,
+KernelLauncher::KernelLauncher(const Target& target, Kernels& kernels, const Job& job,
                                const DeviceStorage& storage, std::function<void(const Timing&)> launched)
     : target_(target), kernels_(kernels), job_(job), storage_(storage), launched_(std::move(launched)) {
   enter_stage("arguments");
-  for (const protocol::LaunchSpec& spec : job.launches) {
+  for (const LaunchSpec& spec : job.launches) {
     if (!spec.kernel.empty()) set_arguments(spec);
   }
 }
 
-void KernelLauncher::set_arguments(const protocol::LaunchSpec& spec) {
+void KernelLauncher::set_arguments(const LaunchSpec& spec) {
   if (std::exchange(current_[spec.kernel], &spec) == &spec) return;
   cl::Kernel& kernel = kernels_.at(spec.kernel);
   for (cl_uint i = 0; i < spec.args.size(); ++i) {
-    const protocol::ArgumentSpec& argument = spec.args[i];
+    const ArgumentSpec& argument = spec.args[i];
     try {
       switch (argument.kind) {
-        case protocol::ArgumentSpec::Kind::buffer:
+        case ArgumentSpec::Kind::buffer:
           kernel.setArg(i, storage_.memory(argument.number));
           break;
-        case protocol::ArgumentSpec::Kind::value:
+        case ArgumentSpec::Kind::value:
           kernel.setArg(i, argument.bytes.size(), argument.bytes.data());
           break;
-        case protocol::ArgumentSpec::Kind::local:
+        case ArgumentSpec::Kind::local:
           kernel.setArg(i, cl::Local(argument.number));
           break;
-        case protocol::ArgumentSpec::Kind::sampler: {
+        case ArgumentSpec::Kind::sampler: {
           cl::Sampler& sampler = samplers_[{argument.normalized, argument.addressing, argument.filter}];
           if (sampler() == nullptr)
             sampler = cl::Sampler(target_.context, argument.normalized, argument.addressing, argument.filter);
@@ -62,13 +62,12 @@ void KernelLauncher::set_arguments(const protocol::LaunchSpec& spec) {
   }
 }
 
-void KernelLauncher::enqueue_kernel(const cl::CommandQueue& queue, const protocol::LaunchSpec& spec,
-                                    cl::Event* event) {
+void KernelLauncher::enqueue_kernel(const cl::CommandQueue& queue, const LaunchSpec& spec, cl::Event* event) {
   queue.enqueueNDRangeKernel(kernels_.at(spec.kernel), range_of(spec.offset), range_of(spec.global),
                              range_of(spec.local), nullptr, event);
 }
 
-cl::Event KernelLauncher::enqueue(const protocol::LaunchSpec& spec) {
+cl::Event KernelLauncher::enqueue(const LaunchSpec& spec) {
   if (spec.kernel.empty()) return storage_.enqueue_copy(spec.args.at(0).number, spec.args.at(1).number);
   set_arguments(spec);
   cl::Event event;
@@ -93,8 +92,8 @@ Timing KernelLauncher::launch() {
 }
 
 LaunchCosts KernelLauncher::costs() {
-  const auto first = std::ranges::find_if(
-      job_.launches, [](const protocol::LaunchSpec& spec) { return !spec.kernel.empty(); });
+  const auto first =
+      std::ranges::find_if(job_.launches, [](const LaunchSpec& spec) { return !spec.kernel.empty(); });
   if (first == job_.launches.end()) return {};
   set_arguments(*first);
   return measure_launch_costs(target_, [&](const cl::CommandQueue& queue, cl::Event* event) {

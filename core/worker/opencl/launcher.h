@@ -12,25 +12,25 @@ using Kernels = std::map<std::string, cl::Kernel>;
 class KernelLauncher : public Launcher {
 public:
   /// `launched` is called after the first launch, when the driver has generated all its code.
-  KernelLauncher(const Target& target, Kernels& kernels, const protocol::Job& job,
-                 const DeviceStorage& storage, std::function<void(const Timing&)> launched);
+  KernelLauncher(const Target& target, Kernels& kernels, const Job& job, const DeviceStorage& storage,
+                 std::function<void(const Timing&)> launched);
 
   Timing launch() override;
   LaunchCosts costs() override;
 
 private:
-  void set_arguments(const protocol::LaunchSpec& spec);
-  cl::Event enqueue(const protocol::LaunchSpec& spec);
-  void enqueue_kernel(const cl::CommandQueue& queue, const protocol::LaunchSpec& spec, cl::Event* event);
+  void set_arguments(const LaunchSpec& spec);
+  cl::Event enqueue(const LaunchSpec& spec);
+  void enqueue_kernel(const cl::CommandQueue& queue, const LaunchSpec& spec, cl::Event* event);
 
   const Target& target_;
   Kernels& kernels_;
-  const protocol::Job& job_;
+  const Job& job_;
   const DeviceStorage& storage_;
   std::function<void(const Timing&)> launched_;
   std::map<std::tuple<bool, std::uint32_t, std::uint32_t>, cl::Sampler> samplers_;
   /// The launch whose arguments each kernel holds.
-  std::map<std::string, const protocol::LaunchSpec*> current_;
+  std::map<std::string, const LaunchSpec*> current_;
 };
 
 }  // namespace kl::worker

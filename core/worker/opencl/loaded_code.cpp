@@ -8,7 +8,7 @@
 
 #include "core/support/process.h"
 #include "core/support/text.h"
-#include "core/worker/server/listings.h"
+#include "core/worker/backend/listings.h"
 
 namespace kl::worker {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "core/results/build.h"
+#include "core/model/build.h"
 
 /// PoCL shows no code through the API without compiling it all again, but it loads each kernel as a shared
 /// library from its cache. Those libraries are the very code that is measured.

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "core/worker/server/backend.h"
+#include "core/worker/backend/backend.h"
 
 namespace kl::worker {
 

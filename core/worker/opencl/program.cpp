@@ -2,15 +2,16 @@
 
 #include <fcntl.h>
 
+#include "core/formats/build_log.h"
 #include "core/support/descriptor.h"
 #include "core/support/paths.h"
 #include "core/support/stopwatch.h"
 #include "core/support/text.h"
+#include "core/worker/backend/listings.h"
 #include "core/worker/opencl/errors.h"
 #include "core/worker/opencl/explain.h"
 #include "core/worker/opencl/launcher.h"
 #include "core/worker/opencl/loaded_code.h"
-#include "core/worker/server/listings.h"
 
 namespace kl::worker {
 namespace {
@@ -121,15 +122,15 @@ public:
 
   std::string domain() const override { return target_.domain; }
 
-  std::unique_ptr<Storage> allocate(const std::vector<protocol::BufferSpec>& buffers,
+  std::unique_ptr<Storage> allocate(const std::vector<BufferSpec>& buffers,
                                     std::uint64_t guard_bytes) override {
     return std::make_unique<DeviceStorage>(target_, buffers, guard_bytes);
   }
 
-  std::unique_ptr<Launcher> bind(const protocol::Job& job, Storage& storage) override {
+  std::unique_ptr<Launcher> bind(const Job& job, Storage& storage) override {
     std::function<void(const Timing&)> launched;
     if (!launched_) {
-      for (const protocol::LaunchSpec& spec : job.launches) {
+      for (const LaunchSpec& spec : job.launches) {
         if (!spec.kernel.empty()) used_.insert(spec.kernel);
         identity_ += spec.kernel;
         for (const auto* extents : {&spec.global, &spec.local, &spec.offset}) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/worker/backend/backend.h"
 #include "core/worker/opencl/target.h"
-#include "core/worker/server/backend.h"
 
 namespace kl::worker {
 

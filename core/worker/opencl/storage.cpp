@@ -10,11 +10,11 @@ constexpr std::array<std::size_t, 3> origin{0, 0, 0};
 
 }  // namespace
 
-DeviceStorage::DeviceStorage(const Target& target, const std::vector<protocol::BufferSpec>& buffers,
+DeviceStorage::DeviceStorage(const Target& target, const std::vector<BufferSpec>& buffers,
                              std::uint64_t guard_bytes)
     : target_(target) {
   std::uint64_t total = 0;
-  for (const protocol::BufferSpec& spec : buffers) {
+  for (const BufferSpec& spec : buffers) {
     try {
       items_.push_back(spec.image_order != 0 ? make_image(spec) : make_buffer(spec, guard_bytes));
     } catch (const cl::Error& error) {
@@ -30,7 +30,7 @@ DeviceStorage::DeviceStorage(const Target& target, const std::vector<protocol::B
       target.description.type != DeviceType::cpu && total < target.description.global_memory_bytes / 8;
 }
 
-DeviceStorage::Item DeviceStorage::make_buffer(const protocol::BufferSpec& spec, std::uint64_t guard) const {
+DeviceStorage::Item DeviceStorage::make_buffer(const BufferSpec& spec, std::uint64_t guard) const {
   if (spec.bytes + 2 * guard > target_.description.max_allocation_bytes) guard = 0;
   Item item{.bytes = spec.bytes, .guard = guard};
   item.whole = cl::Buffer(target_.context, CL_MEM_READ_WRITE, spec.bytes + 2 * guard);
@@ -41,7 +41,7 @@ DeviceStorage::Item DeviceStorage::make_buffer(const protocol::BufferSpec& spec,
   return item;
 }
 
-DeviceStorage::Item DeviceStorage::make_image(const protocol::BufferSpec& spec) const {
+DeviceStorage::Item DeviceStorage::make_image(const BufferSpec& spec) const {
   constexpr std::array<cl_mem_object_type, 3> types{CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
                                                     CL_MEM_OBJECT_IMAGE3D};
   Item item{.bytes = spec.bytes};

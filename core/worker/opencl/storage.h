@@ -1,14 +1,13 @@
 #pragma once
 
+#include "core/worker/backend/backend.h"
 #include "core/worker/opencl/target.h"
-#include "core/worker/server/backend.h"
 
 namespace kl::worker {
 
 class DeviceStorage : public Storage {
 public:
-  DeviceStorage(const Target& target, const std::vector<protocol::BufferSpec>& buffers,
-                std::uint64_t guard_bytes);
+  DeviceStorage(const Target& target, const std::vector<BufferSpec>& buffers, std::uint64_t guard_bytes);
 
   std::uint64_t guard_bytes(std::size_t buffer) const override { return items_[buffer].guard; }
   void write(std::size_t buffer, std::int64_t offset, std::string_view bytes) override;
@@ -30,8 +29,8 @@ private:
     std::array<std::size_t, 3> region{1, 1, 1};
   };
 
-  Item make_buffer(const protocol::BufferSpec& spec, std::uint64_t guard) const;
-  Item make_image(const protocol::BufferSpec& spec) const;
+  Item make_buffer(const BufferSpec& spec, std::uint64_t guard) const;
+  Item make_image(const BufferSpec& spec) const;
 
   const Target& target_;
   std::vector<Item> items_;

@@ -3,7 +3,7 @@
 #include <CL/opencl.hpp>
 #include <string>
 
-#include "core/devices/device.h"
+#include "core/model/device.h"
 
 namespace kl::worker {
 

@@ -1,4 +1,5 @@
 #include "core/worker/server/inputs.h"
+#include "core/data/pattern.h"
 
 namespace kl::worker {
 
@@ -8,7 +9,7 @@ void Inputs::append_to_blob(const std::string& name, std::string_view bytes) {
   blob->append(bytes);
 }
 
-Input Inputs::input(const protocol::BufferSpec& buffer) {
+Input Inputs::input(const BufferSpec& buffer) {
   if (!buffer.blob.empty()) {
     const auto blob = blobs_.find(buffer.blob);
     if (blob == blobs_.end() || blob->second->size() != buffer.bytes) {
@@ -25,10 +26,9 @@ Input Inputs::input(const protocol::BufferSpec& buffer) {
   return input;
 }
 
-std::shared_ptr<SharedStorage> Inputs::storage(Program& program,
-                                               const std::vector<protocol::BufferSpec>& buffers) {
+std::shared_ptr<SharedStorage> Inputs::storage(Program& program, const std::vector<BufferSpec>& buffers) {
   std::string key = program.domain();
-  for (const protocol::BufferSpec& buffer : buffers) key += protocol::encode(buffer);
+  for (const BufferSpec& buffer : buffers) key += protocol::encode(buffer);
   std::shared_ptr<SharedStorage> shared = storages_[key].lock();
   if (!shared) {
     shared = std::make_shared<SharedStorage>(

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/worker/server/backend.h"
+#include "core/worker/backend/backend.h"
 
 namespace kl::worker {
 
@@ -21,9 +21,9 @@ struct SharedStorage {
 class Inputs {
 public:
   void append_to_blob(const std::string& name, std::string_view bytes);
-  Input input(const protocol::BufferSpec& buffer);
+  Input input(const BufferSpec& buffer);
   /// It lasts as long as some cell holds it.
-  std::shared_ptr<SharedStorage> storage(Program& program, const std::vector<protocol::BufferSpec>& buffers);
+  std::shared_ptr<SharedStorage> storage(Program& program, const std::vector<BufferSpec>& buffers);
 
 private:
   std::map<std::string, std::shared_ptr<std::string>> blobs_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/data/pattern.h"
 #include "core/protocol/frame.h"
 #include "core/support/stopwatch.h"
 #include "core/support/text.h"
@@ -22,8 +23,7 @@ std::string guard_pattern(std::size_t buffer, std::uint64_t size) {
 }
 
 /// Where the zone on one side of a buffer was written, or "".
-std::string stray_write(Storage& storage, std::size_t index, const protocol::BufferSpec& buffer,
-                        bool before) {
+std::string stray_write(Storage& storage, std::size_t index, const BufferSpec& buffer, bool before) {
   const std::string pattern = guard_pattern(index, storage.guard_bytes(index));
   std::string zone(pattern.size(), '\0');
   const auto start =
@@ -43,7 +43,7 @@ std::string stray_write(Storage& storage, std::size_t index, const protocol::Buf
 }
 
 /// An application would not upload a buffer that only receives results.
-bool is_uploaded(const protocol::BufferSpec& buffer) {
+bool is_uploaded(const BufferSpec& buffer) {
   return !buffer.scratch && (!buffer.blob.empty() || buffer.pattern.kind != Pattern::Kind::constant ||
                              buffer.pattern.first != 0);
 }
@@ -55,9 +55,9 @@ void add(Transfer& total, const Transfer& part) {
 
 }  // namespace
 
-void LiveCell::load(protocol::Job job, Inputs& inputs) {
+void LiveCell::load(Job job, Inputs& inputs) {
   job_ = std::move(job);
-  for (const protocol::BufferSpec& buffer : job_.buffers) {
+  for (const BufferSpec& buffer : job_.buffers) {
     enter_stage("fill");
     inputs_.push_back(inputs.input(buffer));
   }
@@ -158,7 +158,7 @@ std::string LiveCell::get(std::size_t name, std::uint64_t offset) {
   require_warm();
   enter_stage("download");
   const std::size_t place = job_.final_places.at(name);
-  const protocol::BufferSpec& buffer = job_.buffers[place];
+  const BufferSpec& buffer = job_.buffers[place];
   std::string piece(
       std::min<std::uint64_t>(protocol::piece_bytes, buffer.bytes - std::min(offset, buffer.bytes)), '\0');
   if (buffer.image_order == 0) {

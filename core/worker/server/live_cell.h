@@ -14,7 +14,7 @@ public:
   explicit LiveCell(std::unique_ptr<Program> program) : program_(std::move(program)) {}
 
   Program& program() { return *program_; }
-  void load(protocol::Job job, Inputs& inputs);
+  void load(Job job, Inputs& inputs);
   protocol::VerifyReply verify();
   protocol::WarmReply warm(Inputs& inputs);
   std::string get(std::size_t name, std::uint64_t offset);
@@ -30,7 +30,7 @@ private:
   Transfer download(Storage& storage, std::size_t buffer);
 
   std::unique_ptr<Program> program_;
-  protocol::Job job_;
+  Job job_;
   std::vector<Input> inputs_;
   std::vector<std::string> first_hashes_;
   std::vector<bool> written_;

@@ -22,10 +22,6 @@ Frame failure(const protocol::Failure& what) {
 
 }  // namespace
 
-void enter_stage(std::string_view stage) {
-  protocol::send_frame(server_channel, {Kind::stage, std::string(stage)});
-}
-
 void Server::serve() {
   // What a kernel printed before it crashed must not be lost in a buffer.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
@@ -67,7 +63,7 @@ Frame Server::answer(const Frame& request) {
       inputs_.append_to_blob(decode<protocol::BlobPiece>(request.text).blob, request.payload);
       return {};
     case Kind::load: {
-      auto job = decode<protocol::Job>(request.text);
+      auto job = decode<Job>(request.text);
       LiveCell& loaded = cell(job.cell);
       loaded.load(std::move(job), inputs_);
       return {};

@@ -8,10 +8,6 @@
 
 namespace kl::worker {
 
-/// The descriptor on which a server talks to its agent. Kernels and drivers keep stdout and stderr to
-/// themselves.
-inline constexpr int server_channel = 3;
-
 /// Answers requests with one driver, or with the native compilers.
 class Server {
 public:

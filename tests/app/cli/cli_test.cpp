@@ -4,6 +4,7 @@
 #include <csignal>
 #include <random>
 
+#include "core/formats/results_file.h"
 #include "core/support/json.h"
 #include "core/support/paths.h"
 #include "core/support/stopwatch.h"

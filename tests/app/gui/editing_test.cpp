@@ -142,4 +142,5 @@ const bool registered = add_suite<Editing>("editing");
 
 }  // namespace kl::gui
 
+#include "core/formats/experiment_file.h"
 #include "editing_test.moc"

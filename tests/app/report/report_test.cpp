@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "core/formats/results_file.h"
 #include "core/support/files.h"
 #include "core/support/json.h"
 #include "core/support/text.h"

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "core/analysis/merge.h"
+#include "core/formats/results_file.h"
+#include "core/presentation/sentences/change_sentences.h"
 #include "core/support/names.h"
 #include "tests/core/analysis/made_up.h"
 

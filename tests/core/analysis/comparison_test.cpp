@@ -1,8 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "core/analysis/analysis.h"
-#include "core/analysis/flag_catalogue.h"
-#include "core/analysis/units.h"
+#include "core/formats/flag_catalogue.h"
+#include "core/presentation/wording.h"
+#include "core/support/units.h"
 #include "tests/core/analysis/made_up.h"
 
 namespace kl {
@@ -79,7 +80,7 @@ TEST(Labels, LeaveOutConstantAndDerivedParameters) {
   }
   const Analysis analysis(run.results);
   EXPECT_THAT(analysis.swept("demo"), ElementsAre("n", "wg"));
-  EXPECT_EQ(analysis.label(2, facet::all), "pocl · plain · n=2,048 · wg=auto · default");
+  EXPECT_EQ(cell_label(analysis, 2, facet::all), "pocl · plain · n=2,048 · wg=auto · default");
 }
 
 TEST(Colours, DoNotDependOnTheOtherDevices) {

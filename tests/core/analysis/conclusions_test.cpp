@@ -1,9 +1,10 @@
-#include "core/analysis/conclusions.h"
+#include "core/presentation/sentences/conclusions.h"
 
 #include <gmock/gmock.h>
 
-#include "core/analysis/charts.h"
 #include "core/analysis/sweeps.h"
+#include "core/presentation/charts/charts.h"
+#include "core/presentation/sentences/change_sentences.h"
 #include "tests/core/analysis/made_up.h"
 
 namespace kl {

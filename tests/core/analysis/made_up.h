@@ -5,8 +5,8 @@
 #include <random>
 #include <string>
 
-#include "core/experiment/experiment_file.h"
-#include "core/results/results.h"
+#include "core/formats/experiment_file.h"
+#include "core/model/results.h"
 
 namespace kl::test {
 

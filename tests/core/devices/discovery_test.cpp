@@ -1,4 +1,5 @@
 #include "core/devices/device_ids.h"
+#include "core/formats/settings_file.h"
 #include "core/support/paths.h"
 #include "tests/core/rig/rig.h"
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/editing/baseline_stub.h"
-#include "core/experiment/experiment_file.h"
+#include "core/formats/experiment_file.h"
 
 namespace kl {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "core/experiment/experiment_file.h"
+#include "core/experiment/expression.h"
+#include "core/formats/experiment_file.h"
 #include "core/support/files.h"
 #include "core/support/json.h"
 

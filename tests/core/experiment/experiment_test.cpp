@@ -1,5 +1,8 @@
-#include "core/experiment/kernel_text.h"
-#include "core/experiment/sources.h"
+#include "core/experiment/expression.h"
+#include "core/formats/experiment_file.h"
+#include "core/formats/sources.h"
+#include "core/run/guess/guess.h"
+#include "core/run/guess/kernel_text.h"
 #include "tests/core/rig/rig.h"
 #include "tests/core/rig/samples.h"
 

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/formats/results_file.h"
 #include "core/support/text.h"
 #include "tests/core/rig/rig.h"
 #include "tests/core/rig/samples.h"

@@ -1,14 +1,17 @@
 #include "tests/core/fuzz/parsers.h"
 
-#include "core/check/oclgrind_log.h"
 #include "core/data/npy.h"
 #include "core/exchange/python_syntax.h"
-#include "core/experiment/kernel_text.h"
+#include "core/experiment/expression.h"
 #include "core/experiment/overrides.h"
-#include "core/experiment/sources.h"
+#include "core/formats/experiment_file.h"
+#include "core/formats/results_file.h"
+#include "core/formats/sources.h"
+#include "core/model/results.h"
 #include "core/protocol/frame.h"
 #include "core/protocol/messages.h"
-#include "core/results/results.h"
+#include "core/run/guess/kernel_text.h"
+#include "core/run/inspect/oclgrind_log.h"
 #include "core/support/text.h"
 #include "tests/core/rig/samples.h"
 
@@ -43,7 +46,7 @@ void read_messages(std::string_view bytes) {
   while (const auto frame = reader.next()) {
     if (frame->server % 4 == 0) protocol::decode<protocol::BuildReply>(frame->text);
     if (frame->server % 4 == 1) protocol::decode<protocol::Survey>(frame->text);
-    if (frame->server % 4 == 2) protocol::decode<protocol::Job>(frame->text);
+    if (frame->server % 4 == 2) protocol::decode<Job>(frame->text);
     if (frame->server % 4 == 3) protocol::decode<protocol::Failure>(frame->text);
   }
 }
@@ -113,8 +116,7 @@ const std::vector<Parser>& parsers() {
        read_messages,
        {frame(0, protocol::encode(protocol::BuildReply{.kernels = {{"k", {{"x"}}}}})) +
             frame(3, protocol::encode(protocol::Failure{})),
-        frame(2, protocol::encode(
-                     protocol::Job{.buffers = {{"b", *builtin_type("int")}}, .launches = {{"k", {1}}}}))}},
+        frame(2, protocol::encode(Job{.buffers = {{"b", *builtin_type("int")}}, .launches = {{"k", {1}}}}))}},
       {"logs",
        read_logs,
        {"k.cl:3:5: error: no\nwarning: a.h:1:2 <Spelling=b:1:1>: x\nr.f90:4:6:\nError: y\n",

@@ -1,5 +1,6 @@
 #include "core/plan/plan.h"
 
+#include "core/formats/experiment_file.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
 #include "tests/core/rig/rig.h"

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "core/formats/experiment_file.h"
 #include "core/support/paths.h"
 #include "core/support/stopwatch.h"
 

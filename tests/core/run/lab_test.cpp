@@ -1,4 +1,6 @@
 #include "core/data/npy.h"
+#include "core/formats/experiment_file.h"
+#include "core/formats/results_file.h"
 #include "core/support/paths.h"
 #include "core/support/stopwatch.h"
 #include "tests/core/rig/rig.h"

@@ -28,7 +28,7 @@ TEST(Units, HaveThreeSignificantDigits) {
   EXPECT_EQ(format_time(12345678), "12.3 ms");
   EXPECT_EQ(format_time(4.321e12), "4320 s");
   EXPECT_EQ(format_bytes(3 << 19), "1.50 MiB");
-  EXPECT_EQ(format_significant(0.09996), "0.100");
+  EXPECT_EQ(format_number(0.09996), "0.100");
   EXPECT_EQ(format_exact(1e15), "1000000000000000");
 }
 

@@ -1,0 +1,46 @@
+#include "core/analysis/doubts.h"
+
+#include <map>
+#include <string>
+
+namespace kl {
+namespace {
+
+/// A crash of the compiler, or a refused local size, says nothing about what the kernel touches.
+bool shows_memory_fault(const Cell& cell) {
+  if (!cell.check.stray_writes.empty()) return true;
+  if (cell.stage == "start" || cell.stage == "build" || cell.stage == "allocate") return false;
+  return cell.status == Status::crashed;
+}
+
+std::string kernel_of(const Cell& cell) {
+  return cell.experiment + '\n' + cell.variant;
+}
+
+std::string launch_of(const Cell& cell) {
+  return kernel_of(cell) + '\n' + to_string(cell.problem) + '\n' + to_string(cell.tuning);
+}
+
+}  // namespace
+
+std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cells) {
+  std::map<std::string, std::size_t> faults;
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    if (!shows_memory_fault(cells[index])) continue;
+    faults.try_emplace(kernel_of(cells[index]), index);
+    faults.try_emplace(launch_of(cells[index]), index);
+  }
+  std::vector<std::optional<std::size_t>> doubts(cells.size());
+  if (faults.empty()) return doubts;
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    const Cell& cell = cells[index];
+    const Reference against = cell.check.against;
+    if (cell.status != Status::ok || against == Reference::expected || against == Reference::baseline)
+      continue;
+    const auto fault = faults.find(against == Reference::vote ? launch_of(cell) : kernel_of(cell));
+    if (fault != faults.end()) doubts[index] = fault->second;
+  }
+  return doubts;
+}
+
+}  // namespace kl

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "core/model/cell.h"
+
+namespace kl {
+
+/// For each cell, the cell whose memory fault casts doubt on it. A stray access may go unnoticed on one
+/// device and crash on the next, so a fault reaches every unchecked cell of its variant. Drivers that agree
+/// may all have made the same stray access, so it also reaches agreeing cells that have its parameters.
+std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cells);
+
+}  // namespace kl

@@ -1,0 +1,84 @@
+#include "core/formats/experiment_file.h"
+
+#include <algorithm>
+
+#include "core/support/files.h"
+#include "core/support/limits.h"
+#include "core/support/names.h"
+#include "core/support/paths.h"
+#include "core/support/text.h"
+
+namespace kl {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* experiment_file_name = "experiment.toml";
+
+std::vector<std::string> library_names() {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(kernels_folder(), error)) {
+    if (fs::exists(entry.path() / experiment_file_name, error))
+      names.push_back(entry.path().filename().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace
+
+Experiment load_experiment(const fs::path& path, const Overlay& overlay) {
+  const auto edited = overlay.find(fs::absolute(path).lexically_normal());
+  Experiment experiment = parse_experiment(
+      edited != overlay.end() ? edited->second : read_file(path, limits::source_bytes), path);
+  load_sources(experiment, overlay);
+  return experiment;
+}
+
+Experiment load_source(const fs::path& path, const Overlay& overlay) {
+  Experiment experiment{.name = valid_utf8(path.stem().string()),
+                        .source = path.filename().string(),
+                        .flags = {{"default", "", {}}},
+                        .path = path};
+  load_sources(experiment, overlay);
+  return experiment;
+}
+
+Experiment load_source_for_build(const std::filesystem::path& path, const Overrides& overrides,
+                                 const Overlay& overlay) {
+  Experiment source = load_source(path, overlay);
+  set_flags(source, overrides.flags);
+  load_sources(source, overlay);
+  for (const std::string& text : overrides.sets) {
+    const auto [name, values] = split_assignment(text);
+    if (could_be_macro(source, name)) source.defines.push_back({name, parse_sweep(values).front()});
+  }
+  return source;
+}
+
+std::vector<LibraryEntry> list_library() {
+  std::vector<LibraryEntry> entries;
+  for (const std::string& name : library_names()) {
+    const fs::path path = kernels_folder() / name / experiment_file_name;
+    const Experiment experiment = parse_experiment(read_file(path, limits::source_bytes), path);
+    entries.push_back({name, experiment.title, experiment.description, experiment.question, path});
+  }
+  return entries;
+}
+
+fs::path resolve_target(const std::string& target) {
+  std::error_code error;
+  if (fs::exists(target, error) && !fs::is_directory(target, error)) return target;
+  if (!target.empty() && fs::exists(fs::path(target) / experiment_file_name, error))
+    return fs::path(target) / experiment_file_name;
+  const std::vector<std::string> names = library_names();
+  if (has(names, target)) return kernels_folder() / target / experiment_file_name;
+  if (fs::is_directory(target, error))
+    throw Error("the folder " + target + " has no " + experiment_file_name);
+  if (contains(target, ".") || contains(target, "/")) throw Error("cannot read " + target + ": no such file");
+  const std::string nearest = nearest_spelling(target, names);
+  throw Error("'" + target + "' is neither a file nor an experiment of the library; " +
+              (nearest.empty() ? "'kernel-lab library' lists those" : "did you mean '" + nearest + "'?"));
+}
+
+}  // namespace kl

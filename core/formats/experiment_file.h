@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+#include "core/experiment/overrides.h"
+
+/// Reading and writing experiments. Nothing here runs code or writes a file. Mistakes throw Error with
+/// the file, line and key.
+namespace kl {
+
+/// Text that stands in for files on disk, such as an editor's unsaved tabs, by absolute path.
+using Overlay = std::map<std::filesystem::path, std::string>;
+
+inline constexpr int experiment_format = 1;
+
+/// Parses and validates the TOML alone: `files` stays empty.
+Experiment parse_experiment(std::string_view text, const std::filesystem::path& path);
+
+/// Fills `files` with the sources and all that they include. `flags` are searched for -I too.
+void load_sources(Experiment& experiment, const Overlay& overlay = {});
+
+/// parse_experiment, then load_sources.
+Experiment load_experiment(const std::filesystem::path& path, const Overlay& overlay = {});
+
+/// An experiment with only a source: enough for Lab::build and Lab::signatures.
+Experiment load_source(const std::filesystem::path& path, const Overlay& overlay = {});
+
+/// A bare source with as much of the overrides as a build needs: the flag sets, and the first value of each
+/// macro.
+Experiment load_source_for_build(const std::filesystem::path& path, const Overrides& overrides,
+                                 const Overlay& overlay = {});
+
+/// TOML that parses back to the same experiment. Assumptions become its opening comment.
+std::string to_toml(const Experiment& experiment);
+
+struct LibraryEntry {
+  std::string name;
+  std::string title;
+  std::string description;
+  Question question = Question::devices;
+  std::filesystem::path path;  ///< kernels/NAME/experiment.toml
+};
+
+/// The bundled experiments, by name.
+std::vector<LibraryEntry> list_library();
+
+/// The file that a TARGET means: an existing file, a folder with experiment.toml, or a library name.
+std::filesystem::path resolve_target(const std::string& target);
+
+}  // namespace kl

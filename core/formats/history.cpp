@@ -1,0 +1,142 @@
+#include "core/formats/history.h"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/formats/results_file.h"
+#include "core/model/results.h"
+#include "core/stats/estimate.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
+
+namespace kl {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HistoryEntry, started, complete, cells, failures, file_hashes, medians_ns)
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int summary_format = 1;
+constexpr int pin_format = 1;
+
+// An empty object unless the file holds one of this format. Both kinds of file can be done without.
+nlohmann::json read_note(const fs::path& path, int format) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return nlohmann::json::object();
+  nlohmann::json note = nlohmann::json::parse(read_file(path), nullptr, false);
+  return note.is_object() && note["format"] == format ? note : nlohmann::json::object();
+}
+
+fs::path summary_path(fs::path run) {
+  return run.replace_extension(".summary");
+}
+
+HistoryEntry summarise(const Results& results) {
+  HistoryEntry entry{.started = results.started, .complete = results.complete, .cells = results.cells.size()};
+  for (const Experiment& experiment : results.experiments) {
+    for (const auto& [name, text] : experiment.files) entry.file_hashes[name] = content_hash(text);
+    if (experiment.assumptions.empty()) entry.file_hashes["experiment"] = content_hash(experiment.text);
+  }
+  for (const Cell& cell : results.cells) {
+    if (is_failure(cell.status)) ++entry.failures;
+    if (cell.status != Status::ok || cell.samples_ns.empty()) continue;
+    entry.medians_ns[content_hash(cell.key())] = median(cell.samples_ns);
+  }
+  return entry;
+}
+
+HistoryEntry read_entry(const fs::directory_entry& run) {
+  const auto stamp = run.last_write_time().time_since_epoch().count();
+  nlohmann::json note = read_note(summary_path(run), summary_format);
+  if (note["of"] == stamp) return note["summary"];
+  HistoryEntry entry = summarise(load_results(run));
+  note = {{"format", summary_format}, {"of", stamp}, {"summary", entry}};
+  try {
+    write_file_atomically(summary_path(run), note.dump());
+  } catch (const Error&) {
+    return entry;  // A full disk must not hide the runs that it holds.
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::optional<double> HistoryEntry::best_ns() const {
+  if (medians_ns.empty()) return std::nullopt;
+  return std::ranges::min_element(medians_ns, {}, [](const auto& cell) { return cell.second; })->second;
+}
+
+std::optional<double> speed_up(const HistoryEntry& run, const HistoryEntry& baseline) {
+  std::vector<double> ratios;
+  for (const auto& [key, time] : run.medians_ns) {
+    const auto before = baseline.medians_ns.find(key);
+    if (before != baseline.medians_ns.end() && before->second > 0 && time > 0) {
+      ratios.push_back(before->second / time);
+    }
+  }
+  if (ratios.empty()) return std::nullopt;
+  return geometric_mean(ratios);
+}
+
+std::vector<std::string> changed_files(const HistoryEntry& run, const HistoryEntry& other) {
+  std::vector<std::string> names;
+  for (const auto& [name, hash] : run.file_hashes) {
+    const auto found = other.file_hashes.find(name);
+    if (found == other.file_hashes.end() || found->second != hash) names.push_back(name);
+  }
+  return names;
+}
+
+// A bare kernel and the experiment made from it share a name, and so a history.
+History::History(const fs::path& root, const fs::path& target)
+    : folder_(root / content_hash(fs::path(target).replace_extension().native())) {}
+
+fs::path History::new_file() const {
+  make_folder(folder_);
+  const auto now = std::chrono::system_clock::now();
+  const auto micro = std::chrono::duration_cast<std::chrono::microseconds>(now.time_since_epoch());
+  return folder_ / fmt::format("{:%Y%m%d-%H%M%S}-{:06}.json",
+                               fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+                               micro.count() % 1'000'000);
+}
+
+std::vector<HistoryEntry> History::entries() const {
+  std::vector<HistoryEntry> runs;
+  std::error_code no_folder;
+  for (const fs::directory_entry& run : fs::directory_iterator(folder_, no_folder)) {
+    if (run.path().extension() != ".json") continue;
+    try {
+      runs.push_back(read_entry(run));
+    } catch (const std::exception& error) {
+      runs.push_back({.unreadable = error.what()});
+    }
+    runs.back().file = run;
+  }
+  std::ranges::sort(runs, std::greater(), &HistoryEntry::file);
+  return runs;
+}
+
+void History::remove(const fs::path& file) const {
+  std::error_code error;
+  fs::remove(summary_path(file), error);
+  fs::remove(file, error);
+  if (error) throw Error(fmt::format("cannot remove {}: {}", file.string(), error.message()));
+}
+
+fs::path History::pinned() const {
+  nlohmann::json note = read_note(folder_ / "pinned", pin_format);
+  if (!note["run"].is_string()) return {};
+  const fs::path file = folder_ / fs::path(note["run"].get<std::string>()).filename();
+  std::error_code ignored;
+  return fs::is_regular_file(file, ignored) ? file : fs::path();
+}
+
+void History::pin(const fs::path& file) const {
+  const nlohmann::json note = {{"format", pin_format}, {"run", file.filename().string()}};
+  write_file_atomically(folder_ / "pinned", note.dump());
+}
+
+}  // namespace kl

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include "core/model/results.h"
+
+namespace kl {
+
+inline constexpr int results_format = 1;
+
+std::string to_json_text(const Results& results);
+/// Throws Error, naming `file`, for anything but a results file of this or an older format. Runs nothing.
+Results parse_results(std::string_view text, const std::string& file);
+Results load_results(const std::filesystem::path& path);
+/// Atomic.
+void save_results(const Results& results, const std::filesystem::path& path);
+
+}  // namespace kl

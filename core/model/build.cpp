@@ -1,0 +1,12 @@
+#include "core/model/build.h"
+
+#include <array>
+
+namespace kl {
+
+std::string_view to_string(Severity severity) {
+  static constexpr std::array names{"error", "warning", "note", "remark"};
+  return names.at(static_cast<std::size_t>(severity));
+}
+
+}  // namespace kl

@@ -1,0 +1,24 @@
+#include "core/model/experiment.h"
+
+#include <array>
+
+#include "core/support/names.h"
+
+namespace kl {
+
+std::string_view to_string(Question question) {
+  static constexpr std::array names{"devices",   "native",   "flags",       "scaling", "launch-cost",
+                                    "crossover", "roofline", "portability", "tuning",  "regression"};
+  return names.at(static_cast<std::size_t>(question));
+}
+
+std::string_view to_string(Threading threading) {
+  static constexpr std::array names{"serial", "openmp", "tbb"};
+  return names.at(static_cast<std::size_t>(threading));
+}
+
+const Buffer* Experiment::find_buffer(std::string_view buffer_name) const {
+  return find_named(buffers, buffer_name);
+}
+
+}  // namespace kl

@@ -1,0 +1,205 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+#include "core/model/values.h"
+#include "core/support/error.h"
+
+/// An experiment file as values. docs/experiments.md gives every key's meaning.
+namespace kl {
+
+/// Arithmetic over parameters (docs/experiments.md), with where it was written, for messages.
+struct Expression {
+  std::string text;
+  Location location;
+  std::string key;
+
+  bool empty() const { return text.empty(); }
+};
+
+/// What an experiment asks, which picks its conclusion and its chart.
+enum class Question {
+  devices,
+  native,
+  flags,
+  scaling,
+  launch_cost,
+  crossover,
+  roofline,
+  portability,
+  tuning,
+  regression
+};
+std::string_view to_string(Question question);  ///< As in the file: "launch-cost".
+
+struct Parameter {
+  std::string name;
+  std::vector<Expression> values;  ///< Each may use earlier parameters. "auto" is 0: the driver's local size.
+};
+
+struct NamedExpression {
+  std::string name;
+  Expression value;
+};
+
+/// Where a flag set or variant applies. Elsewhere its cells are skipped.
+struct Condition {
+  std::vector<std::string> devices;     ///< Ids, or "cpu", "gpu", "accelerator". Empty means all.
+  std::vector<std::string> extensions;  ///< The file's `requires`.
+};
+
+struct FlagSet {
+  std::string name;
+  std::string options;
+  Condition only;
+};
+
+struct StructType {
+  std::string name;
+  std::vector<std::string> fields;  ///< "float4 position", "int neighbours[6]".
+};
+
+struct Fill {
+  enum class Kind { constant, counting, random, expression, file };
+  Kind kind = Kind::constant;
+  /// constant: the value (none is 0); counting: start and step; random: low and high; expression: itself.
+  std::vector<Expression> values;
+  std::string file;  ///< .npy or raw.
+  Location location;
+};
+
+struct ImageFormat {
+  std::string order;    ///< "R", "RG", "RGBA", "BGRA".
+  std::string channel;  ///< "float", "unorm_int8", "unsigned_int32"...
+};
+
+struct Buffer {
+  std::string name;
+  std::string type;               ///< Built in or one of the structs. For an image, what its format stores.
+  std::vector<Expression> shape;  ///< `count` is a shape of one extent.
+  std::optional<ImageFormat> image;
+  Fill fill;
+  std::optional<Fill> expected;
+  bool scratch = false;
+  bool any_order = false;
+  std::optional<double> rtol;
+  std::optional<double> atol;
+  Location location;
+};
+
+struct Sampler {
+  bool normalized = false;
+  std::string addressing = "clamp_to_edge";
+  std::string filter = "nearest";
+};
+
+struct Argument {
+  /// `value` is a buffer's name, or else a scalar, vector or struct with one expression or one per component.
+  enum class Kind { value, local, sampler };
+  std::string name;  ///< The kernel's parameter. Empty when arguments are given in order.
+  Kind kind = Kind::value;
+  std::vector<Expression> values;  ///< For `local`, the bytes.
+  std::string type;                ///< Empty takes it from the kernel's signature.
+  Sampler sampler;
+  Location location;
+};
+
+struct Step {
+  enum class Kind { launch, swap, copy, group };
+  Kind kind = Kind::launch;
+  std::string kernel;
+  std::vector<Expression> global;
+  std::vector<Expression> local;  ///< Empty, or any 0, leaves it to the driver.
+  std::vector<Expression> offset;
+  std::vector<Argument> args;
+  std::vector<std::string> buffers;  ///< swap: the two names; copy: from, to.
+  std::vector<Step> steps;           ///< group.
+  Expression repeat;                 ///< Empty is once.
+  std::string counter;               ///< A name for the repetition's number, from 0.
+  Location location;
+};
+
+struct Work {
+  Expression flops;
+  Expression bytes;
+};
+
+struct Variant {
+  std::string name;
+  std::string description;
+  std::string source;       ///< Empty is the experiment's.
+  std::vector<Step> steps;  ///< The short form with `kernel` is one step.
+  std::vector<NamedExpression> defines;
+  std::vector<Expression> constraints;
+  Condition only;
+  Work work;  ///< Overrides the experiment's.
+  Location location;
+};
+
+enum class Threading { serial, openmp, tbb };
+std::string_view to_string(Threading threading);
+
+struct Baseline {
+  std::string name;
+  std::string description;
+  std::string source;  ///< Its extension gives the language.
+  std::string function;
+  std::vector<Argument> args;
+  Threading threading = Threading::serial;
+  std::vector<FlagSet> flags;
+  std::vector<NamedExpression> defines;
+  std::vector<Expression> constraints;
+  std::string schedule;  ///< OpenMP's schedule, or oneTBB's partitioner.
+  Expression chunk;      ///< OpenMP's chunk size, or oneTBB's grain size.
+  bool reference = false;
+  bool timed = true;
+  Location location;
+};
+
+struct Measure {
+  double budget_seconds = 0.5;  ///< Of sampling, per cell.
+  double precision = 0.02;      ///< Sampling stops when the median's interval is within this fraction of it.
+  bool launch_costs = false;
+  bool peaks = false;
+  bool sweep_compute_units = false;  ///< 1, 2, 4... up to each CPU device's own.
+  std::vector<int> compute_units;    ///< Or exactly these.
+  double search_seconds = 0;         ///< Per device and problem; 0 tries every tuning value.
+};
+
+struct Experiment {
+  std::string name;
+  std::string title;
+  std::string description;
+  Question question = Question::devices;
+  std::string source;
+  std::vector<std::string> include_dirs;
+  std::uint64_t seed = 1;
+  std::vector<Parameter> problem;
+  std::vector<Parameter> tuning;
+  std::vector<Expression> constraints;
+  std::vector<NamedExpression> defines;
+  std::vector<FlagSet> flags;  ///< Never empty once parsed.
+  std::vector<StructType> structs;
+  std::vector<Buffer> buffers;  ///< Images too.
+  std::vector<Step> prepare;
+  std::vector<Variant> variants;
+  std::vector<Baseline> baselines;
+  Work work;
+  Measure measure;
+
+  std::filesystem::path path;  ///< The .toml or bare .cl file. Other files are relative to its folder.
+  std::string text;            ///< The TOML as written; for a bare kernel, as guessed.
+  /// Sources, baselines and their includes as clean text, by path relative to the folder.
+  std::map<std::string, std::string> files;
+  std::map<std::string, std::string> data;  ///< Data files' bytes that came inside a results file.
+  std::vector<std::string> assumptions;     ///< For a bare kernel: each guess, as a sentence.
+
+  const Buffer* find_buffer(std::string_view buffer_name) const;
+};
+
+}  // namespace kl

@@ -1,0 +1,210 @@
+#include "core/presentation/sentences/conclusions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "core/analysis/portability.h"
+#include "core/formats/flag_catalogue.h"
+#include "core/presentation/sentences/answers.h"
+#include "core/presentation/wording.h"
+#include "core/support/text.h"
+#include "core/support/units.h"
+
+namespace kl {
+namespace {
+
+struct Answer {
+  Question question;
+  void (*write)(const answers::Subject&, Conclusions&);
+  std::string_view text;
+  std::string_view lacking;  // What to do when the cells cannot answer the question.
+};
+
+constexpr std::array<Answer, 10> all_answers{{
+    {Question::devices, answers::devices, "Which device is fastest?", ""},
+    {Question::native, answers::native, "Is OpenCL on a CPU as fast as native code?",
+     "Comparing with native code needs a CPU device and a baseline that both ran."},
+    {Question::flags, answers::flags, "What does this flag do?",
+     "Showing what a flag does needs two flag sets."},
+    {Question::scaling, answers::scaling, "How does it scale with cores?",
+     "Scaling needs a CPU device or threaded baseline with at least two cores."},
+    {Question::launch_cost, answers::launch_cost, "What does a launch cost?",
+     "No launch costs were measured."},
+    {Question::crossover, answers::crossover, "Where does the GPU start to win?",
+     "A crossover needs two devices and two problem sizes."},
+    {Question::roofline, answers::roofline, "How near is it to the device's limits?",
+     "A roofline needs measured peaks, and both flops and bytes under [work]."},
+    {Question::portability, answers::portability, "Does a kernel tuned for a GPU suit a CPU?",
+     "Comparing variants needs two that ran on one device."},
+    {Question::tuning, answers::tuning, "Which work-group size, which tile size?",
+     "Tuning needs a parameter under [tuning] with several values."},
+    {Question::regression, nullptr, "Did the new driver slow me down?", ""},
+}};
+
+constexpr std::size_t most_cell_warnings = 4;
+
+void warn_of_failures(const Analysis& analysis, const Cells& cells, Conclusions& out) {
+  std::map<std::pair<Status, std::string>, std::size_t> failures;
+  std::size_t failed = 0;
+  std::size_t unchecked = 0;
+  std::size_t unfinished = 0;
+  for (const std::size_t index : cells) {
+    const Cell& cell = analysis.cell(index);
+    if (is_failure(cell.status)) {
+      ++failed;
+      ++failures[{cell.status, cell.device}];
+    }
+    unchecked += cell.status == Status::ok && cell.check.against == Reference::none;
+    unfinished += cell.status == Status::cancelled;
+  }
+
+  if (failed > 0) {
+    std::vector<std::string> parts;
+    parts.reserve(failures.size());
+    for (const auto& [kind, count] : failures) {
+      parts.push_back(fmt::format("{} {} on {}", count, to_string(kind.first), kind.second));
+    }
+    out.warnings.push_back(
+        fmt::format("{} of {} cells failed and cannot win: {}.", failed, cells.size(), listed(parts)));
+  }
+  if (unchecked > 0) {
+    out.warnings.push_back(
+        fmt::format("{} of {} cells are unchecked: add a second driver, a native baseline or expected data "
+                    "to compare with.",
+                    unchecked, cells.size()));
+  }
+  if (unfinished > 0)
+    out.warnings.push_back(fmt::format("{} of {} cells did not finish.", unfinished, cells.size()));
+}
+
+void warn_of_cells(const Analysis& analysis, const Cells& cells, Conclusions& out) {
+  std::set<std::string> flag_sets;
+  for (const std::size_t index : cells) {
+    const Cell& cell = analysis.cell(index);
+    if (!cell.is_baseline() && flag_sets.insert(cell.flags).second) {
+      std::ranges::move(flag_advice(cell.flags), std::back_inserter(out.warnings));
+    }
+  }
+  for (const Cells& device : analysis.group(cells, facet::device)) {
+    const Device& of = analysis.device(device.front());
+    if (!of.unavailable.empty())
+      out.warnings.push_back(fmt::format("{} was skipped: {}", of.id, of.unavailable));
+  }
+
+  const Facets facets = analysis.varying(cells) | facet::device;
+  std::size_t count = 0;
+  for (const std::size_t index : cells) {
+    for (const std::string& warning : analysis.cell(index).warnings) {
+      if (++count <= most_cell_warnings)
+        out.warnings.push_back(cell_label(analysis, index, facets, ", ") + ": " + warning);
+    }
+  }
+  if (count > most_cell_warnings) {
+    out.warnings.push_back(
+        fmt::format("{} more warnings stand with their cells.", count - most_cell_warnings));
+  }
+}
+
+void warn_of_noise(const answers::Subject& subject, Conclusions& out) {
+  constexpr double worrying_precision = 0.15;
+  std::vector<std::string> noisy;
+  for (const std::size_t best : subject.analysis.fastest_by(subject.problem, facet::device)) {
+    if (subject.analysis.time(best).precision() > worrying_precision)
+      noisy.push_back(subject.analysis.cell(best).device);
+  }
+  if (noisy.empty()) return;
+  out.warnings.push_back(fmt::format(
+      "The best times on {} are uncertain by more than {}: stop other programs, or raise the budget.",
+      listed(noisy), format_percent(worrying_precision)));
+}
+
+// Drops the cells of a sweep of cores that ran on fewer than their launch's most.
+Cells on_most_cores(const Analysis& analysis, const Cells& cells) {
+  Cells kept;
+  for (const Cells& launch : analysis.group(cells, facet::all & ~facet::units)) {
+    kept.push_back(std::ranges::max(launch, {}, [&](std::size_t index) {
+      return std::pair(analysis.sound(index), analysis.cell(index).compute_units);
+    }));
+  }
+  return kept;
+}
+
+void remove_repeats(std::vector<std::string>& lines) {
+  std::set<std::string> seen;
+  std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
+}
+
+}  // namespace
+
+std::string_view question_text(Question question) {
+  return std::ranges::find(all_answers, question, &Answer::question)->text;
+}
+
+Conclusions conclude(const Analysis& analysis, std::string_view experiment) {
+  const Experiment* definition = analysis.results().find_experiment(experiment);
+  const answers::Subject subject{analysis, std::string(experiment),
+                                 definition ? definition->question : Question::devices,
+                                 on_most_cores(analysis, analysis.main_problem(experiment))};
+  Conclusions out;
+  warn_of_failures(analysis, analysis.cells_of(experiment), out);
+
+  if (analysis.fastest(subject.problem)) {
+    auto order = all_answers;
+    std::ranges::stable_partition(order,
+                                  [&](const Answer& answer) { return answer.question == subject.question; });
+    for (const Answer& answer : order) {
+      if (answer.write) answer.write(subject, out);
+      if (out.sentences.empty() && !answer.lacking.empty()) out.warnings.emplace_back(answer.lacking);
+    }
+    answers::cost(subject, out);
+    warn_of_noise(subject, out);
+    if (subject.question == Question::regression) {
+      out.sentences.emplace_back(
+          "To test a driver, save this run, repeat it after the upgrade, and compare the two results files.");
+    }
+  } else {
+    out.sentences.emplace_back("No cell has a correct result and a time.");
+  }
+
+  warn_of_cells(analysis, analysis.cells_of(experiment), out);
+  remove_repeats(out.warnings);
+  return out;
+}
+
+std::vector<std::string> conclude_overall(const Analysis& analysis) {
+  // For each device, its best time in each experiment.
+  std::map<std::string, std::map<std::string, double>> times;
+  std::map<std::string, int> wins;
+  for (const std::string& experiment : analysis.experiments()) {
+    const Cells bests =
+        analysis.fastest_by(kernels_only(analysis, analysis.main_problem(experiment)), facet::device);
+    if (bests.size() < 2) continue;
+    ++wins[analysis.cell(bests.front()).device];
+    for (const std::size_t best : bests)
+      times[analysis.cell(best).device][experiment] = analysis.time(best).median;
+  }
+  if (wins.empty()) return {};
+
+  const std::string& leader =
+      std::ranges::max_element(wins, {}, [](const auto& entry) { return entry.second; })->first;
+  std::vector<std::string> sentences;
+  for (const auto& [device, own] : times) {
+    std::vector<double> speeds;
+    for (const auto& [experiment, time] : times[leader]) {
+      if (own.contains(experiment)) speeds.push_back(own.at(experiment) / time);
+    }
+    if (device == leader || speeds.size() < 2) continue;
+    const auto [least, most] = std::ranges::minmax(speeds);
+    sentences.push_back(fmt::format(
+        "Over {} experiments, {} is {} as fast as {} (geometric mean of their best cells; from {} to {}).",
+        speeds.size(), leader, format_ratio(geometric_mean(speeds)), device, format_ratio(least),
+        format_ratio(most)));
+  }
+  return sentences;
+}
+
+}  // namespace kl

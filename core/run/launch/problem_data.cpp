@@ -1,0 +1,176 @@
+#include "core/run/launch/problem_data.h"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "core/data/npy.h"
+#include "core/data/pattern.h"
+#include "core/experiment/expression.h"
+#include "core/plan/job.h"
+#include "core/plan/sweep.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
+#include "core/support/units.h"
+
+namespace kl {
+namespace {
+
+constexpr std::uint64_t largest_embedded_bytes = 4 << 20;
+
+std::filesystem::path data_path(const Experiment& experiment, const Fill& fill) {
+  return experiment.path.parent_path() / fill.file;
+}
+
+std::string from_expression(const Expression& expression, const BufferSpec& spec, Values scope,
+                            const std::stop_token& stop) {
+  Formula formula(expression);
+  std::array<double*, 5> variables{};
+  double unused = 0;
+  for (std::size_t v = 0; v < variables.size(); ++v) {
+    const std::string name{"ixyzc"[v]};
+    scope.emplace_back(name, 0);
+    variables[v] = formula.variable(name) != nullptr ? formula.variable(name) : &unused;
+  }
+  formula.assign(expression, scope);
+  const auto [i, x, y, z, c] = variables;
+  const std::uint64_t width = spec.shape[0];
+  const std::uint64_t height = spec.shape.size() > 1 ? spec.shape[1] : 1;
+  std::string bytes(spec.bytes, '\0');
+  char* element = bytes.data();
+  const Component* const parts = spec.type.components.data();
+  const std::size_t part_count = spec.type.components.size();
+  for (std::uint64_t index = 0, count = spec.bytes / spec.type.size; index < count;
+       ++index, element += spec.type.size) {
+    if (index % 1024 == 0 && stop.stop_requested()) throw Cancelled();
+    const std::uint64_t row = index / width;
+    const std::uint64_t layer = row / height;
+    *i = static_cast<double>(index);
+    *x = static_cast<double>(index % width);
+    *y = static_cast<double>(row % height);
+    *z = static_cast<double>(layer);
+    for (std::size_t part = 0; part < part_count; ++part) {
+      *c = static_cast<double>(part);
+      store_scalar(parts[part].scalar, formula(), element + parts[part].offset);
+    }
+  }
+  return bytes;
+}
+
+std::string from_array(const BufferData& array, const BufferSpec& spec, const Fill& fill) {
+  const auto fail = [&](const std::string& why) {
+    throw Error(fill.location, "buffers." + spec.name, fill.file + " " + why);
+  };
+  const std::vector<Component>& parts = spec.type.components;
+  const std::uint64_t needed = spec.bytes / spec.type.size * parts.size();
+  if (array.count() != needed)
+    fail("holds " + std::to_string(array.count()) + " numbers, but the buffer has " + std::to_string(needed));
+  const Scalar from = array.type.components[0].scalar;
+  if (spec.type == array.type) return array.bytes;
+  std::string bytes(spec.bytes, '\0');
+  for (std::uint64_t i = 0; i < needed; ++i) {
+    const Component& part = parts[i % parts.size()];
+    char* const target = &bytes[i / parts.size() * spec.type.size + part.offset];
+    if (part.scalar == from) {
+      std::memcpy(target, &array.bytes[i * array.type.size], array.type.size);
+      continue;
+    }
+    const double value = array.value(i, 0);
+    store_scalar(part.scalar, value, target);
+    if (!is_float(part.scalar) && load_scalar(part.scalar, target) != value) {
+      fail("holds " + format_exact(value) + ", which does not fit the type " +
+           std::string(to_string(part.scalar)));
+    }
+  }
+  return bytes;
+}
+
+std::string from_file(const Experiment& experiment, const Fill& fill, const BufferSpec& spec) {
+  const auto embedded = experiment.data.find(fill.file);
+  // A .npy file may hold doubles for a buffer of bytes, and a header.
+  const std::uint64_t largest = 8 * spec.bytes + largest_embedded_bytes;
+  std::string bytes =
+      embedded != experiment.data.end() ? embedded->second : read_file(data_path(experiment, fill), largest);
+  if (lower_case(fill.file).ends_with(".npy"))
+    return from_array(parse_npy(bytes, data_path(experiment, fill).string()), spec, fill);
+  if (bytes.size() == spec.bytes) return bytes;
+  throw Error(fill.location, "buffers." + spec.name,
+              fill.file + " has " + std::to_string(bytes.size()) + " bytes, but the buffer has " +
+                  std::to_string(spec.bytes));
+}
+
+void embed(Experiment& experiment, const Fill& fill) {
+  if (fill.kind != Fill::Kind::file || experiment.data.contains(fill.file)) return;
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(data_path(experiment, fill), error);
+  if (error)
+    throw Error(fill.location, "file",
+                "cannot read " + data_path(experiment, fill).string() + ": " + error.message());
+  if (size <= largest_embedded_bytes) experiment.data[fill.file] = read_file(data_path(experiment, fill));
+}
+
+}  // namespace
+
+ProblemData::ProblemData(const Experiment& experiment, Values problem, std::stop_token stop)
+    : experiment_(experiment),
+      problem_(std::move(problem)),
+      scope_(full_scope(experiment, problem_, {})),
+      stop_(std::move(stop)),
+      buffers_(buffer_specs(experiment, scope_)) {}
+
+std::string ProblemData::contents(std::size_t buffer, const Fill& fill, const BufferSpec& spec,
+                                  const Values& scope) const {
+  if (fill.kind == Fill::Kind::file) return from_file(experiment_, fill, spec);
+  if (fill.kind == Fill::Kind::expression) return from_expression(fill.values[0], spec, scope, stop_);
+  std::string bytes(spec.bytes, '\0');
+  fill_pattern(*pattern_of(experiment_, experiment_.buffers[buffer], fill, scope), spec.type, bytes);
+  return bytes;
+}
+
+std::string ProblemData::keep(std::string bytes) {
+  std::string name = content_hash(bytes);
+  if (!blobs_.contains(name)) blobs_[name] = std::move(bytes);
+  return name;
+}
+
+std::string ProblemData::blob_name(std::size_t buffer, const BufferSpec& spec, const Values& scope) {
+  if (const auto found = prepared_.find(buffer);
+      found != prepared_.end() && spec.bytes == buffers_[buffer].bytes)
+    return found->second;
+  const Fill& fill = experiment_.buffers[buffer].fill;
+  if (fill.kind != Fill::Kind::expression && fill.kind != Fill::Kind::file) return "";
+  std::string& name = made_[{buffer, spec.scratch ? scope : Values{}}];
+  if (name.empty()) name = keep(contents(buffer, fill, spec, scope));
+  return name;
+}
+
+void ProblemData::attach_blobs(Job& job, const Values& scope) {
+  for (std::size_t i = 0; i < job.buffers.size(); ++i)
+    job.buffers[i].blob = blob_name(i, job.buffers[i], scope);
+}
+
+void ProblemData::set_input(std::size_t buffer, std::string bytes) {
+  prepared_[buffer] = keep(std::move(bytes));
+}
+
+BufferData ProblemData::input(std::size_t buffer) {
+  const BufferSpec& spec = buffers_[buffer];
+  const std::string name = blob_name(buffer, spec, scope_);
+  return {spec.name, spec.type, spec.shape,
+          name.empty() ? contents(buffer, experiment_.buffers[buffer].fill, spec, scope_) : blob(name)};
+}
+
+BufferData ProblemData::expected(std::size_t buffer) const {
+  const BufferSpec& spec = buffers_[buffer];
+  return {spec.name, spec.type, spec.shape,
+          contents(buffer, *experiment_.buffers[buffer].expected, spec, scope_)};
+}
+
+void embed_data_files(Experiment& experiment) {
+  for (const Buffer& buffer : experiment.buffers) {
+    embed(experiment, buffer.fill);
+    if (buffer.expected) embed(experiment, *buffer.expected);
+  }
+}
+
+}  // namespace kl

@@ -1,0 +1,299 @@
+#include "core/run/launch/trial.h"
+
+#include <algorithm>
+
+#include "core/experiment/validate.h"
+#include "core/formats/flag_catalogue.h"
+#include "core/formats/sources.h"
+#include "core/plan/job.h"
+#include "core/plan/plan.h"
+#include "core/plan/sweep.h"
+#include "core/stats/estimate.h"
+#include "core/support/names.h"
+#include "core/support/stopwatch.h"
+#include "core/support/text.h"
+#include "core/support/units.h"
+
+namespace kl {
+namespace {
+
+constexpr int most_samples_a_turn = 15;
+/// Beyond this, what the previous turn left in the caches is lost in the launch's own time.
+constexpr double longest_discarded_ns = 0.2e9;
+
+protocol::BuildRequest build_request(const Experiment& experiment, const Baseline& baseline, const Cell& cell,
+                                     const Device& compiler, const Values& scope) {
+  const Language language = language_of(baseline);
+  return {.source = expand_source(experiment, baseline.source, ""),
+          .file = file_key(baseline.source),
+          .options = build_options(experiment, baseline, cell.flags, scope),
+          .compiler = compiler.driver,
+          .language = language == Language::c     ? "c"
+                      : language == Language::cpp ? "c++"
+                                                  : "f95-cpp-input",
+          .threading = cell.threading};
+}
+
+bool is_unresolved(const KernelParameter& parameter) {
+  return parameter.name.empty() || (parameter.kind == KernelParameter::Kind::value && parameter.size == 0);
+}
+
+/// Why the driver's event times cannot be the kernel's, or "".
+std::string doubt_clock(const std::vector<double>& kernel_ns, const std::vector<double>& wall_ns,
+                        std::uint64_t launches) {
+  const double kernel = median(kernel_ns);
+  const double wall = median(wall_ns);
+  // The least gap, because a busy machine can delay any one wait but not all of them.
+  double gap = wall;
+  for (std::size_t i = 0; i < kernel_ns.size(); ++i) gap = std::min(gap, wall_ns[i] - kernel_ns[i]);
+  const bool too_long = kernel > 1.1 * wall + 20e3;
+  const bool too_short = kernel <= 0 || (kernel_ns.size() >= 3 && gap > 5e6 * static_cast<double>(launches) &&
+                                         kernel < wall / 10);
+  if (!too_long && !too_short && std::ranges::min(kernel_ns) >= 0) return "";
+  return "the driver's profiling events say " + format_time(kernel) + " where the host's clock says " +
+         format_time(wall) + ", so the samples are by the host's clock";
+}
+
+}  // namespace
+
+protocol::BuildRequest build_request(const Experiment& experiment, const Variant& variant,
+                                     const std::string& flags, const Values& scope) {
+  const std::string& source = variant.source.empty() ? experiment.source : variant.source;
+  return {.source = expand_source(experiment, source, flags),
+          .file = file_key(source),
+          .options = build_options(experiment, variant, flags, scope)};
+}
+
+std::string build_failure_message(const protocol::BuildReply& reply) {
+  for (const Diagnostic& diagnostic : reply.build.diagnostics) {
+    if (diagnostic.severity == Severity::error)
+      return Error(diagnostic.location, "", diagnostic.message).what();
+  }
+  const std::string first_line =
+      reply.build.log.substr(0, std::min<std::size_t>(reply.build.log.find('\n'), 300));
+  return "the build failed" + (reply.cl_error.empty() ? "" : " with " + reply.cl_error) +
+         (first_line.empty() ? "" : ": " + first_line);
+}
+
+Trial::Trial(const Session& session, const Route& route, ProblemData& data, Cell planned,
+             const Variant* recipe)
+    : cell(std::move(planned)),
+      session_(session),
+      data_(data),
+      variant_(recipe != nullptr ? recipe : find_named(data.experiment().variants, cell.variant)),
+      baseline_(find_named(data.experiment().baselines, cell.variant)),
+      scope_(full_scope(data.experiment(), cell.problem, cell.tuning)),
+      worker_(session, route) {
+  if (variant_ == nullptr && baseline_ == nullptr)
+    throw Error(data.experiment().name + " has no variant '" + cell.variant + "'");
+}
+
+bool Trial::fast_math() const {
+  return flag_traits(cell.flags, cell.is_baseline()).fast_maths;
+}
+
+void Trial::fail(const protocol::Failure& failure) {
+  running_ = false;
+  const bool in_build = failure.status == Status::launch_failed && failure.stage == "build";
+  cell.status = in_build ? Status::build_failed : failure.status;
+  cell.stage = failure.stage;
+  cell.cl_error = failure.cl_error;
+  cell.message = failure.message;
+  cell.samples_ns.clear();
+  cell.turns.clear();
+  if (!likely_misfit_.empty() &&
+      has(std::array{"CL_INVALID_WORK_GROUP_SIZE", "CL_OUT_OF_RESOURCES"}, failure.cl_error)) {
+    cell.status = Status::skipped;
+    cell.message = likely_misfit_;
+  }
+  if (cell.printed.empty()) cell.printed = worker_.printed().out;
+  if (cell.status == Status::timeout) cell.message += "; if it is only slow, raise --timeout";
+  const bool kernels_fault =
+      failure.stage == "launch" && (cell.status == Status::crashed || cell.status == Status::wrong);
+  if (kernels_fault && !cell.is_baseline())
+    cell.message += "\n'kernel-lab check' looks for the line that does it.";
+  const std::vector<std::string>& guesses = data_.experiment().assumptions;
+  if (!guesses.empty() && failure.stage == "launch" && cell.status != Status::skipped) {
+    cell.message =
+        "The launch was guessed, so check these first. " + join(guesses, " ") + "\nThen: " + cell.message;
+  }
+}
+
+void Trial::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const protocol::Failed& failed) {
+    fail(failed.failure);
+  }
+}
+
+Job Trial::bind(const Variant& variant, const protocol::BuildRequest& request,
+                std::vector<KernelSignature> kernels) {
+  const Schedule schedule(data_.experiment(), variant.steps, scope_);
+  // Other drivers give only a typedef's name. The built-in one knows what it means.
+  const Route* builtin = session_.fleet.route("builtin");
+  const bool needs_help = std::ranges::any_of(
+      kernels, [](const KernelSignature& k) { return std::ranges::any_of(k.parameters, is_unresolved); });
+  if (needs_help && builtin != nullptr && builtin != &route() && resolved_.empty()) {
+    WorkerCell helper(session_, *builtin);
+    protocol::BuildRequest plain = request;
+    plain.salt = "signatures";
+    plain.options = build_options(data_.experiment(), variant, "", scope_);
+    for (const std::string& word : split_words(cell.flags))
+      plain.options += word.starts_with("-D") && word.size() > 2 ? " " + word : "";
+    try {
+      resolved_ = helper.build(plain).kernels;
+      helper.release();
+    } catch (const protocol::Failed&) {
+      resolved_.clear();
+    }
+  }
+  for (KernelSignature& kernel : kernels) {
+    const KernelSignature* better = find_named(resolved_, kernel.name);
+    for (std::size_t i = 0;
+         better != nullptr && i < std::min(kernel.parameters.size(), better->parameters.size()); ++i) {
+      if (is_unresolved(kernel.parameters[i])) kernel.parameters[i] = better->parameters[i];
+    }
+  }
+  try {
+    return schedule.bind(kernels);
+  } catch (const Error& error) {
+    throw protocol::Failed({.message = error.what(), .stage = "arguments"});
+  }
+}
+
+void Trial::build_and_load(const std::function<void(Job&)>& adjust) {
+  const Experiment& experiment = data_.experiment();
+  protocol::BuildRequest request = variant_ != nullptr
+                                       ? build_request(experiment, *variant_, cell.flags, scope_)
+                                       : build_request(experiment, *baseline_, cell, route().device, scope_);
+  request.compute_units = cell.compute_units.value_or(0);
+  protocol::BuildReply reply = worker_.build(request);
+  if (!cell.build || !reply.built) cell.build = std::make_shared<const Build>(reply.build);
+  if (!reply.built)
+    throw protocol::Failed({Status::build_failed, build_failure_message(reply), reply.cl_error, "build"});
+  Job job = variant_ != nullptr ? bind(*variant_, request, std::move(reply.kernels))
+                                : baseline_job(experiment, *baseline_, scope_, cell.threads);
+  if (adjust) adjust(job);
+  // NVIDIA reports a limit of 256 work-items for kernels that launch with more, so that limit only explains a
+  // refusal.
+  likely_misfit_ = misfit(job, route().device, reply.build.resources);
+  for (KernelResources& kernel : reply.build.resources)
+    kernel.max_work_group_size = route().device.max_work_group_size;
+  if (const std::string reason = misfit(job, route().device, reply.build.resources); !reason.empty()) {
+    throw protocol::Failed({.status = Status::skipped, .message = reason});
+  }
+  data_.attach_blobs(job, scope_);
+  worker_.load(std::move(job), data_);
+}
+
+void Trial::record_code() {
+  Build build = worker_.inspect();
+  // A program that was built again was served from a cache; the first build is the one that the cell reports.
+  if (revived_) {
+    build.time_ns = cell.build->time_ns;
+    build.cached = cell.build->cached;
+  }
+  cell.build = std::make_shared<const Build>(std::move(build));
+}
+
+void Trial::start() {
+  attempt([&] {
+    build_and_load();
+    const protocol::VerifyReply guarded = worker_.verify();
+    cell.printed = worker_.printed().out;
+    cell.first_launch_ns = guarded.first_launch_ns;
+    if (!guarded.stray_writes.empty()) {
+      cell.check.stray_writes = guarded.stray_writes;
+      record_code();
+      // It may have written further than the zones reach.
+      worker_.replace_worker();
+      throw protocol::Failed({.status = Status::wrong,
+                              .message = "it writes " + join(guarded.details, ", and "),
+                              .stage = "launch"});
+    }
+    protocol::WarmReply warm = worker_.warm();
+    outputs_ = std::move(warm.outputs);
+    cell.upload = warm.upload;
+    cell.download = warm.download;
+    cell.wall_ns = warm.wall_ns;
+    cell.samples_ns = {warm.kernel_ns > 0 && warm.kernel_ns <= warm.wall_ns ? warm.kernel_ns : warm.wall_ns};
+    record_code();
+    cell.status = Status::ok;
+    running_ = true;
+  });
+}
+
+void Trial::launch_only(const std::function<void(Job&)>& adjust) {
+  attempt([&] {
+    build_and_load(adjust);
+    protocol::WarmReply warm = worker_.warm();
+    outputs_ = std::move(warm.outputs);
+    cell.wall_ns = warm.wall_ns;
+    cell.status = Status::ok;
+    running_ = true;
+  });
+}
+
+std::shared_ptr<const BufferData> Trial::output(std::size_t buffer) {
+  if (running_ && !fetched_.contains(buffer))
+    attempt([&] { fetched_[buffer] = std::make_shared<const BufferData>(worker_.fetch(buffer)); });
+  return running_ ? fetched_[buffer] : nullptr;
+}
+
+void Trial::revive() {
+  if (worker_.alive()) return;
+  revived_ = true;
+  build_and_load();
+  worker_.warm();
+}
+
+void Trial::take_turn(double seconds) {
+  attempt([&] {
+    revive();
+    const Stopwatch watch;
+    const protocol::Samples samples = worker_.sample({.seconds = seconds,
+                                                      .most = most_samples_a_turn,
+                                                      .discard_first = cell.wall_ns < longest_discarded_ns});
+    sampled_seconds_ += watch.seconds();
+    if (cell.turns.empty() || samples.recompiled) {
+      cell.samples_ns.clear();
+      cell.turns.clear();
+      wall_ns_.clear();
+    }
+    cell.samples_ns.insert(cell.samples_ns.end(), samples.kernel_ns.begin(), samples.kernel_ns.end());
+    wall_ns_.insert(wall_ns_.end(), samples.wall_ns.begin(), samples.wall_ns.end());
+    cell.turns.push_back(static_cast<int>(samples.kernel_ns.size()));
+    if (samples.recompiled) record_code();
+  });
+}
+
+void Trial::measure_launch_costs() {
+  attempt([&] {
+    revive();
+    cell.launch_costs = worker_.costs();
+  });
+}
+
+void Trial::release() {
+  try {
+    if (const std::string error = worker_.release(); !error.empty()) {
+      throw protocol::Failed(
+          {.message = "clReleaseProgram returned " + error, .cl_error = error, .stage = "release"});
+    }
+  } catch (const protocol::Failed& failed) {
+    if (!failed.failure.server_lost) worker_.replace_worker();
+    if (!is_failure(cell.status)) fail(failed.failure);
+  }
+}
+
+void Trial::settle() {
+  if (!running_ || wall_ns_.empty()) return;
+  cell.wall_ns = median(wall_ns_);
+  if (std::string doubt = doubt_clock(cell.samples_ns, wall_ns_, cell.launches); !doubt.empty()) {
+    cell.warnings.push_back(std::move(doubt));
+    cell.samples_ns = wall_ns_;
+  }
+}
+
+}  // namespace kl

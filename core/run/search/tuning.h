@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/run/launch/trial.h"
+#include "core/stats/estimate.h"
+
+namespace kl {
+
+/// The contests of one problem: cells that differ only in their tuning values.
+class Tuning {
+public:
+  /// Records a cell, first as planned and again when it is finished.
+  void enter(std::size_t index, const Cell& cell);
+
+  bool has_result(const Cell& cell) const;
+  /// Whether the trial is surely far slower than a finished rival or one of `trials`.
+  bool hopeless(const Trial& trial, const std::vector<Trial*>& trials) const;
+  /// The few best of each contest that has no clear winner. Small contests are settled already, unless their
+  /// cells were `measured_apart`.
+  std::vector<std::size_t> finalists(bool measured_apart) const;
+
+private:
+  struct Contest {
+    std::map<std::size_t, Estimate> entries;  ///< All zero without a sound result.
+    double best_high = 0;
+  };
+  std::map<std::string, Contest> contests_;
+};
+
+}  // namespace kl

@@ -1,0 +1,11 @@
+#include "core/worker/backend/backend.h"
+
+#include "core/protocol/frame.h"
+
+namespace kl {
+
+void enter_stage(std::string_view stage) {
+  protocol::send_frame(server_channel, {Kind::stage, std::string(stage)});
+}
+
+}  // namespace kl
