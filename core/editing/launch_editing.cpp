@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "core/experiment/overrides.h"
 #include "core/model/element_type.h"
 #include "core/support/text.h"
-#include "core/experiment/overrides.h"
 
 namespace kl {
 namespace {

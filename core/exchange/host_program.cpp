@@ -19,7 +19,6 @@
 namespace kl {
 namespace {
 
-
 // All text from the results reaches the program inside one of these, so none of it can become code.
 std::string literal(std::string_view text) {
   std::string out = "\"";

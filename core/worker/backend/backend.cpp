@@ -2,10 +2,10 @@
 
 #include "core/protocol/frame.h"
 
-namespace kl {
+namespace kl::worker {
 
 void enter_stage(std::string_view stage) {
-  protocol::send_frame(server_channel, {Kind::stage, std::string(stage)});
+  protocol::send_frame(server_channel, {protocol::Kind::stage, std::string(stage)});
 }
 
-}  // namespace kl
+}  // namespace kl::worker

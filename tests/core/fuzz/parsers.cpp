@@ -4,6 +4,7 @@
 #include "core/exchange/python_syntax.h"
 #include "core/experiment/expression.h"
 #include "core/experiment/overrides.h"
+#include "core/formats/build_log.h"
 #include "core/formats/experiment_file.h"
 #include "core/formats/results_file.h"
 #include "core/formats/sources.h"

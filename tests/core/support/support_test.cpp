@@ -26,7 +26,7 @@ TEST(Text, IsTheSameHoweverItWasSaved) {
 TEST(Units, HaveThreeSignificantDigits) {
   EXPECT_EQ(format_time(999.6), "1.00 µs");
   EXPECT_EQ(format_time(12345678), "12.3 ms");
-  EXPECT_EQ(format_time(4.321e12), "4320 s");
+  EXPECT_EQ(format_time(4.321e12), "4,320 s");
   EXPECT_EQ(format_bytes(3 << 19), "1.50 MiB");
   EXPECT_EQ(format_number(0.09996), "0.100");
   EXPECT_EQ(format_exact(1e15), "1000000000000000");
