@@ -6,7 +6,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <thread>
 
 #include "cpu-backend/compiler/kernel_code.h"
 
@@ -17,21 +16,27 @@ auto fails_with(const char* reason) {
   return testing::ThrowsMessage<CompileError>(testing::HasSubstr(reason));
 }
 
-TEST(GuardedRun, TurnsCrashesAndFatalErrorsIntoExceptions) {
-  EXPECT_THAT([] { run_guarded([] { std::raise(SIGSEGV); }); }, fails_with("Segmentation fault"));
-  EXPECT_THAT([] { run_guarded([] { std::abort(); }); }, fails_with("Aborted"));
+TEST(GuardedRun, TurnsFatalErrorsIntoExceptions) {
   EXPECT_THAT([] { run_guarded([] { llvm::report_fatal_error("cannot select"); }); },
               fails_with("cannot select"));
   EXPECT_THROW(run_guarded([] { throw std::out_of_range("its own"); }), std::out_of_range);
 }
 
-TEST(GuardedRun, LeavesOtherThreadsFaultsToTheApplication) {
+TEST(GuardedRun, LeavesSignalsToTheApplication) {
   static std::atomic<int> faults = 0;
   const auto ours = +[](int) { ++faults; };
-  const auto usual = std::signal(SIGSEGV, ours);
-  run_guarded([] { std::thread([] { std::raise(SIGSEGV); }).join(); });
-  EXPECT_EQ(faults, 1);
-  EXPECT_EQ(std::signal(SIGSEGV, usual), ours);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
+    const auto usual = std::signal(signal, ours);
+    faults = 0;
+    struct sigaction meanwhile{};
+    run_guarded([&] {
+      sigaction(signal, nullptr, &meanwhile);
+      std::raise(signal);
+    });
+    EXPECT_EQ(meanwhile.sa_handler, ours);
+    EXPECT_EQ(faults, 1);
+    EXPECT_EQ(std::signal(signal, usual), ours);
+  }
 }
 
 }  // namespace
