@@ -82,6 +82,9 @@ uint4 __kl_read_at_float(Image image, int dimensions, bool arrayed, enum Kind ki
     return fetch(image, texel.at, texel.border, kind);
   }
 
+  // What lies outside is undefined in this mode, yet every read along an edge blends it in. Other CPU drivers
+  // give the border colour.
+  if (ADDRESS_MODE(sampler) == CLK_ADDRESS_NONE) sampler |= CLK_ADDRESS_CLAMP;
   at -= 0.5f;
   const int4 first = floor_to_int(at);
   const float4 fraction = at - __builtin_elementwise_floor(at);

@@ -155,11 +155,11 @@ HELPER float native_cos_polynomial(float x) {
   return horner(x, c, 6);
 }
 
-// atan(x) = x + x z P(z) on [0, 1], to 1.1e-07.
+// atan(x) = x + x z P(z) on [0, 1], to 1.7e-08.
 HELPER float atan_polynomial(float x) {
-  const float c[] = {-0x1.5552dep-2f, 0x1.99127cp-3f, -0x1.1f916ap-3f, 0x1.985136p-4f,
-                     -0x1.ed3522p-5f, 0x1.954676p-6f, -0x1.3c15b8p-8f};
-  return horner(x, c, 7);
+  const float c[] = {-0x1.5554dcp-2f, 0x1.9978ecp-3f, -0x1.230a94p-3f, 0x1.b4de92p-4f,
+                     -0x1.35502cp-4f, 0x1.61ebdp-5f,  -0x1.0c128cp-6f, 0x1.7e984ep-9f};
+  return horner(x, c, 8);
 }
 
 // atan(x) = x + x z P(z) on [0, 1], to 3.0e-17.

@@ -98,7 +98,9 @@ BUILTIN real tanpi(real x) {
 HELPER real atan_of_ratio(real t, bool inverted) {
   // Programs write pi as 4 atan(1).
   const real angle = pick(t == 1, REAL(M_PI_4), mad(t * (t * t), atan_polynomial(t * t), t));
-  return pick(inverted, REAL(M_PI_2) - angle, angle);
+  // What `M_PI_2` lacks of pi / 2.
+  const real shortfall = BY_TYPE(-0x1.777a5cp-25, 0x1.1a62633145c07p-54);
+  return pick(inverted, REAL(M_PI_2) - (angle - shortfall), angle);
 }
 
 BUILTIN real atan(real x) {

@@ -159,7 +159,7 @@ std::vector<Problem> problems() {
        [=](X z) { return sin(turn * sqrt(z)) / sqrt(z); }, [](X z) { return sqrt(z); }},
       {"native_cos", "cos(2 pi x) = 1 + z P(z)", 6, 0, 0, 0.25,
        [=](X z) { return (cos(turn * sqrt(z)) - 1) / z; }, [](X z) { return z; }},
-      {"atan", "atan(x) = x + x z P(z)", 7, 19, 0, 1, [](X z) { return (atan(sqrt(z)) / sqrt(z) - 1) / z; },
+      {"atan", "atan(x) = x + x z P(z)", 8, 19, 0, 1, [](X z) { return (atan(sqrt(z)) / sqrt(z) - 1) / z; },
        [](X z) { return z * sqrt(z) / atan(sqrt(z)); }},
       {"asin", "asin(x) = x + x z P(z)", 5, 12, 0, 0.25,
        [](X z) { return (asin(sqrt(z)) / sqrt(z) - 1) / z; }, [](X z) { return z; }},

@@ -172,7 +172,9 @@ std::vector<double> weights(const Argument& sampler, double s, int extent) {
   for (const int step : {0, 1}) {
     int i = static_cast<int>(std::floor(u)) + step;
     if (sampler.addressing == CL_ADDRESS_REPEAT) i = (i + extent) % extent;
-    if (sampler.addressing != CL_ADDRESS_CLAMP) i = std::clamp(i, 0, extent - 1);
+    const bool has_border =
+        sampler.addressing == CL_ADDRESS_CLAMP || (sampler.addressing == CL_ADDRESS_NONE && linear);
+    if (!has_border) i = std::clamp(i, 0, extent - 1);
     if (i >= 0 && i < extent) result[i] += step ? fraction : 1 - fraction;
   }
   return result;
@@ -209,8 +211,8 @@ TEST_P(ImageShapes, FollowEverySampler) {
   std::mt19937 random(shape.pixels());
   std::vector<float> pixels(shape.pixels()), at(4 * count), out(count);
   std::iota(pixels.begin(), pixels.end(), 1);
-  for (const cl_addressing_mode addressing :
-       {CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT}) {
+  for (const cl_addressing_mode addressing : {CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP,
+                                              CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT}) {
     for (const int variant : {0, 1, 2, 3}) {
       const Argument sampler =
           Argument::sampler(variant & 2, addressing, variant & 1 ? CL_FILTER_LINEAR : CL_FILTER_NEAREST);

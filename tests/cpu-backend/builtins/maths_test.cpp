@@ -188,5 +188,16 @@ TEST_P(Maths, StaysWithinItsBound) {
 
 INSTANTIATE_TEST_SUITE_P(, Maths, testing::ValuesIn(maths_functions()), by_name);
 
+// Programs, such as PyOpenCL's tests, expect far more of it than the specification's 5 ulp.
+TEST(Arctangent, OfFloatIsCloseToTheCLibrarys) {
+  std::vector<float> arguments(20'000);
+  for (std::size_t i = 0; i < arguments.size(); ++i) arguments[i] = static_cast<float>(i) / 1000 - 10;
+  std::vector<float> results = arguments;
+  run(build("kernel void test(global float* x) { x += get_global_id(0); *x = atan(*x); }"),
+      {{results.size()}}, {results});
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    ASSERT_NEAR(results[i], std::atan(double{arguments[i]}), 1.3e-7) << arguments[i];
+}
+
 }  // namespace
 }  // namespace kl::test
