@@ -55,6 +55,7 @@ endif()
 kl_sources(runtime_sources runtime)
 add_library(kl-cpu-runtime STATIC ${runtime_sources})
 target_link_libraries(kl-cpu-runtime PUBLIC TBB::tbb)
+target_include_directories(kl-cpu-runtime SYSTEM PUBLIC ${KL_LLVM_ROOT}/include)
 
 kl_sources(api_sources api)
 add_library(kernel-lab-cpu SHARED ${api_sources})

@@ -12,7 +12,7 @@ cl_mem create_buffer_with_properties(cl_context context_id, const cl_mem_propert
   require(size > 0 && size <= max_allocation_bytes(), CL_INVALID_BUFFER_SIZE,
           "the size is 0 or beyond CL_DEVICE_MAX_MEM_ALLOC_SIZE");
   check_host_pointer(flags, host_pointer);
-  const auto buffer = make_ref<Memory>(context, flags, size, host_pointer);
+  const auto buffer = makeIntrusiveRefCnt<Memory>(context, flags, size, host_pointer);
   buffer->properties = std::move(properties);
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
     copy_box(context.devices.front()->team, {buffer->data()}, {host_bytes(host_pointer)}, {size, 1, 1});
@@ -32,7 +32,7 @@ cl_mem create_sub_buffer(cl_mem id, cl_mem_flags flags, cl_buffer_create_type ty
   require(type == CL_BUFFER_CREATE_TYPE_REGION && info, CL_INVALID_VALUE, "no region is given");
   const auto& region = *static_cast<const cl_buffer_region*>(info);
   require(region.size > 0, CL_INVALID_BUFFER_SIZE, "the region is empty");
-  const auto buffer = make_ref<Memory>(parent, flags, region.origin, region.size);
+  const auto buffer = makeIntrusiveRefCnt<Memory>(parent, flags, region.origin, region.size);
   require(region.origin % HostMemory::alignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
           "the origin is no multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN");
   return buffer->publish();

@@ -22,8 +22,8 @@ struct Rectangle {
         slice_pitch(slice != 0 ? slice : saturating_mad(size[1], row_pitch)) {
     require(origin, CL_INVALID_VALUE, "an origin is null");
     require(row_pitch >= size[0], CL_INVALID_VALUE, "a row pitch is less than the region's width");
-    // The specification rejects only a slice pitch that is both too small and no multiple of the row pitch,
-    // but slices that overlap cannot be copied either way.
+    // For reads and writes the specification rejects only a slice pitch that is both too small and no
+    // multiple of the row pitch, but slices that overlap cannot be copied either way.
     require(slice_pitch >= saturating_mad(size[1], row_pitch), CL_INVALID_VALUE,
             "a slice pitch is less than the region's rows");
     offset = saturating_mad(origin[2], slice_pitch, saturating_mad(origin[1], row_pitch, origin[0]));
@@ -64,7 +64,6 @@ void enqueue_copy(cl_command_queue queue, cl_mem source, cl_mem target, size_t s
   const Submission submission(queue, wait_count, wait_list, event);
   Memory& from = submission.buffer(source);
   Memory& to = submission.buffer(target);
-  require(size > 0, CL_INVALID_VALUE, "the size is 0");
   submission.submit_copy(CL_COMMAND_COPY_BUFFER, false, linear(to, target_offset, size),
                          linear(from, source_offset, size), {size, 1, 1});
 }
@@ -84,6 +83,13 @@ void enqueue_host_rect(cl_command_queue queue, cl_mem id, cl_bool blocking, cons
   submission.submit_copy(type, blocking, to, from, size);
 }
 
+/// Whether two boxes of one size lie apart along some axis.
+bool coordinates_differ(const size_t* a, const size_t* b, const BoxSize& size) {
+  for (std::size_t axis = 0; axis < size.size(); ++axis)
+    if (std::max(a[axis], b[axis]) - std::min(a[axis], b[axis]) >= size[axis]) return true;
+  return false;
+}
+
 void enqueue_copy_rect(cl_command_queue queue, cl_mem source, cl_mem target, const size_t* source_origin,
                        const size_t* target_origin, const size_t* region, size_t source_row_pitch,
                        size_t source_slice_pitch, size_t target_row_pitch, size_t target_slice_pitch,
@@ -96,8 +102,16 @@ void enqueue_copy_rect(cl_command_queue queue, cl_mem source, cl_mem target, con
   const Rectangle to(target_origin, size, target_row_pitch, target_slice_pitch);
   require(source != target || from.row_pitch == to.row_pitch || from.slice_pitch == to.slice_pitch,
           CL_INVALID_VALUE, "a copy within one buffer has two different layouts");
+  require((source_row_pitch == 0 || from.slice_pitch % from.row_pitch == 0) &&
+              (target_row_pitch == 0 || to.slice_pitch % to.row_pitch == 0),
+          CL_INVALID_VALUE, "a slice pitch is no multiple of the row pitch");
+  // A pitch of 0 stands for the region's own extent, so origins wrap around, and boxes that lie apart by
+  // their coordinates can share bytes. Khronos's tests expect such a copy to be made.
+  const bool has_implied_pitch = source_row_pitch == 0 || source_slice_pitch == 0;
+  const bool may_overlap =
+      source == target && has_implied_pitch && coordinates_differ(source_origin, target_origin, size);
   submission.submit_copy(CL_COMMAND_COPY_BUFFER_RECT, false, to.in(target_buffer), from.in(source_buffer),
-                         size);
+                         size, may_overlap);
 }
 
 void enqueue_fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size,

@@ -66,7 +66,7 @@ BuildOptions compile_options(const std::string& text) {
 void make_executable(Build& build, ProgramBinary binary, const CodeOptions& options) {
   binary.kind = ProgramBinary::Kind::executable;
   binary.options = spell(options);
-  build.executable = make_ref<Executable>(load(binary, options));
+  build.executable = makeIntrusiveRefCnt<Executable>(load(binary, options));
   build.binary = std::make_shared<ProgramBinary>(std::move(binary));
 }
 
@@ -166,8 +166,8 @@ Outcome<cl_program> link_program(cl_context context_id, cl_uint device_count, co
   for (cl_device_id id : optional_list(device_count, device_ids)) devices.emplace_back(&context.member(id));
   const auto ids = required_list(input_count, input_ids);
   const Callback callback(notify, user_data);
-  const auto program =
-      make_ref<Program>(context, devices.empty() ? context.devices : devices, Program::Origin::link);
+  const auto program = makeIntrusiveRefCnt<Program>(context, devices.empty() ? context.devices : devices,
+                                                    Program::Origin::link);
 
   cl_int code = CL_SUCCESS;
   bool linked_any = false;

@@ -14,12 +14,12 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
     Device* device = &Device::from(id);
     if (std::ranges::count(devices, device, &Ref<Device>::get) == 0) devices.emplace_back(device);
   }
-  return make_ref<Context>(properties, std::move(devices), notify, user_data)->publish();
+  return makeIntrusiveRefCnt<Context>(properties, std::move(devices), notify, user_data)->publish();
 }
 
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type type,
                                     Context::Notify notify, void* user_data) {
-  const auto context = make_ref<Context>(properties, Devices{&Device::root()}, notify, user_data);
+  const auto context = makeIntrusiveRefCnt<Context>(properties, Devices{&Device::root()}, notify, user_data);
   Device::of_type(type);
   return context->publish();
 }

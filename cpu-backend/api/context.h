@@ -27,9 +27,11 @@ public:
 
   const PropertyList<cl_context_properties> properties;
   const Devices devices;
+  const std::uint64_t serial = ++created_;  ///< unlike the address, it is never used again
   DestructorCallbacks destructor_callbacks;
 
 private:
+  static inline std::atomic<std::uint64_t> created_{0};
   Notify notify_;
   void* user_data_;
 };

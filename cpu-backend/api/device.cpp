@@ -33,7 +33,8 @@ PartitionPlan plan_partition(const Device& device, const cl_device_partition_pro
   const cl_device_partition_property* next = properties + 1;
   if (properties[0] == CL_DEVICE_PARTITION_EQUALLY) {
     require(*next > 0, CL_INVALID_VALUE, "a sub-device needs a compute unit");
-    require(*next <= units, CL_DEVICE_PARTITION_FAILED, "the device has too few compute units");
+    require(*next <= units, CL_INVALID_DEVICE_PARTITION_COUNT, "the device has too few compute units");
+    require(*next < units, CL_DEVICE_PARTITION_FAILED, "a part as large as the device does not divide it");
     plan.sizes.assign(units / *next, *next);
   } else {
     require(properties[0] == CL_DEVICE_PARTITION_BY_COUNTS, CL_INVALID_VALUE,
@@ -57,7 +58,7 @@ void create_sub_devices(cl_device_id id, const cl_device_partition_property* pro
   if (devices) {
     require(capacity >= plan.sizes.size(), CL_INVALID_VALUE, "there is no room for every sub-device");
     for (const unsigned size : plan.sizes) {
-      *devices++ = make_ref<Device>(&parent, size, plan.properties)->publish();
+      *devices++ = makeIntrusiveRefCnt<Device>(&parent, size, plan.properties)->publish();
     }
   }
   if (count) *count = plan.sizes.size();
@@ -89,8 +90,9 @@ Device::Device(Device* parent, unsigned threads, Partition partition)
     : parent(parent), partition(std::move(partition)), team(threads) {}
 
 Device& Device::root() {
-  static Device& device = from(
-      make_ref<Device>(nullptr, wanted_threads(ThreadTeam::available_threads()), Partition{0})->publish());
+  static Device& device =
+      from(makeIntrusiveRefCnt<Device>(nullptr, wanted_threads(Arena::available_threads()), Partition{0})
+               ->publish());
   return device;
 }
 

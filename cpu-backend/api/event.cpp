@@ -12,7 +12,7 @@ static_assert(Command::queued == CL_QUEUED && Command::submitted == CL_SUBMITTED
               Command::prerequisite_failed == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 
 cl_event create_user_event(cl_context context) {
-  return make_ref<Event>(Context::from(context))->publish();
+  return makeIntrusiveRefCnt<Event>(Context::from(context))->publish();
 }
 
 void set_user_event_status(cl_event id, cl_int status) {

@@ -86,7 +86,7 @@ Ref<Memory> view_of_buffer(const Context& context, cl_mem id, cl_mem_flags flags
   require(buffer && !buffer->image && buffer->context.get() == &context, CL_INVALID_IMAGE_DESCRIPTOR,
           "a 1D image buffer needs a buffer of its context");
   require(size <= buffer->size, CL_INVALID_IMAGE_DESCRIPTOR, "the buffer is smaller than the image");
-  return make_ref<Memory>(*buffer, flags, 0, size);
+  return makeIntrusiveRefCnt<Memory>(*buffer, flags, 0, size);
 }
 
 template <cl_int malformed>
@@ -112,7 +112,7 @@ cl_mem create_image_with_properties(cl_context context_id, const cl_mem_properti
   host.descriptor.data = host_pointer;
   if ((flags & CL_MEM_USE_HOST_PTR) == 0) size = set_pitches(layout, 0, 0, malformed);
   const auto image = is_view ? view_of_buffer(context, desc->buffer, flags, size)
-                             : make_ref<Memory>(context, flags, size, host_pointer);
+                             : makeIntrusiveRefCnt<Memory>(context, flags, size, host_pointer);
   layout.descriptor.data = image->data();
   image->image = layout;
   image->properties = std::move(properties);

@@ -39,7 +39,7 @@ cl_kernel create_kernel(cl_program id, const char* name) {
           CL_INVALID_KERNEL_NAME, "the program has no kernel of that name");
   auto targets = targets_of(program, name);
   require(!targets.empty(), CL_INVALID_KERNEL_DEFINITION, "the kernel differs from device to device");
-  return make_ref<Kernel>(program, std::move(targets))->publish();
+  return makeIntrusiveRefCnt<Kernel>(program, std::move(targets))->publish();
 }
 
 void create_kernels_in_program(cl_program id, cl_uint capacity, cl_kernel* ids, cl_uint* count) {
@@ -48,7 +48,7 @@ void create_kernels_in_program(cl_program id, cl_uint capacity, cl_kernel* ids, 
   std::vector<Ref<Kernel>> kernels;
   for (const KernelFunction& function : executable->functions) {
     auto targets = targets_of(program, function.info.name);
-    if (!targets.empty()) kernels.push_back(make_ref<Kernel>(program, std::move(targets)));
+    if (!targets.empty()) kernels.push_back(makeIntrusiveRefCnt<Kernel>(program, std::move(targets)));
   }
   if (ids) {
     require(capacity >= kernels.size(), CL_INVALID_VALUE, "there is no room for every kernel");
@@ -59,7 +59,7 @@ void create_kernels_in_program(cl_program id, cl_uint capacity, cl_kernel* ids, 
 
 cl_kernel clone_kernel(cl_kernel id) {
   const Kernel& original = Kernel::from(id);
-  const auto clone = make_ref<Kernel>(*original.program, original.targets);
+  const auto clone = makeIntrusiveRefCnt<Kernel>(*original.program, original.targets);
   clone->arguments = original.arguments;
   return clone->publish();
 }
@@ -129,7 +129,6 @@ void set_argument(cl_kernel id, cl_uint index, size_t size, const void* value) {
       word = reinterpret_cast<std::uintptr_t>(&memory->image->descriptor);
       break;
     case ArgKind::sampler:
-      require(value, CL_INVALID_ARG_VALUE, "arg_value is null");
       word = Sampler::from(handle_at<cl_sampler>(size, value)).kernel_bits();
       break;
   }

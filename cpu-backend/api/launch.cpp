@@ -40,7 +40,7 @@ public:
 
 private:
   void execute() override {
-    run_kernel(team_, launch_, args_.data(), profile_);
+    run_kernel(team_, launch_, args_.data(), profile_, context().serial);
     flush_printf();
   }
 

@@ -12,7 +12,7 @@ void* map(const Submission& submission, cl_command_type type, bool blocking, Mem
   require(flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0,
           CL_INVALID_VALUE, "the map flags are unknown or exclude each other");
   memory.require_host_access((flags & CL_MAP_READ) != 0, (flags & ~cl_map_flags{CL_MAP_READ}) != 0);
-  submission.submit(make_ref<Event>(submission.queue(), type), blocking);
+  submission.submit(makeIntrusiveRefCnt<Event>(submission.queue(), type), blocking);
   memory.add_mapping(pointer);
   return pointer;
 }

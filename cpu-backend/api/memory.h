@@ -14,7 +14,8 @@ namespace kl::cpu {
 /// A buffer, a sub-buffer or an image. Host and device share its bytes, so nothing is ever staged.
 class Memory final : public RefCounted, public Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
 public:
-  /// With memory of its own, or the application's under `CL_MEM_USE_HOST_PTR`. Nothing is copied yet.
+  /// With zeroed memory of its own, or the application's under `CL_MEM_USE_HOST_PTR`. Under
+  /// `CL_MEM_COPY_HOST_PTR` the caller must fill all of it.
   Memory(Context& context, cl_mem_flags flags, std::size_t size, void* host_pointer);
 
   /// A view of a part of `parent`, whose flags it inherits.

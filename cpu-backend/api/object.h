@@ -45,7 +45,7 @@ public:
 
   static void retain(Id id) {
     Self& self = from(id);
-    if (self.handle_->references++ == 0) self.add_owner();
+    if (self.handle_->references++ == 0) self.Retain();
   }
 
   static void release(Id id) {
@@ -54,7 +54,7 @@ public:
     do {
       require(count > 0, invalid, "the object was released more often than retained");
     } while (!self.handle_->references.compare_exchange_weak(count, count - 1));
-    if (count == 1) self.drop_owner();
+    if (count == 1) self.Release();
   }
 
   /// Hands the object to the application, with one reference. Called at most once.

@@ -64,7 +64,7 @@ void unload_platform_compiler(cl_platform_id id) {
 }  // namespace
 
 cl_platform_id Platform::only() {
-  static const cl_platform_id id = make_ref<Platform>()->publish();
+  static const cl_platform_id id = makeIntrusiveRefCnt<Platform>()->publish();
   return id;
 }
 

@@ -17,7 +17,8 @@ cl_program create_with_source(cl_context id, cl_uint count, const char** strings
   }
   // Lengths often count the terminator.
   std::erase(source, '\0');
-  return make_ref<Program>(context, context.devices, Program::Origin::source, std::move(source))->publish();
+  return makeIntrusiveRefCnt<Program>(context, context.devices, Program::Origin::source, std::move(source))
+      ->publish();
 }
 
 cl_program create_with_binary(cl_context id, cl_uint count, const cl_device_id* device_ids,
@@ -26,7 +27,7 @@ cl_program create_with_binary(cl_context id, cl_uint count, const cl_device_id* 
   Devices devices;
   for (cl_device_id device : required_list(count, device_ids)) devices.emplace_back(&context.member(device));
   require(lengths && binaries, CL_INVALID_VALUE, "the lengths or the binaries are null");
-  const auto program = make_ref<Program>(context, std::move(devices), Program::Origin::binary);
+  const auto program = makeIntrusiveRefCnt<Program>(context, std::move(devices), Program::Origin::binary);
   cl_int worst = CL_SUCCESS;
   for (cl_uint i = 0; i < count; ++i) {
     cl_int status = CL_SUCCESS;

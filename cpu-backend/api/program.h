@@ -20,7 +20,7 @@ struct Build {
   std::string log;
   bool cached = false;
   std::shared_ptr<const ProgramBinary> binary;
-  Ref<Executable> executable;
+  Ref<Executable> executable = nullptr;
 };
 
 class Program final : public RefCounted, public Object<Program, cl_program, CL_INVALID_PROGRAM> {

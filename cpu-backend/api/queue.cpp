@@ -11,7 +11,7 @@ cl_command_queue create_queue(cl_context context_id, cl_device_id device_id,
   Context& context = Context::from(context_id);
   Device& device = context.member(device_id);
   require((flags & ~Queue::supported_properties) == 0, CL_INVALID_VALUE, "a queue property is unknown");
-  return make_ref<Queue>(context, device, flags, std::vector<cl_queue_properties>())->publish();
+  return makeIntrusiveRefCnt<Queue>(context, device, flags, std::vector<cl_queue_properties>())->publish();
 }
 
 cl_command_queue create_queue_with_properties(cl_context context_id, cl_device_id device_id,
@@ -28,7 +28,7 @@ cl_command_queue create_queue_with_properties(cl_context context_id, cl_device_i
   }
   require((flags & ~Queue::supported_properties) == 0 && !properties.find(CL_QUEUE_SIZE), CL_INVALID_VALUE,
           "a queue property is unknown, or only for device queues");
-  return make_ref<Queue>(context, device, flags, properties.words())->publish();
+  return makeIntrusiveRefCnt<Queue>(context, device, flags, properties.words())->publish();
 }
 
 void release_queue(cl_command_queue id) {

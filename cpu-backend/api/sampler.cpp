@@ -12,8 +12,8 @@ constexpr std::uint64_t filter_linear_bit = 0x20;
 
 cl_sampler create_sampler(cl_context context, cl_bool normalised, cl_addressing_mode addressing,
                           cl_filter_mode filter) {
-  return make_ref<Sampler>(Context::from(context), normalised, addressing, filter,
-                           std::vector<cl_sampler_properties>())
+  return makeIntrusiveRefCnt<Sampler>(Context::from(context), normalised, addressing, filter,
+                                      std::vector<cl_sampler_properties>())
       ->publish();
 }
 
@@ -22,9 +22,10 @@ cl_sampler create_sampler_with_properties(cl_context id, const cl_sampler_proper
   const PropertyList<cl_sampler_properties> properties(
       list, {CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE},
       CL_INVALID_VALUE);
-  return make_ref<Sampler>(context, properties.get(CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE),
-                           properties.get(CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP),
-                           properties.get(CL_SAMPLER_FILTER_MODE, CL_FILTER_NEAREST), properties.words())
+  return makeIntrusiveRefCnt<Sampler>(context, properties.get(CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE),
+                                      properties.get(CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP),
+                                      properties.get(CL_SAMPLER_FILTER_MODE, CL_FILTER_NEAREST),
+                                      properties.words())
       ->publish();
 }
 

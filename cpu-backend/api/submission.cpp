@@ -71,15 +71,20 @@ void Submission::submit(const Ref<Event>& command, bool blocking, Role role) con
 }
 
 void Submission::submit_copy(cl_command_type type, bool blocking, const Place& to, const Place& from,
-                             const BoxSize& size) const {
+                             const BoxSize& size, bool may_overlap) const {
+  bool overlaps = false;
   if (to.owner && from.owner) {
-    require(root_of(to.owner) != root_of(from.owner) || !boxes_overlap(to.box, from.box, size),
-            CL_MEM_COPY_OVERLAP, "source and destination overlap");
+    overlaps = root_of(to.owner) == root_of(from.owner) && boxes_overlap(to.box, from.box, size);
+    require(may_overlap || !overlaps, CL_MEM_COPY_OVERLAP, "source and destination overlap");
   } else {
     (to.owner ? to.owner : from.owner)->require_host_access(!to.owner, !from.owner);
   }
   auto work = [=, owners = std::array{Ref(to.owner), Ref(from.owner)}](ThreadTeam& team) {
-    copy_box(team, to.box, from.box, size);
+    if (overlaps) {
+      copy_box_in_order(to.box, from.box, size);
+    } else {
+      copy_box(team, to.box, from.box, size);
+    }
   };
   submit(new HostCommand(queue_, type, std::move(work)), blocking);
 }
@@ -93,7 +98,7 @@ void Submission::submit_fill(cl_command_type type, const Place& to, const BoxSiz
 }
 
 void Submission::submit(cl_command_type type, Role role) const {
-  submit(make_ref<Event>(queue_, type), false, role);
+  submit(makeIntrusiveRefCnt<Event>(queue_, type), false, role);
 }
 
 }  // namespace kl::cpu

@@ -33,9 +33,9 @@ public:
     Memory* owner = nullptr;
   };
 
-  /// Submits a copy. Fails if it is between objects, and its ends overlap.
+  /// Submits a copy. Fails if it is between objects, and its ends overlap without leave.
   void submit_copy(cl_command_type type, bool blocking, const Place& to, const Place& from,
-                   const BoxSize& size) const;
+                   const BoxSize& size, bool may_overlap = false) const;
 
   void submit_fill(cl_command_type type, const Place& to, const BoxSize& size,
                    std::vector<std::byte> pattern) const;

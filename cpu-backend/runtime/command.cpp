@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "cpu-backend/runtime/clock.h"
 #include "cpu-backend/runtime/stream.h"

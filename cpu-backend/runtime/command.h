@@ -37,6 +37,7 @@ public:
   };
 
   explicit Command(Stream* stream);
+  ~Command() override;
 
   int status() const { return status_.load(); }
   bool done() const { return status() <= complete; }
@@ -59,9 +60,6 @@ public:
   bool conclude(int status);
 
   Order order;
-
-protected:
-  ~Command() override;
 
 private:
   friend class Stream;

@@ -29,12 +29,15 @@ std::size_t round_up(std::size_t value, std::size_t step) {
 
 }  // namespace
 
-HostMemory::HostMemory(std::size_t size) : size_(size) {
+HostMemory::HostMemory(std::size_t size, Contents contents) : size_(size) {
   if (size > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
   if (size < min_mapped) {
-    block_ = {std::aligned_alloc(alignment, round_up(size + 1, alignment)), Release{0}};
-    if (!block_) throw std::bad_alloc();
-    data_ = static_cast<std::byte*>(block_.get());
+    // Unlike a memset, calloc leaves alone the pages that are new from the system.
+    std::size_t space = round_up(size + 1, alignment) + alignment;
+    void* start = contents == Contents::zeros ? std::calloc(space, 1) : std::malloc(space);
+    if (!start) throw std::bad_alloc();
+    block_ = {start, Release{0}};
+    data_ = static_cast<std::byte*>(std::align(alignment, size, start, space));
     return;
   }
   static std::atomic<std::size_t> allocations{0};

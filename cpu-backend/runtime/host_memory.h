@@ -6,16 +6,19 @@
 
 namespace kl::cpu {
 
-/// Uninitialised memory for a buffer, an image or a thread's scratch space.
+/// Memory for a buffer, an image or a thread's scratch space.
 class HostMemory {
 public:
   /// Enough for the widest type, `long16`.
   static constexpr std::size_t alignment = 128;
 
+  /// `overwritten` is for a caller that writes every byte at once, and saves clearing them first.
+  enum class Contents { zeros, overwritten };
+
   HostMemory() = default;
 
   /// Throws `std::bad_alloc`.
-  explicit HostMemory(std::size_t size);
+  explicit HostMemory(std::size_t size, Contents contents = Contents::zeros);
 
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }

@@ -2,6 +2,9 @@
 
 #include <pmmintrin.h>
 
+#include <cstring>
+#include <utility>
+
 #include "cpu-backend/runtime/host_memory.h"
 
 namespace kl::cpu {
@@ -26,18 +29,38 @@ private:
   unsigned saved_ = _mm_getcsr();
 };
 
-std::byte* thread_scratch(std::size_t bytes) {
-  thread_local HostMemory scratch;
-  if (scratch.size() < bytes) scratch = HostMemory(bytes);
-  return scratch.data();
-}
+/// Holds local memory and private arrays. What one context left there is never shown to another.
+class ThreadScratch {
+public:
+  std::byte* reserve(std::size_t bytes, std::uint64_t context) {
+    if (memory_.size() < bytes) {
+      memory_ = HostMemory(bytes);
+      context_ = context;
+      own_bytes_ = bytes;
+    }
+    if (bytes > 0 && std::exchange(context_, context) != context) own_bytes_ = 0;
+    if (own_bytes_ < bytes) {
+      std::memset(memory_.data() + own_bytes_, 0, bytes - own_bytes_);
+      own_bytes_ = bytes;
+    }
+    return memory_.data();
+  }
+
+private:
+  HostMemory memory_;
+  std::uint64_t context_ = 0;
+  std::size_t own_bytes_ = 0;  ///< from the start, which hold only zeros and what `context_` wrote
+};
+
+thread_local ThreadScratch scratch;
 
 }  // namespace
 
-void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte* args, RunProfile& profile) {
+void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte* args, RunProfile& profile,
+                std::uint64_t context) {
   const auto body = [&](std::uint64_t first, std::uint64_t last) {
     const KernelFloatMode mode(profile.flush_denormals);
-    launch.run(args, thread_scratch(launch.scratch_bytes), first, last);
+    launch.run(args, scratch.reserve(launch.scratch_bytes, context), first, last);
   };
   const Extent& tile = launch.geometry.tile;
   const auto items = static_cast<double>(tile[0] * tile[1] * tile[2]);

@@ -16,7 +16,9 @@ struct alignas(64) RunProfile {
   std::atomic<double> work_item_ns{0};  ///< 0 until it has been measured
 };
 
-/// Runs every task of `launch`. Throws `std::bad_alloc` if a thread cannot have its scratch memory.
-void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte* args, RunProfile& profile);
+/// Runs every task of `launch`. `context` is a number that no other OpenCL context has had. Throws
+/// `std::bad_alloc` if a thread cannot have its scratch memory.
+void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte* args, RunProfile& profile,
+                std::uint64_t context);
 
 }  // namespace kl::cpu

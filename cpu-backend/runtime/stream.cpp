@@ -1,5 +1,7 @@
 #include "cpu-backend/runtime/stream.h"
 
+#include <utility>
+
 #include "cpu-backend/runtime/background.h"
 #include "cpu-backend/runtime/clock.h"
 
@@ -19,7 +21,7 @@ constexpr unsigned commands_per_clock = 8;
 void Stream::submit(Command& command) {
   const std::uint64_t now = now_ns();
   command.times_.queued = now;
-  command.add_owner();
+  command.Retain();
   Lock lock(mutex_);
   command.sequence_ = ++submitted_;
   command.previous_ = last_;
@@ -121,7 +123,7 @@ void Stream::run(Lock& lock, Command& first, std::uint64_t goal) {
   running_ = false;
   if (sleepers_ > 0) changed_.notify_all();
   // By now the commands own nothing but this stream, which the running thread owns too.
-  for (Command* command = &first; command;) std::exchange(command, command->next_)->drop_owner();
+  for (Command* command = &first; command;) std::exchange(command, command->next_)->Release();
 }
 
 Command& Stream::run_batch(Command& first, const Command& limit, std::uint64_t goal) {

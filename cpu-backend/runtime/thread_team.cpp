@@ -1,9 +1,5 @@
 #include "cpu-backend/runtime/thread_team.h"
 
-#include <tbb/info.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -34,19 +30,6 @@ double per_task(std::uint64_t elapsed_ns, std::uint64_t tasks) {
 }
 
 }  // namespace
-
-struct ThreadTeam::Arena : tbb::task_arena {
-  using task_arena::task_arena;
-};
-
-ThreadTeam::ThreadTeam(unsigned size)
-    : size_(size), arena_(std::make_unique<Arena>(static_cast<int>(size))) {}
-
-ThreadTeam::~ThreadTeam() = default;
-
-unsigned ThreadTeam::available_threads() {
-  return tbb::info::default_concurrency();
-}
 
 double ThreadTeam::run(const Job& job, const Body& body) {
   const std::uint64_t count = job.task_count;
@@ -88,13 +71,7 @@ double ThreadTeam::share_out(std::uint64_t first, const Job& job, unsigned threa
     // Measured within one thread, since the time that workers take to wake says nothing about the tasks.
     if (member == 0 && done > 0) task_ns = per_task(now_ns() - start, done);
   };
-  arena_->execute([&] {
-    // Isolated, so that a caller which waits for its own job does not pick up another caller's.
-    tbb::this_task_arena::isolate([&] {
-      // The static partitioner sends each share to the same thread every time, whose cache may hold it.
-      tbb::parallel_for(0U, threads, work, tbb::static_partitioner());
-    });
-  });
+  arena_.run(threads, std::ref(work));
   return task_ns;
 }
 

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
+
+#include "cpu-backend/runtime/arena.h"
 
 namespace kl::cpu {
 
@@ -18,11 +19,7 @@ public:
     unsigned max_threads = 0;  ///< 0 for the whole team
   };
 
-  explicit ThreadTeam(unsigned size);
-  ~ThreadTeam();
-
-  /// The processors that this process may use.
-  static unsigned available_threads();
+  explicit ThreadTeam(unsigned size) : size_(size), arena_(size) {}
 
   unsigned size() const { return size_; }
 
@@ -31,12 +28,10 @@ public:
   double run(const Job& job, const Body& body);
 
 private:
-  struct Arena;
-
   double share_out(std::uint64_t first, const Job& job, unsigned threads, const Body& body);
 
   unsigned size_;
-  std::unique_ptr<Arena> arena_;
+  Arena arena_;
 };
 
 }  // namespace kl::cpu

@@ -57,6 +57,14 @@ void copy_box(ThreadTeam& team, const Box& to, const Box& from, const BoxSize& s
   });
 }
 
+void copy_box_in_order(const Box& to, const Box& from, const BoxSize& size) {
+  for (std::size_t row = 0; row < size[1] * size[2]; ++row) {
+    std::byte* target = row_start(to, size, row);
+    const std::byte* source = row_start(from, size, row);
+    for (std::size_t i = 0; i < size[0]; ++i) target[i] = source[i];
+  }
+}
+
 void fill_box(ThreadTeam& team, const Box& to, const BoxSize& size, std::span<const std::byte> pattern) {
   const bool one_byte = std::ranges::all_of(pattern, [&](std::byte byte) { return byte == pattern[0]; });
   for_each_span(team, size, pattern.size(), [&](std::size_t row, std::size_t offset, std::size_t bytes) {

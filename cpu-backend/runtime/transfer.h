@@ -21,6 +21,10 @@ struct Box {
 /// Copies on as many of the team's threads as the size repays. The boxes are the same, or share no byte.
 void copy_box(ThreadTeam& team, const Box& to, const Box& from, const BoxSize& size);
 
+/// Copies byte by byte from the first to the last, as the specification describes a copy. The boxes may
+/// overlap.
+void copy_box_in_order(const Box& to, const Box& from, const BoxSize& size);
+
 /// Repeats `pattern` along each row, whose length is a multiple of the pattern's.
 void fill_box(ThreadTeam& team, const Box& to, const BoxSize& size, std::span<const std::byte> pattern);
 

@@ -99,6 +99,45 @@ TEST_F(Buffer, MovesRectangles) {
   EXPECT_THAT(read(square), ElementsAre(5, 6, 5, 6, 9, 10, 9, 10));
 }
 
+TEST_F(Buffer, CopiesRectanglesWithinItself) {
+  cl_mem buffer = make_buffer<char>({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
+  const auto copy = [&](Sizes from, Sizes to, Sizes region, size_t row_pitch, size_t slice_pitch) {
+    return clEnqueueCopyBufferRect(queue, buffer, buffer, from.data(), to.data(), region.data(), row_pitch,
+                                   slice_pitch, row_pitch, slice_pitch, 0, nullptr, nullptr);
+  };
+  EXPECT_EQ(copy({0, 0, 0}, {1, 1, 0}, {2, 2, 1}, 4, 0), CL_MEM_COPY_OVERLAP);
+  EXPECT_EQ(copy({0, 0, 0}, {4, 0, 0}, {2, 2, 1}, 4, 12), CL_MEM_COPY_OVERLAP);
+  EXPECT_EQ(copy({0, 0, 0}, {2, 0, 0}, {2, 1, 2}, 4, 6), CL_INVALID_VALUE);
+  // With the pitches left to the region, x = 2 is the start of the second row.
+  ok(copy({0, 0, 0}, {2, 0, 0}, {2, 3, 1}, 0, 0));
+  EXPECT_THAT(read<char>(buffer), ElementsAre(0, 1, 0, 1, 0, 1, 0, 1, 8, 9, 10, 11));
+}
+
+TEST_F(Buffer, CopiesNothingForASizeOfZero) {
+  cl_mem buffer = make_buffer(counting(2));
+  ok(clEnqueueCopyBuffer(queue, buffer, buffer, 0, 4, 0, 0, nullptr, nullptr));
+  EXPECT_EQ(clEnqueueCopyBuffer(queue, buffer, buffer, 0, 12, 0, 0, nullptr, nullptr), CL_INVALID_VALUE);
+  EXPECT_THAT(read(buffer), ElementsAre(0, 1));
+}
+
+TEST_F(Buffer, StartsAsZerosWhereOthersWereReleased) {
+  for (const size_t size : {4, 500, 4096, 65536, 512 << 10, 4 << 20}) {
+    std::vector<char> old(size, 'x');
+    std::array<cl_mem, 8> others{};
+    for (cl_mem& other : others)
+      other = create(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, size, old.data());
+    // Those that stay keep the freed blocks from going back to the system.
+    for (size_t i = 0; i < others.size(); i += 2) {
+      ok(clReleaseMemObject(others[i]));
+      own(others[i + 1]);
+    }
+    for (const cl_mem_flags flags : {CL_MEM_READ_WRITE, CL_MEM_ALLOC_HOST_PTR}) {
+      const std::vector<char> bytes = read<char>(own(create(clCreateBuffer, context, flags, size, nullptr)));
+      EXPECT_EQ(std::ranges::count(bytes, 0), size);
+    }
+  }
+}
+
 TEST_F(Buffer, SubBufferIsAWindowWithInheritedFlags) {
   cl_mem buffer = make_buffer(counting(64), CL_MEM_WRITE_ONLY | CL_MEM_HOST_READ_ONLY);
   cl_mem part = part_of(buffer, {128, 8});

@@ -38,6 +38,15 @@ TEST_F(Image, ValidatesItsCreation) {
   EXPECT_EQ(refused({CL_MEM_OBJECT_IMAGE1D_BUFFER, 4}), CL_INVALID_IMAGE_DESCRIPTOR);
 }
 
+TEST_F(Image, StartsAsZerosWhereAnotherWasReleased) {
+  const cl_image_desc desc{CL_MEM_OBJECT_IMAGE2D, 16, 16};
+  std::vector<int> old(256, -1);
+  cl_mem other = create(clCreateImage, context, CL_MEM_COPY_HOST_PTR, &int_format, &desc, old.data());
+  make_image(desc);
+  ok(clReleaseMemObject(other));
+  EXPECT_THAT(pixels(make_image(desc), {16, 16, 1}), testing::Each(0));
+}
+
 TEST_F(Image, HonoursTheHostsPitches) {
   std::vector<int> host(32);
   std::iota(host.begin(), host.end(), 0);
@@ -131,6 +140,8 @@ TEST_F(Image, ReachesAKernelWithItsSampler) {
   EXPECT_EQ(clSetKernelArg(kernel, 1, sizeof(cl_mem), &unreadable), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(clSetKernelArg(kernel, 1, sizeof(cl_mem), &out), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(clSetKernelArg(kernel, 2, sizeof(cl_mem), &out), CL_INVALID_SAMPLER);
+  EXPECT_EQ(clSetKernelArg(kernel, 2, sizeof(cl_sampler), nullptr), CL_INVALID_SAMPLER);
+  EXPECT_EQ(clSetKernelArg(kernel, 2, sizeof(cl_sampler) / 2, &out), CL_INVALID_ARG_SIZE);
 }
 
 }  // namespace

@@ -143,5 +143,25 @@ TEST_F(Kernels, ExplainTheirLatestLaunch) {
               testing::AllOf(HasSubstr(R"({"format":1,)"), HasSubstr(R"("kind":"vectorised")")));
 }
 
+TEST_F(Kernels, SeesNoLocalMemoryOfAnotherContext) {
+  const auto swap_local = [&](int value) {
+    cl_mem buffer = make_buffer<int>({value});
+    cl_kernel kernel = kernel_of(build(R"(kernel void k(global int* p, volatile local int* kept) {
+      const int old = kept[100];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      kept[100] = *p;
+      *p = old;
+    })"),
+                                 buffer);
+    ok(clSetKernelArg(kernel, 1, 4096, nullptr));
+    ok(launch(kernel));
+    return read(buffer)[0];
+  };
+  EXPECT_EQ(swap_local(42), 0);
+  context = own(create(clCreateContext, nullptr, 1, &device, nullptr, nullptr));
+  queue = make_queue();
+  EXPECT_EQ(swap_local(7), 0);
+}
+
 }  // namespace
 }  // namespace kl::test

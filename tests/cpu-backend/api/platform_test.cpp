@@ -114,6 +114,27 @@ TEST_F(Platform, RunsKernelsOnSubDevices) {
   }
 }
 
+TEST_F(Platform, PartitionsEquallyOnlyIntoSmallerParts) {
+  const auto units = query<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  if (units < 2) GTEST_SKIP() << "one processor cannot be partitioned";
+  cl_uint count = 0;
+  const auto partition = [&](cl_device_partition_property size) {
+    const std::array<cl_device_partition_property, 3> properties{CL_DEVICE_PARTITION_EQUALLY, size, 0};
+    return clCreateSubDevices(device, properties.data(), 0, nullptr, &count);
+  };
+  EXPECT_EQ(partition(0), CL_INVALID_VALUE);
+  EXPECT_EQ(partition(units), CL_DEVICE_PARTITION_FAILED);
+  EXPECT_EQ(partition(units + 1), CL_INVALID_DEVICE_PARTITION_COUNT);
+  ok(partition(1));
+  EXPECT_EQ(count, units);
+}
+
+TEST_F(Platform, ReportsTheRoundingModesThatDoubleRequires) {
+  constexpr cl_device_fp_config required = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
+                                           CL_FP_ROUND_TO_INF | CL_FP_INF_NAN | CL_FP_DENORM;
+  EXPECT_EQ(query<cl_device_fp_config>(clGetDeviceInfo, device, CL_DEVICE_DOUBLE_FP_CONFIG), required);
+}
+
 TEST_F(Platform, SharesAProcessWithPocl) {
   const std::string source = "kernel void k(global int* p) { *p += 21; }";
   EXPECT_EQ(result_of(build(source), 1), 22);

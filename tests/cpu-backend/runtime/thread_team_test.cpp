@@ -45,7 +45,7 @@ TEST(WorkShares, KeepsRunsContiguousAndLeavesMostToSteal) {
 }
 
 TEST(ThreadTeam, RunsEveryTaskOnceForConcurrentCallers) {
-  ThreadTeam team(ThreadTeam::available_threads());
+  ThreadTeam team(Arena::available_threads());
   const auto call = [&] {
     for (const double task_ns : {0.0, 0.01, 30.0, 1e9}) {
       for (const std::size_t count : {0, 1, 2, 7, 10'000}) {
@@ -62,7 +62,7 @@ TEST(ThreadTeam, RunsEveryTaskOnceForConcurrentCallers) {
 }
 
 TEST(ThreadTeam, HonoursALimitOfOneThread) {
-  ThreadTeam team(ThreadTeam::available_threads());
+  ThreadTeam team(Arena::available_threads());
   const auto caller = std::this_thread::get_id();
   team.run({.task_count = 100, .max_threads = 1}, [&](std::uint64_t first, std::uint64_t last) {
     EXPECT_EQ(std::this_thread::get_id(), caller);
@@ -71,7 +71,7 @@ TEST(ThreadTeam, HonoursALimitOfOneThread) {
 }
 
 TEST(ThreadTeam, SharesAJobThatIsLongerThanExpected) {
-  if (ThreadTeam::available_threads() < 2) GTEST_SKIP() << "there is one processor";
+  if (Arena::available_threads() < 2) GTEST_SKIP() << "there is one processor";
   ThreadTeam team(2);
   const auto caller = std::this_thread::get_id();
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
@@ -87,7 +87,7 @@ TEST(ThreadTeam, SharesAJobThatIsLongerThanExpected) {
 }
 
 TEST(ThreadTeam, PassesAnExceptionToTheCaller) {
-  ThreadTeam team(ThreadTeam::available_threads());
+  ThreadTeam team(Arena::available_threads());
   const auto fail_at_end = [](std::uint64_t, std::uint64_t last) {
     if (last == 100) throw std::bad_alloc();
   };

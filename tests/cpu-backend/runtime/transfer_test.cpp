@@ -29,7 +29,7 @@ protected:
   }
 
   std::mt19937 random{1};
-  ThreadTeam team{ThreadTeam::available_threads()};
+  ThreadTeam team{Arena::available_threads()};
 };
 
 TEST_F(Transfer, FindsExactlyTheBoxesThatOverlap) {
