@@ -9,4 +9,4 @@ add_dependencies(kl-generated-kernels kernel-lab-cpu)
 add_test(NAME GeneratedKernels.AreValid COMMAND kl-generated-kernels --validate 48)
 add_test(NAME GeneratedKernels.OracleAgreesWithPocl
          COMMAND kl-generated-kernels --first 2 --count 2 --step 4 --peer /etc/OpenCL/vendors/pocl.icd)
-add_test(NAME GeneratedKernels.DriverAgreesWithOracle COMMAND kl-generated-kernels --count 18)
+add_test(NAME GeneratedKernels.DriverAgreesWithOracle COMMAND kl-generated-kernels --count 72 --jobs 2)
