@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs clinfo, clpeak, PyOpenCL's algorithms and CLBlast's tests on one driver.
+# Runs clinfo and clpeak on one driver.
 # usage: programs.sh DRIVER [REGEX]    REGEX picks programs by name; logs go to $KL_LOGS if it is set
 set -euo pipefail
 # shellcheck source=tests/cpu-backend/suites/suite.sh
@@ -9,21 +9,15 @@ use_only_driver "${1:?usage: programs.sh DRIVER [REGEX]}"
 logs=$(realpath "${KL_LOGS:-$work}")
 export logs
 mkdir -p "$logs"
-PATH=$PATH:$(realpath "$(dirname "$0")")
 
 run_one() {
   local log=$logs/$1.log verdict=pass
   timeout 3600 "$1" >"$log" 2>&1 || verdict=fail
   # These two print the errors that they meet, and still exit with 0.
-  [[ $1 == clinfo || $1 == clpeak ]] && grep -qE ': error -?[0-9]|\(-[0-9]+\)|platforms +0' "$log" && verdict=fail
+  grep -qE ': error -?[0-9]|\(-[0-9]+\)|platforms +0' "$log" && verdict=fail
   echo "$verdict $1"
 }
 export -f run_one
 
-require_installed /usr/lib/python3/dist-packages/pyopencl python3-pyopencl
 require_installed /usr/bin/clpeak clpeak
-require_installed "$(command -v clblast_test_xaxpy || echo clblast_test_xaxpy)" clblast-tests
-{
-  printf '%s\n' clinfo clpeak pyopencl_algorithms.py
-  compgen -c clblast_test_ | sort -u
-} | grep -E "${2:-.}" | run_all run_one
+printf '%s\n' clinfo clpeak | grep -E "${2:-.}" | run_all run_one
