@@ -162,6 +162,7 @@ Settings parse_arguments(int argc, char** argv) {
                      {"shrink", ""},
                      {"validate", ""}}};
   std::vector<option> options;
+  options.reserve(settings.values.size() + 1);
   for (const auto& setting : settings.values) options.push_back({setting.first.c_str(), required_argument});
   options.push_back({});
   int index = 0, status = 0;

@@ -24,8 +24,8 @@ inline const Theme gotos = {
             "{ int $n = 0; $n: {$b} if (++$n < 4 && $c) goto $n; }",
             "{ int $n = 0; if ($c) goto $n_middle; $n: {$b} $n_middle: {$b} if (++$n < 3 && $c) goto $n; }",
             "{ int $n = 0; if ($c) goto $n_in; for (; $n < $k; $n++) { {$l} $n_in: {$l} } }",
-            "{ int $n = 0; switch ($i % 3) { case 0: do { {$b} case 1: {$b} case 2: {$b} } while (++$n < 3); "
-            "} }",
+            ("{ int $n = 0; switch ($i % 3) { case 0: do { {$b} case 1: {$b} case 2: {$b} } "
+             "while (++$n < 3); } }"),
             ("{ for (int $n = 0; $n < 3; $n++) { for (int s = 0; s < 3; s++) { if ($c) goto $n_out; "
              "if ($c) goto $n_next; $b } v1++; $n_next:; } v1 *= 3; $n_out:; }"),
         },
@@ -91,8 +91,8 @@ inline const Theme volatiles = {
             "((volatile global uint*)out)[$j * N + id] += $i;",
             "((volatile global uchar*)bytes)[id] = $i;",
             "v0 += ((volatile global const uint*)in)[$i & 1023];",
-            "{ volatile global uint* $n = rows + 8 * id; *$n = $i & 3; while (*$n != 0) { --*$n; $b *$n = 0; "
-            "} }",
+            ("{ volatile global uint* $n = rows + 8 * id; *$n = $i & 3; "
+             "while (*$n != 0) { --*$n; $b *$n = 0; } }"),
         },
     .collective =
         {

@@ -195,7 +195,7 @@ Expression vector_select(Operands arguments) {
 
 Expression any_component(Operands arguments) {
   require_count(arguments, 1);
-  const Expression vector = arguments[0];
+  const Expression& vector = arguments[0];
   require(vector.type->kind == Type::vector, "any needs a vector");
   return {numeric_type(int_scalar), [vector, scalar = vector.type->scalar](WorkItem& item) {
             const std::byte* bytes = bytes_of(vector.value(item));

@@ -1,4 +1,5 @@
 #include <cctype>
+#include <ranges>
 
 #include "tests/cpu-backend/generator/oracle/invalid_kernel.h"
 #include "tests/cpu-backend/generator/oracle/parser.h"
@@ -158,8 +159,8 @@ Expression Parser::parse_primary() {
   if (std::isdigit(token[0])) return number(token);
   if (functions_.contains(token)) return parse_call(functions_.at(token));
   if (tokens_.peek() == "(") return builtin_call(token, parse_arguments());
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope)
-    if (const auto found = scope->find(token); found != scope->end()) return found->second;
+  for (const auto& scope : std::views::reverse(scopes_))
+    if (const auto found = scope.find(token); found != scope.end()) return found->second;
   throw InvalidKernel(token + " is not declared");
 }
 
