@@ -61,10 +61,16 @@ def run_on_ours(case, folder, options):
     return result
 
 
-def run_on_peer(case, folder, options):
-    """A result that an earlier run left in the folder is used again."""
-    kept = folder / case.name / "result.pickle"
-    return pickle.loads(kept.read_bytes()) if kept.exists() else run_on(options.peer, case, folder, options.seconds)
+def run_on_a_peer(case, work, options):
+    """The result of the first peer that can run the case. One that an earlier run left is used again."""
+    for number, peer in enumerate(options.peer, 1):
+        folder = work / f"peer{number}"
+        kept = folder / case.name / "result.pickle"
+        try:
+            return pickle.loads(kept.read_bytes()) if kept.exists() else run_on(peer, case, folder, options.seconds)
+        except DidNotRun:
+            if number == len(options.peer):
+                raise
 
 
 def judge(case, work, options):
@@ -77,9 +83,9 @@ def judge(case, work, options):
     if not failure and case.needs_no_peer(ours):
         return "pass", case.describe(ours)
     try:
-        theirs = run_on_peer(case, work / "peer", options)
+        theirs = run_on_a_peer(case, work, options)
     except DidNotRun as error:
-        return "skip", f"the peer did not run it ({error}); ours {failure or 'ran: ' + case.describe(ours)}"
+        return "skip", f"no peer ran it ({error}); ours {failure or 'ran: ' + case.describe(ours)}"
     if failure:
         return "FAIL", str(failure)
     agrees, detail = case.compare(ours, theirs)
@@ -90,14 +96,16 @@ def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="a regular expression that picks cases by name")
     parser.add_argument("--driver", type=Path, default=BUILD / "lib/libkernel-lab-cpu.so")
-    parser.add_argument("--peer", type=Path, default=Path("/etc/OpenCL/vendors/pocl.icd"), help="a library or .icd")
+    parser.add_argument("--peer", type=Path, action="append",
+                        help="a library or .icd file; each further one runs what those before it cannot (PoCL)")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the logs, and the peer's results for reuse")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seconds", type=int, default=3600, help="the time allowed for a case on one driver")
     parser.add_argument("--list", action="store_true", help="prints the names of the cases")
     parser.add_argument("--child", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    options.driver, options.peer = options.driver.resolve(), options.peer.resolve()
+    options.driver = options.driver.resolve()
+    options.peer = [peer.resolve() for peer in options.peer or [Path("/etc/OpenCL/vendors/pocl.icd")]]
     return options
 
 
@@ -115,7 +123,7 @@ def main():
                       if not Path("/usr/share/doc", package).exists()})
     if missing:
         sys.exit("Install these first: sudo apt-get install " + " ".join(missing))
-    for driver in (options.driver, options.peer):
+    for driver in (options.driver, *options.peer):
         if not driver.exists():
             sys.exit(f"There is no driver at {driver}")
 

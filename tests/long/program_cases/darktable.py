@@ -1,6 +1,8 @@
-"""darktable-cli develops a picture with groups of its modules, each at its default settings."""
+"""darktable-cli develops a picture with groups of its modules, each set to one of its own presets."""
 
 import re
+import shutil
+import sqlite3
 from functools import partial
 from pathlib import Path
 
@@ -11,13 +13,11 @@ from . import Compared, output_of, picture
 PACKAGES = ["darktable"]
 HEIGHT, WIDTH = 240, 320
 
-# The numbers are the versions of the modules' settings in darktable 4.2.
 GROUPS = {
-    "tones": {"exposure": 6, "filmicrgb": 6, "colorbalancergb": 5, "channelmixerrgb": 3, "shadhi": 5},
-    "detail": {"sharpen": 1, "bilat": 3, "atrous": 2, "diffuse": 2},
-    "noise": {"nlmeans": 2, "denoiseprofile": 11, "hazeremoval": 1},
-    "effects": {"bloom": 1, "soften": 1, "vignette": 4, "velvia": 2, "splittoning": 1, "graduatednd": 1},
-    "blurs": {"lowpass": 4, "blurs": 1, "lowlight": 1, "monochrome": 2, "colorize": 2},
+    "tones": ["exposure", "basecurve", "tonecurve", "rgbcurve", "colorbalancergb"],
+    "colours": ["colorbalance", "colorchecker", "colorcorrection", "colorzones", "channelmixerrgb", "splittoning"],
+    "detail": ["sharpen", "bilat", "atrous", "diffuse", "denoiseprofile"],
+    "effects": ["graduatednd", "lowlight", "lowpass", "monochrome", "relight", "vignette"],
 }
 
 SIDECAR = """<?xml version="1.0" encoding="UTF-8"?>
@@ -28,21 +28,39 @@ SIDECAR = """<?xml version="1.0" encoding="UTF-8"?>
 </rdf:Description></rdf:RDF></x:xmpmeta>
 """
 STEP = """<rdf:li darktable:num="{}" darktable:operation="{}" darktable:modversion="{}" darktable:enabled="1"
-  darktable:params="" darktable:multi_name="" darktable:multi_priority="0"/>"""
+  darktable:params="{}" darktable:multi_name="" darktable:multi_priority="0"/>"""
+
+
+def develop(files, settings=()):
+    Path("out.pfm").unlink(missing_ok=True)
+    return output_of("darktable-cli", *files, "out.pfm", "--core", "--configdir", "config", "-d", "opencl",
+                     "-d", "perf", *(word for setting in settings for word in ("--conf", setting)))
+
+
+def enabled_device():
+    """darktable disables a CPU device when it first meets it. This is its entry, enabled and marked as quick."""
+    shutil.rmtree("config", ignore_errors=True)
+    name = re.search(r"CANONICAL NAME: *(\w+)", develop(["in.pfm"]))[1]
+    return f"cldevice_v4_{name}=0 0 0 16 16 128 0 0 0.001 0"
+
+
+def preset(module):
+    query = "select op_version, lower(hex(op_params)) from presets where operation = ? order by name desc"
+    return sqlite3.connect("config/data.db").execute(query, [module]).fetchone()
 
 
 def run(modules):
     Path("in.pfm").write_bytes(f"PF\n{WIDTH} {HEIGHT}\n-1.0\n".encode() + picture(HEIGHT, WIDTH).tobytes())
-    steps = "".join(STEP.format(number, *module) for number, module in enumerate(modules.items()))
-    Path("in.xmp").write_text(SIDECAR.format(count=len(modules), steps=steps))
-    Path("out.pfm").unlink(missing_ok=True)
-    settings = ["opencl=true", "opencl_use_cpu_devices=true", "opencl_disable_drivers_blacklist=true",
-                "opencl_scheduling_profile=default", "opencl_device_priority=+0/+0/+0/+0/+0"]
-    log = output_of("darktable-cli", "in.pfm", "in.xmp", "out.pfm", "--core", "--configdir", "config", "-d", "opencl",
-                    "-d", "perf", *(word for setting in settings for word in ("--conf", setting)))
-    on_device = set(re.findall(r"processed `(\w+)' on GPU", log))
-    if modules.keys() - on_device:
-        raise RuntimeError(f"these modules did not use OpenCL: {sorted(modules.keys() - on_device)}")
+    device = enabled_device()
+    steps = "".join(STEP.format(number, module, *preset(module)) for number, module in enumerate(modules))
+    Path("history.xmp").write_text(SIDECAR.format(count=len(modules), steps=steps))
+    log = develop(["in.pfm", "history.xmp"], [device, "opencl=true", "opencl_disable_drivers_blacklist=true",
+                                              "opencl_device_priority=+0/+0/+0/+0/+0"])
+    if "on GPU" not in log or any(f"module `{module}' version mismatch" in log for module in modules):
+        raise RuntimeError("darktable did not use OpenCL, or refused a preset")
+    on_processor = set(re.findall(r"processed `([^']+)' on CPU", log))
+    if on_processor:
+        raise RuntimeError(f"these modules did not use OpenCL: {sorted(on_processor)}")
     return {"picture": np.frombuffer(Path("out.pfm").read_bytes()[-HEIGHT * WIDTH * 12:], np.float32)}
 
 

@@ -70,9 +70,10 @@ GRAPHS = {
 def run(graph, pixels):
     Path("kernels.cl").write_text(KERNELS)
     Path("picture.ppm").write_bytes(b"P6 320 240 255\n" + (picture(240, 320) * 255).astype(np.uint8).tobytes())
-    output_of("ffmpeg", "-hide_banner", "-y", "-abort_on", "empty_output",
-              "-init_hw_device", "opencl=cl:0.0", "-filter_hw_device", "cl",
+    output_of("ffmpeg", "-hide_banner", "-y", "-init_hw_device", "opencl=cl:0.0", "-filter_hw_device", "cl",
               "-filter_complex", f"{graph},hwdownload,format={pixels}", "-frames:v", "6", "-f", "rawvideo", "frames")
+    if Path("frames").stat().st_size == 0:
+        raise RuntimeError("ffmpeg wrote no frame")
     return {"frames": np.fromfile("frames", np.uint8)}
 
 
