@@ -14,7 +14,8 @@ target_compile_definitions(kl-base PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(kl-base PUBLIC Threads::Threads nlohmann_json::nlohmann_json)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS KL_VERSION="${PROJECT_VERSION}")
 # These loop over whole buffers, so they are optimised in every preset. A seed must give the same bytes everywhere.
-set_source_files_properties(data/compare.cpp data/pattern.cpp support/content_hash.cpp
+set_source_files_properties(data/compare.cpp data/digest.cpp data/excuses.cpp data/noise.cpp data/pattern.cpp
+                            data/sorting.cpp model/element_type.cpp support/content_hash.cpp
                             PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=off")
 
 kl_sources(core_sources ${CMAKE_CURRENT_SOURCE_DIR})

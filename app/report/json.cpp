@@ -61,16 +61,16 @@ std::string to_json(const Analysis& before, const Analysis& after, const Changes
   Json rows = Json::array();
   for (const Change& change : changes.changes) {
     const Cell& cell = change.new_cell ? after.cell(*change.new_cell) : before.cell(*change.old_cell);
-    Json params = Json::object();
-    for (const auto& [name, value] : cell.params()) params[name] = value;
+
     rows.push_back({{"change", to_string(change.kind)},
                     {"experiment", cell.experiment},
                     {"variant", cell.variant},
-                    {"params", std::move(params)},
+                    {"params", json_of(cell.params())},
                     {"flags", cell.flags},
                     {"old", state_json(before, change.old_cell)},
                     {"new", state_json(after, change.new_cell)},
                     {"ratio", change.time ? ratio_json(*change.time) : Json()},
+                    {"output_changed", change.output_changed ? Json(*change.output_changed) : Json()},
                     {"code_changed", change.code_changed ? Json(*change.code_changed) : Json()}});
   }
   const Conclusions conclusions = conclude(before, after, changes);

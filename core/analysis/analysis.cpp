@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/analysis/doubts.h"
+#include "core/model/doubts.h"
 #include "core/support/names.h"
 
 namespace kl {
@@ -31,9 +31,9 @@ std::vector<std::string> find_swept(const Results& results, const Cells& cells) 
   std::vector<std::string> swept;
   std::size_t count = variants.size();
   for (const std::string& name : names) {
-    std::map<std::pair<std::size_t, std::optional<double>>, std::size_t> finer;
+    std::map<std::pair<std::size_t, std::optional<Exact>>, std::size_t> finer;
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      classes[i] = finer.try_emplace({classes[i], find_value(params[i], name)}, finer.size()).first->second;
+      classes[i] = finer.try_emplace({classes[i], find_exact(params[i], name)}, finer.size()).first->second;
     }
     if (std::exchange(count, finer.size()) < finer.size()) swept.push_back(name);
   }
@@ -123,9 +123,7 @@ Mark Analysis::mark(std::size_t index) const {
 }
 
 bool Analysis::sound(std::size_t index) const {
-  const Gap gap = cell(index).check.gap;
-  const bool has_answer = gap != Gap::no_output && gap != Gap::only_nan && gap != Gap::reference_failed;
-  return timed(index) && cell(index).status == Status::ok && has_answer && !doubts_[index];
+  return timed(index) && has_answer(cell(index)) && !doubts_[index];
 }
 
 Comparison Analysis::compare(std::size_t index, std::size_t baseline) const {

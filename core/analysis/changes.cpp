@@ -7,6 +7,9 @@
 #include <cmath>
 #include <unordered_map>
 
+#include <set>
+#include "core/data/digest.h"
+#include "core/model/doubts.h"
 #include "core/support/text.h"
 
 namespace kl {
@@ -31,11 +34,25 @@ ChangeKind judge_time(const Cell& before, const Cell& after, const Ratio& time, 
   return ChangeKind::unchanged;
 }
 
-ChangeKind judge_status(Status before, Status after) {
-  if (before == after) return ChangeKind::unchanged;
-  if (before == Status::ok && is_failure(after)) return ChangeKind::broken;
-  if (is_failure(before) && after == Status::ok) return ChangeKind::fixed;
-  return ChangeKind::status;
+bool was_tried(const Cell& cell) {
+  return cell.status != Status::skipped && cell.status != Status::cancelled;
+}
+
+bool is_broken(const Cell& cell) {
+  return was_tried(cell) && !has_answer(cell);
+}
+
+/// `tried` names the experiments of which the new run tried any cell.
+ChangeKind judge_status(const Cell* was, const Cell& now, const std::set<std::string>& tried) {
+  const bool worked = was != nullptr && has_answer(*was);
+  if (is_broken(now) && (was == nullptr || !is_broken(*was))) return ChangeKind::broken;
+  // A run with no reference cannot pass for having had none before either.
+  if (now.check.gap == Gap::reference_failed) return ChangeKind::broken;
+  const bool was_lost = now.status == Status::cancelled || !tried.contains(now.experiment);
+  if (tried.empty() || (worked && was_lost)) return ChangeKind::unmeasured;
+  if (was == nullptr) return ChangeKind::added;
+  if (is_broken(*was) && has_answer(now)) return ChangeKind::fixed;
+  return was->status == now.status ? ChangeKind::unchanged : ChangeKind::status;
 }
 
 void require_device(const Analysis& run, const std::string& id, std::string_view which) {
@@ -80,8 +97,8 @@ std::vector<Change> match(const Results& before, const Results& after, const Cha
 }  // namespace
 
 std::string_view to_string(ChangeKind kind) {
-  constexpr std::array names{"broken",       "regression", "fixed",   "gain", "status-changed",
-                             "inconclusive", "unchanged",  "removed", "added"};
+  constexpr std::array names{"broken",         "output-changed", "unmeasured", "regression", "fixed", "gain",
+                             "status-changed", "inconclusive",   "unchanged",  "removed",    "added"};
   return names[static_cast<std::size_t>(kind)];
 }
 
@@ -96,21 +113,26 @@ Changes find_changes(const Analysis& before, const Analysis& after, const Change
   }
   Changes result{options, match(before.results(), after.results(), options)};
   const auto pairs = static_cast<double>(std::ranges::count_if(result.changes, &Change::matched));
-  if (pairs == 0) {
-    throw Error(
-        "the results have no cell in common: experiment, variant, parameters, device and flags must agree. "
-        "To compare two different devices, name them with --old-device and --new-device");
+  std::set<std::string> tried;
+  for (const Change& change : result.changes) {
+    if (change.new_cell && was_tried(after.cell(*change.new_cell)))
+      tried.insert(after.cell(*change.new_cell).experiment);
   }
 
   // An alarm comes from one side of the interval only.
-  const double confidence = 1 - std::min(false_alarm_rate, 2 * false_alarm_rate / pairs);
+  const double confidence = 1 - std::min(false_alarm_rate, 2 * false_alarm_rate / std::max(pairs, 1.0));
   const double drift = before.results().started == after.results().started ? 0 : drift_between_runs;
   for (Change& change : result.changes) {
-    if (!change.matched()) continue;
-    const Cell& was = before.cell(*change.old_cell);
+    if (!change.new_cell) continue;
     const Cell& now = after.cell(*change.new_cell);
-    change.kind = judge_status(was.status, now.status);
-    if (before.sound(*change.old_cell) && after.sound(*change.new_cell)) {
+    change.kind = judge_status(change.old_cell ? &before.cell(*change.old_cell) : nullptr, now, tried);
+    if (!change.old_cell) continue;
+    const Cell& was = before.cell(*change.old_cell);
+    if (const std::optional<bool> same = same_answer(was.check.outputs, now.check.outputs))
+      change.output_changed = !*same;
+    if (has_answer(was) && has_answer(now) && change.output_changed.value_or(false)) {
+      change.kind = ChangeKind::output_changed;
+    } else if (before.sound(*change.old_cell) && after.sound(*change.new_cell)) {
       change.time = ratio(after.time(*change.new_cell), before.time(*change.old_cell), confidence, drift);
       change.kind = judge_time(was, now, *change.time, options.threshold);
     }
@@ -121,6 +143,12 @@ Changes find_changes(const Analysis& before, const Analysis& after, const Change
   std::ranges::stable_sort(result.changes, {}, [](const Change& change) {
     return std::pair(change.kind, change.time ? -std::abs(std::log(change.time->value)) : 0.0);
   });
+  if (pairs == 0 && !result.alarming()) {
+    throw Error(
+        "the results have no cell in common: experiment, variant, parameters, device and flags must agree. "
+        "To compare two different devices, name them with --old-device and --new-device");
+  }
+
   return result;
 }
 

@@ -2,39 +2,20 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
-#include <vector>
 
+#include "core/data/excuses.h"
+#include "core/data/sorting.h"
 #include "core/model/scalar_types.h"
 
 namespace kl {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-double default_tolerance(Scalar scalar, bool fast_math) {
-  if (scalar == Scalar::f16) return fast_math ? 4e-2 : 1e-2;
-  // Relaxed maths lets single-precision sin and cos be off by 2^-11.
-  if (scalar == Scalar::f32) return fast_math ? 2e-3 : 1e-4;
-  return fast_math ? 1e-7 : 1e-9;
-}
-
-/// The median magnitude of the non-zero finite numbers. The default absolute tolerance scales with it, so
-/// that it neither waves through a buffer of tiny numbers nor fails sums that cancel in a buffer of large
-/// ones.
-double typical_magnitude(const BufferData& data, std::size_t component) {
-  std::vector<double> magnitudes;
-  const std::uint64_t step = (data.count() / 4096) | 1;
-  for (std::uint64_t i = 0; i < data.count(); i += step) {
-    const double magnitude = std::abs(data.value(i, component));
-    if (magnitude > 0 && magnitude < infinity) magnitudes.push_back(magnitude);
-  }
-  // Against all zeros there is no scale but the unit.
-  if (magnitudes.empty()) return 1e-2;
-  const auto middle = magnitudes.begin() + static_cast<std::ptrdiff_t>((magnitudes.size() - 1) / 2);
-  std::nth_element(magnitudes.begin(), middle, magnitudes.end());
-  return *middle;
-}
+/// An update may carry a few times the relative error of the large numbers that are computed afresh.
+constexpr double update_margin = 4;
+/// A number is strained from this many roundings, and this many times the relative error of the large ones.
+constexpr double strained_roundings = 16;
+constexpr double strained_ratio = 8;
 
 /// The spacing of the type's numbers at `value`.
 template <class T>
@@ -60,99 +41,142 @@ double absolute_error(T actual, T expected) {
   }
 }
 
-struct Comparison {
-  const BufferData& actual;
-  const BufferData& expected;
-  Difference difference;
-  double worst_excess = 0;
+class Comparison {
+public:
+  Comparison(const BufferData& actual, const BufferData& expected, const BufferData* input,
+             const Tolerance& tolerance, const std::vector<NoiseProbe>& probes)
+      : actual_(actual), expected_(expected), input_(input), tolerance_(tolerance), probes_(probes) {}
+
+  Difference run() {
+    difference_.buffer = actual_.name;
+    for (std::size_t component = 0; component < expected_.type.components.size(); ++component) {
+      with_type(expected_.type.components[component].scalar,
+                [&](auto zero) { add<decltype(zero)>(component); });
+    }
+    // The errors that pass must be small beside what the kernel was to change: under half of it.
+    difference_.too_coarse = changed_ > 0 && (input_would_pass_ || 4 * tolerated_ >= changed_);
+    return difference_;
+  }
+
+private:
+  template <class T>
+  Number number(std::uint64_t element, std::size_t component) const {
+    const ElementType& type = expected_.type;
+    const std::size_t offset = element * type.size + type.components[component].offset;
+    const T actual = load<T>(&actual_.bytes[offset]);
+    const T expected = load<T>(&expected_.bytes[offset]);
+    const T input = input_ != nullptr ? load<T>(&input_->bytes[offset]) : T{};
+    return {element * type.components.size() + component, static_cast<double>(actual),
+            static_cast<double>(expected), static_cast<double>(input), absolute_error(actual, expected)};
+  }
+
+  /// The worst relative error that passes among the large numbers that are computed afresh.
+  template <class T>
+  double plain_error(std::size_t component, const Allowance& allowance) const {
+    double worst = 0;
+    for (std::uint64_t i = 0, count = expected_.count(); i < count; ++i) {
+      const Number n = number<T>(i, component);
+      if (n.error == 0 || n.size() < allowance.typical || n.is_update() || !std::isfinite(n.error)) continue;
+      if (n.error <= allowance.rtol * n.size()) worst = std::max(worst, n.error / n.size());
+    }
+    return worst;
+  }
 
   template <class T>
-  void add(std::size_t component, double rtol, double atol) {
-    if (worst_excess == 0 && rtol + atol > 0) {
-      difference.rtol = rtol;
-      difference.atol = atol;
+  void add(std::size_t component) {
+    const Scalar scalar = expected_.type.components[component].scalar;
+    Allowance allowance(expected_, input_, component, tolerance_);
+    const double plain = is_float(scalar) ? plain_error<T>(component, allowance) : 0;
+    allowance.rounding = std::max(allowance.rounding, update_margin * plain);
+    const double strain =
+        std::max(strained_roundings * epsilon(scalar), std::min(strained_ratio * plain, allowance.rtol / 4));
+    if (worst_excess_ == 0)
+      std::tie(difference_.rtol, difference_.atol) =
+          std::pair(allowance.rtol, tolerance_.absolute.value_or(0));
+
+    Evidence evidence;
+    std::vector<std::uint64_t> suspects;
+    difference_.compared += expected_.count();
+    for (std::uint64_t i = 0, count = expected_.count(); i < count; ++i) {
+      const Number n = number<T>(i, component);
+      const double allowed = std::isfinite(n.expected) ? allowance(n.expected, n.input) : 0;
+      if (std::isfinite(n.expected)) evidence.largest_size = std::max(evidence.largest_size, n.size());
+      note_change(n, allowed);
+      if (n.error == 0) continue;
+      note_error(n, allowance, unit_in_last_place<T>(n.error < infinity ? n.size() : 0));
+      if (n.error > allowed) {
+        suspects.push_back(i);
+        continue;
+      }
+      tolerated_ += Exact{n.error} * n.error;
+      if (difference_.mismatches == 0) note_worst(n, allowance, n.error / allowed);
+      if (n.is_update()) continue;
+      evidence.largest_error = std::max(evidence.largest_error, n.error);
+      if (n.error <= strain * n.size()) continue;
+      ++evidence.strained;
+      evidence.largest_strained_error = std::max(evidence.largest_strained_error, n.error);
     }
-    const std::size_t stride = expected.type.size;
-    const std::size_t offset = expected.type.components[component].offset;
-    const std::uint64_t count = expected.count();
-    difference.compared += count;
-    for (std::uint64_t i = 0; i < count; ++i) {
-      const T got = load<T>(actual.bytes.data() + i * stride + offset);
-      const T wanted = load<T>(expected.bytes.data() + i * stride + offset);
-      const double error = absolute_error(got, wanted);
-      if (error == 0) continue;
-      const double size = error < infinity ? std::abs(static_cast<double>(wanted)) : 0;
-      const double allowed = atol + rtol * size;
-      difference.mismatches += error > allowed;
-      difference.max_absolute = std::max(difference.max_absolute, error);
-      // Below atol a number is as good as zero, and against zero the error is the whole of the actual value.
-      const double scale = std::max(size, atol);
-      difference.max_relative = std::max(difference.max_relative, scale > 0          ? error / scale
-                                                                  : error < infinity ? 1
-                                                                                     : error);
-      difference.max_ulp = std::max(difference.max_ulp, error / unit_in_last_place<T>(size));
-      const double excess = allowed > 0 ? error / allowed : 2 + error;
-      if (excess <= worst_excess) continue;
-      worst_excess = excess;
-      difference.rtol = rtol;
-      difference.atol = atol;
-      difference.worst_element = i;
-      difference.worst_component = component;
-      difference.worst_actual = static_cast<double>(got);
-      difference.worst_expected = static_cast<double>(wanted);
+
+    const auto describe = [&](std::uint64_t element) { return number<T>(element, component); };
+    const std::vector<Ruling> rulings =
+        rule_on(suspects, describe, scalar, tolerance_, allowance, evidence, probes_);
+    for (std::size_t i = 0; i < suspects.size(); ++i) {
+      difference_.unresolved += rulings[i] == Ruling::unresolved;
+      if (rulings[i] != Ruling::wrong) continue;
+      ++difference_.mismatches;
+      const Number n = describe(suspects[i]);
+      // By the error beside the component's typical number, so that a zero is not always the worst.
+      const double scale = allowance.atol + allowance.rtol * std::max(n.size(), allowance.typical);
+      note_worst(n, allowance, 2 + (scale > 0 && n.error < infinity ? n.error / scale : n.error));
     }
   }
+
+  void note_change(const Number& n, double allowed) {
+    if (input_ == nullptr || n.expected == n.input || (std::isnan(n.expected) && std::isnan(n.input))) return;
+    const double change = std::abs(n.expected - n.input);
+    changed_ += std::isfinite(change) ? Exact{change} * change : Exact{infinity};
+    input_would_pass_ &= change <= allowed;
+  }
+
+  void note_error(const Number& n, const Allowance& allowance, double last_place) {
+    // Far below the typical number, a relative error says little. Against zero it is the whole of the value.
+    const double scale =
+        std::max({n.size(), tolerance_.absolute.value_or(0), allowance.rtol * allowance.typical});
+    const double relative = n.error == infinity ? infinity : n.error / (scale > 0 ? scale : n.error);
+    difference_.max_absolute = std::max(difference_.max_absolute, n.error);
+    difference_.max_relative = std::max(difference_.max_relative, relative);
+    difference_.max_ulp = std::max(difference_.max_ulp, n.error / last_place);
+  }
+
+  void note_worst(const Number& n, const Allowance& allowance, double excess) {
+    if (excess <= worst_excess_) return;
+    worst_excess_ = excess;
+    difference_.rtol = allowance.rtol;
+    difference_.worst_element = n.index / expected_.type.components.size();
+    difference_.worst_component = n.index % expected_.type.components.size();
+    difference_.worst_actual = n.actual;
+    difference_.worst_expected = n.expected;
+  }
+
+  const BufferData& actual_;
+  const BufferData& expected_;
+  const BufferData* input_;
+  const Tolerance& tolerance_;
+  const std::vector<NoiseProbe>& probes_;
+  Difference difference_;
+  double worst_excess_ = 0;
+  Exact changed_ = 0;    ///< The sum of the squares of what the reference changed.
+  Exact tolerated_ = 0;  ///< The same of the errors that pass.
+  bool input_would_pass_ = true;
 };
-
-/// Negative, zero or positive. NaNs come last.
-int order(Scalar scalar, const char* left, const char* right) {
-  return with_type(scalar, [&](auto zero) {
-    using T = decltype(zero);
-    using Key = std::conditional_t<std::is_integral_v<T>, T, double>;
-    const auto a = static_cast<Key>(load<T>(left));
-    const auto b = static_cast<Key>(load<T>(right));
-    return a < b ? -1 : b < a ? 1 : int{std::isnan(a)} - int{std::isnan(b)};
-  });
-}
-
-BufferData sorted(const BufferData& data) {
-  std::vector<const char*> elements(data.count());
-  for (std::size_t i = 0; i < elements.size(); ++i) elements[i] = data.bytes.data() + i * data.type.size;
-  std::ranges::sort(elements, [&](const char* a, const char* b) {
-    for (const Component& part : data.type.components) {
-      if (const int sign = order(part.scalar, a + part.offset, b + part.offset)) return sign < 0;
-    }
-    return false;
-  });
-  BufferData result{data.name, data.type, data.shape, {}};
-  result.bytes.reserve(data.bytes.size());
-  for (const char* element : elements) result.bytes.append(element, data.type.size);
-  return result;
-}
-
-Difference compare_in_order(const BufferData& actual, const BufferData& expected,
-                            const Tolerance& tolerance) {
-  Comparison comparison{actual, expected, {.buffer = actual.name}};
-  for (std::size_t component = 0; component < expected.type.components.size(); ++component) {
-    const Scalar scalar = expected.type.components[component].scalar;
-    double rtol = 0;
-    double atol = 0;
-    if (is_float(scalar)) {
-      const double usual = default_tolerance(scalar, tolerance.fast_math);
-      rtol = tolerance.relative.value_or(usual);
-      atol = tolerance.absolute ? *tolerance.absolute
-                                : std::min(rtol, usual) * typical_magnitude(expected, component);
-    }
-    with_type(scalar, [&](auto zero) { comparison.add<decltype(zero)>(component, rtol, atol); });
-  }
-  return comparison.difference;
-}
 
 }  // namespace
 
-Difference compare_buffers(const BufferData& actual, const BufferData& expected, const Tolerance& tolerance) {
-  if (tolerance.any_order) return compare_in_order(sorted(actual), sorted(expected), tolerance);
-  return compare_in_order(actual, expected, tolerance);
+Difference compare_buffers(const BufferData& actual, const BufferData& expected, const Tolerance& tolerance,
+                           const BufferData* input, const std::vector<NoiseProbe>& probes) {
+  if (tolerance.any_order)
+    return Comparison(sorted(actual), sorted(expected), nullptr, tolerance, probes).run();
+  return Comparison(actual, expected, input, tolerance, probes).run();
 }
 
 }  // namespace kl

@@ -1,24 +1,20 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
+#include <functional>
+#include <vector>
 
-#include "core/model/buffer_data.h"
+#include "core/data/noise.h"
+#include "core/data/tolerance.h"
 #include "core/model/check.h"
 
 namespace kl {
 
-/// A float passes when |actual - expected| <= absolute + relative * |expected|. Integers match exactly.
-/// What is left out takes the default of the number's type (docs/method.md).
-struct Tolerance {
-  std::optional<double> relative;
-  std::optional<double> absolute;
-  bool any_order = false;
-  bool fast_math = false;  ///< Widens the defaults.
-};
+/// Measures a kernel's noise in the buffer, or gives null where it cannot. Called only when it is needed.
+using NoiseProbe = std::function<const Noise*()>;
 
-/// Both must have the same type and size.
-Difference compare_buffers(const BufferData& actual, const BufferData& expected, const Tolerance& tolerance);
+/// All the buffers have the same type and size. `input` is what the buffer held before the launch, or null.
+/// Numbers outside their allowance are held against each probe in turn.
+Difference compare_buffers(const BufferData& actual, const BufferData& expected, const Tolerance& tolerance,
+                           const BufferData* input = nullptr, const std::vector<NoiseProbe>& probes = {});
 
 }  // namespace kl

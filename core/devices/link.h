@@ -44,8 +44,9 @@ public:
     std::uint64_t generation = 0;  ///< Changes whenever the server has lost its cells.
     std::set<std::string> blobs;
     bool used = false;
+    std::optional<bool> cold;  ///< What the agent was last told.
 
-    void forget() { *this = {generation + 1, {}, false}; }
+    void forget() { *this = {.generation = generation + 1}; }
   };
   ServerState& server(std::uint32_t index) { return servers_[index]; }
   /// Ends a server that may be damaged. Its next request starts a new one.

@@ -75,8 +75,9 @@ public:
     }
     read_space(root_["ConfigurationSpace"]);
     for (const Node& extent : kernel_.items("ProblemSize")) {
-      lists_["ProblemSize"].push_back(
-          extent.python([](const std::string& text) { return evaluate({translate_python(text)}, {}); }));
+      lists_["ProblemSize"].push_back(extent.python([](const std::string& text) {
+        return static_cast<double>(evaluate({translate_python(text)}, {}));
+      }));
     }
 
     Step launch{.kernel = kernel_["KernelName"].text()};

@@ -4,13 +4,10 @@
 
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <map>
-#include <numbers>
 #include <ranges>
 
-#include "core/data/pattern.h"
-#include "core/model/scalar_types.h"
+#include "core/experiment/arithmetic.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -22,63 +19,14 @@ namespace {
   throw Error(expression.location, expression.key, message);
 }
 
+/// One that a double holds.
 std::optional<double> as_literal(const std::string& text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-int read_hexadecimal(const char* text, int* position, double* value) {
-  if (text[0] != '0' || text[1] != 'x') return 0;
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text + 2, text + std::strlen(text), number, 16);
-  if (error != std::errc{}) return 0;
-  *position += static_cast<int>(end - text);
-  *value = static_cast<double>(number);
-  return 1;
-}
-
-std::int64_t bits(double value) {
-  return convert<std::int64_t>(value);
-}
-
-void define_language(mu::Parser& parser) {
-  // The optimiser folds && and || on truncated operands.
-  parser.EnableOptimizer(false);
-  parser.AddValIdent(read_hexadecimal);
-  parser.DefineConst("_pi", std::numbers::pi);
-  // "n % wg == 0" must hold for a local size of "auto", which is 0.
-  parser.DefineOprt("%", +[](double a, double b) { return b == 0 ? 0 : std::fmod(a, b); }, mu::prMUL_DIV);
-  parser.DefineInfixOprt("!", +[](double a) { return a == 0 ? 1.0 : 0.0; });
-  parser.ClearFun();
-  const std::map<std::string, double (*)(double)> unary{
-      {"abs", std::fabs},
-      {"floor", std::floor},
-      {"ceil", std::ceil},
-      {"round", std::round},
-      {"sqrt", std::sqrt},
-      {"exp", std::exp},
-      {"log", std::log},
-      {"log2", std::log2},
-      {"log10", std::log10},
-      {"sin", std::sin},
-      {"cos", std::cos},
-      {"tan", std::tan},
-      {"hash", [](double i) { return random_fraction(0, bits(i)); }}};
-  const std::map<std::string, double (*)(double, double)> binary{
-      {"atan2", std::atan2},
-      {"pow", std::pow},
-      {"div", [](double a, double b) { return std::floor(a / b); }},
-      {"ceil_div", [](double a, double b) { return std::ceil(a / b); }},
-      // A local size of "auto" is 0, and asks for no rounding.
-      {"round_up", [](double a, double b) { return b == 0 ? a : std::ceil(a / b) * b; }},
-      {"bit_and", [](double a, double b) { return static_cast<double>(bits(a) & bits(b)); }},
-      {"bit_or", [](double a, double b) { return static_cast<double>(bits(a) | bits(b)); }},
-      {"bit_xor", [](double a, double b) { return static_cast<double>(bits(a) ^ bits(b)); }}};
-  for (const auto& [name, function] : unary) parser.DefineFun(name, function);
-  for (const auto& [name, function] : binary) parser.DefineFun(name, function);
-  parser.DefineFun("min", mu::MathImpl<double>::Min);
-  parser.DefineFun("max", mu::MathImpl<double>::Max);
+  const bool is_read = error == std::errc{} && end == text.data() + text.size();
+  return is_read && !(std::abs(value) >= largest_safe_integer && std::abs(value) <= 0x1p64)
+             ? std::optional(value)
+             : std::nullopt;
 }
 
 void check_form(const Expression& expression) {
@@ -123,7 +71,7 @@ struct Formula::State {
 Formula::Formula(const Expression& expression) : state_(std::make_unique<State>()) {
   check_form(expression);
   try {
-    define_language(state_->parser);
+    define_arithmetic(state_->parser);
     state_->parser.SetVarFactory(
         [](const char* name, void* state) { return &static_cast<State*>(state)->variables[name]; },
         state_.get());
@@ -153,35 +101,37 @@ double* Formula::variable(const std::string& name) {
 
 void Formula::assign(const Expression& expression, const Values& values) {
   for (auto& [name, variable] : state_->variables) {
-    const std::optional<double> value = find_value(values, name);
+    const std::optional<Exact> value = find_exact(values, name);
     if (!value) {
       std::vector<std::string> known;
       for (const auto& entry : values) known.push_back(entry.first);
       fail(expression, "unknown name '" + name + "'" + suggestion(name, known));
     }
-    variable = *value;
+    variable = to_operand(*value);
   }
 }
 
-double Formula::operator()() const {
-  return state_->parser.Eval();
+Exact Formula::operator()() const {
+  const OperandScope scope;
+  return from_operand(state_->parser.Eval());
 }
 
-double evaluate(const Expression& expression, const Values& values) {
+Exact evaluate(const Expression& expression, const Values& values) {
   if (const auto literal = as_literal(expression.text)) return *literal;
-  if (const auto value = find_value(values, expression.text)) return *value;
+  if (const auto value = find_exact(values, expression.text)) return *value;
   Formula& formula = compiled(expression);
+  const OperandScope scope;
   formula.assign(expression, values);
   return formula();
 }
 
 std::uint64_t evaluate_size(const Expression& expression, const Values& values, std::uint64_t minimum) {
-  const double value = evaluate(expression, values);
+  const Exact value = evaluate(expression, values);
   if (value >= static_cast<double>(minimum) && value <= 0x1p53 && value == std::floor(value)) {
     return static_cast<std::uint64_t>(value);
   }
   Values used;
-  for (const std::string& name : names_in(expression)) used.emplace_back(name, *find_value(values, name));
+  for (const std::string& name : names_in(expression)) used.emplace_back(name, *find_exact(values, name));
   std::string found = "'" + expression.text + "'";
   if (!as_literal(expression.text))
     found += " is " + format_exact(value) + (used.empty() ? "" : " for " + to_string(used)) + ", which";

@@ -8,8 +8,9 @@
 
 namespace kl {
 
-/// These throw Error, at the expression's location, for bad syntax or an unknown name.
-double evaluate(const Expression& expression, const Values& values);
+/// These throw Error, at the expression's location, for bad syntax or an unknown name. Integers are exact up
+/// to 2^64.
+Exact evaluate(const Expression& expression, const Values& values);
 /// Also throws unless the result is a whole number from `minimum` to 2^53.
 std::uint64_t evaluate_size(const Expression& expression, const Values& values, std::uint64_t minimum = 1);
 /// The parameters that it mentions.
@@ -26,7 +27,7 @@ public:
   double* variable(const std::string& name);
   /// Sets every variable, or throws Error at `expression` for one that `values` lacks.
   void assign(const Expression& expression, const Values& values);
-  double operator()() const;
+  Exact operator()() const;
 
 private:
   struct State;

@@ -4,7 +4,9 @@
 #include <bit>
 #include <functional>
 
+#include "core/data/data_file.h"
 #include "core/experiment/expression.h"
+#include "core/experiment/types.h"
 #include "core/experiment/validate.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -165,7 +167,7 @@ std::optional<Fill> parse_fill(const std::string& text) {
   const auto from_file = [](const std::string& path) {
     return Fill{.kind = Fill::Kind::file, .file = std::filesystem::absolute(path).string()};
   };
-  if (text.ends_with(".npy")) return from_file(text);
+  if (is_data_file_name(text)) return from_file(text);
   const std::size_t open = text.find('(');
   if (open == std::string::npos || !text.ends_with(')')) return std::nullopt;
   const std::string kind = text.substr(0, open);
@@ -180,10 +182,38 @@ std::optional<Fill> parse_fill(const std::string& text) {
   return Fill{kind == "random" ? Fill::Kind::random : Fill::Kind::counting, values};
 }
 
-void apply_argument(Experiment& experiment, const std::string& name, const std::string& text) {
+/// In an experiment that a person wrote, the launch follows the parameters that size the buffer, so the file
+/// sets those. Any other size there stays, and must fit the file.
+void size_by_file(Experiment& experiment, Buffer& buffer, std::vector<Expression> shape,
+                  const Overrides& overrides) {
+  if (!experiment.assumptions.empty()) {
+    buffer.shape = std::move(shape);
+    return;
+  }
+  if (buffer.shape.size() == 1) {
+    std::uint64_t count = 1;
+    for (const Expression& extent : shape) count *= evaluate_size(extent, {});
+    shape = {{std::to_string(count)}};
+  }
+  for (std::size_t i = 0; i < shape.size() && shape.size() == buffer.shape.size(); ++i) {
+    Parameter* parameter = find_named(experiment.problem, buffer.shape[i].text);
+    const auto sets_it = [&](const std::string& text) {
+      return split_assignment(text).first == buffer.shape[i].text;
+    };
+    if (parameter != nullptr && std::ranges::none_of(overrides.sets, sets_it)) parameter->values = {shape[i]};
+  }
+}
+
+void apply_argument(Experiment& experiment, const std::string& name, const std::string& text,
+                    const Overrides& overrides) {
   if (Buffer* buffer = find_named(experiment.buffers, name)) {
     const BufferOverride change = parse_buffer_override(text);
-    if (!change.shape.empty()) buffer->shape = change.shape;
+    const std::vector<Expression> shape = shape_given(change, resolve_type(experiment.structs, buffer->type));
+    if (!change.shape.empty()) {
+      buffer->shape = change.shape;
+    } else if (!shape.empty()) {
+      size_by_file(experiment, *buffer, shape, overrides);
+    }
     if (change.fill) buffer->fill = *change.fill;
     return;
   }
@@ -303,6 +333,17 @@ BufferOverride parse_buffer_override(const std::string& text) {
   return {parse_extents(text.substr(0, colon)), fill ? fill : Fill{Fill::Kind::constant, {typed(rest)}}};
 }
 
+std::vector<Expression> shape_of_data(const std::filesystem::path& path, const ElementType& type) {
+  std::vector<Expression> shape;
+  for (const std::uint64_t extent : data_file_shape(path, type)) shape.push_back({std::to_string(extent)});
+  return shape;
+}
+
+std::vector<Expression> shape_given(const BufferOverride& change, const ElementType& type) {
+  const bool is_file = change.fill && change.fill->kind == Fill::Kind::file;
+  return change.shape.empty() && is_file ? shape_of_data(change.fill->file, type) : change.shape;
+}
+
 std::vector<Expression> sweep_local_sizes(Experiment& experiment,
                                           const std::vector<std::vector<Expression>>& sizes) {
   const std::size_t dimensions = std::ranges::max(sizes, {}, &std::vector<Expression>::size).size();
@@ -399,7 +440,7 @@ void apply_overrides(Experiment& experiment, const Overrides& overrides) {
   for (const std::string& text : overrides.args) {
     for_option("--arg " + text, [&] {
       const auto [name, value] = split_assignment(text);
-      apply_argument(experiment, name, value);
+      apply_argument(experiment, name, value, overrides);
     });
   }
   validate(experiment);

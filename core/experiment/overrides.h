@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "core/model/element_type.h"
 #include "core/model/experiment.h"
 
 namespace kl {
@@ -42,6 +43,9 @@ struct BufferOverride {
   std::optional<Fill> fill;
 };
 BufferOverride parse_buffer_override(const std::string& text);
+/// The shape that the override gives: its own, else that of its data file, else none.
+std::vector<Expression> shape_given(const BufferOverride& change, const ElementType& type);
+std::vector<Expression> shape_of_data(const std::filesystem::path& path, const ElementType& type);
 
 /// Adds tuning parameters that go through exactly these local sizes, and returns them as a launch's `local`.
 std::vector<Expression> sweep_local_sizes(Experiment& experiment,

@@ -213,9 +213,9 @@ void validate(const Experiment& experiment) {
 
 std::vector<Expression> range_values(const Expression& from, const Expression& to, const Expression& stride,
                                      bool multiply) {
-  const double first = evaluate(from, {});
-  const double last = evaluate(to, {});
-  const double step = evaluate(stride, {});
+  const Exact first = evaluate(from, {});
+  const Exact last = evaluate(to, {});
+  const Exact step = evaluate(stride, {});
   if (!(first <= last)) throw Error(to.location, to.key, "the range ends before it starts");
   if (!(multiply ? step > 1 && first > 0 : step > 0) || std::isinf(step)) {
     throw Error(
@@ -223,15 +223,16 @@ std::vector<Expression> range_values(const Expression& from, const Expression& t
         multiply ? "a factor must be above 1, and its range must start above 0" : "a step must be above 0");
   }
   // The slack keeps the last value of a range such as 0.1 to 0.3 in steps of 0.1.
-  const double steps = (multiply ? std::log(last / first) / std::log(step) : (last - first) / step) + 1e-9;
+  const Exact steps = (multiply ? std::log(last / first) / std::log(step) : (last - first) / step) + 1e-9;
   if (!(steps < limits::cells)) {
     throw Error(to.location, to.key,
                 "the range has more values than the limit of " + std::to_string(limits::cells) + " cells");
   }
   std::vector<Expression> values;
   for (int i = 0; i <= static_cast<int>(steps); ++i) {
-    values.push_back(
-        {format_exact(multiply ? first * std::pow(step, i) : first + i * step), from.location, from.key});
+    const Expression value{multiply ? "first * step ^ i" : "first + i * step"};
+    values.push_back({format_exact(evaluate(value, {{"first", first}, {"step", step}, {"i", i}})),
+                      from.location, from.key});
   }
   return values;
 }

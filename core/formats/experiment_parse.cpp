@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/experiment/overrides.h"
 #include "core/experiment/types.h"
 #include "core/experiment/validate.h"
 #include "core/formats/experiment_file.h"
@@ -140,13 +141,20 @@ Buffer read_buffer(const TomlValue& table, const std::vector<StructType>& struct
     const TomlValue type = table.required("type");
     buffer.type = resolve_type(structs, type.text(), type.location(), type.path()).name;
   }
-  const TomlValue size = read_choice(table, {"count", "shape"});
-  buffer.shape = read_extents(size ? size : table.required(is_image ? "shape" : "count"));
   buffer.fill = read_fill(table);
   if (const TomlValue expected = table["expected"]) {
     expected.allow_only(fill_keys);
     if (expected.members().empty()) expected.fail("expected one of " + join(fill_keys, ", "));
     buffer.expected = read_fill(expected);
+  }
+  const TomlValue size = read_choice(table, {"count", "shape"});
+  const Fill& data =
+      buffer.fill.kind == Fill::Kind::file || !buffer.expected ? buffer.fill : *buffer.expected;
+  if (!size && data.kind == Fill::Kind::file) {
+    const std::filesystem::path folder = std::filesystem::path(table.location().file).parent_path();
+    buffer.shape = shape_of_data(folder / data.file, resolve_type(structs, buffer.type));
+  } else {
+    buffer.shape = read_extents(size ? size : table.required(is_image ? "shape" : "count"));
   }
   buffer.scratch = table["scratch"].boolean(false);
   if (buffer.scratch && buffer.expected) table["expected"].fail("a scratch buffer is never checked");

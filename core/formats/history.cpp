@@ -3,9 +3,11 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "core/data/digest.h"
+#include "core/formats/digest_table.h"
 #include "core/formats/results_file.h"
+#include "core/model/doubts.h"
 #include "core/model/results.h"
 #include "core/stats/estimate.h"
 #include "core/support/files.h"
@@ -13,21 +15,26 @@
 
 namespace kl {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HistoryEntry, started, complete, cells, failures, file_hashes, medians_ns)
+template <class Io>
+void fields(Io& io, HistoryEntry& e) {
+  io("started", e.started)("complete", e.complete)("cells", e.cells)("failures", e.failures);
+  io("file_hashes", e.file_hashes)("medians_ns", e.medians_ns);
+}
 
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int summary_format = 1;
+// A summary of another format is made again from its run.
+constexpr int summary_format = 2;
 constexpr int pin_format = 1;
 
 // An empty object unless the file holds one of this format. Both kinds of file can be done without.
-nlohmann::json read_note(const fs::path& path, int format) {
+Json read_note(const fs::path& path, int format) {
   std::error_code ignored;
-  if (!fs::exists(path, ignored)) return nlohmann::json::object();
-  nlohmann::json note = nlohmann::json::parse(read_file(path), nullptr, false);
-  return note.is_object() && note["format"] == format ? note : nlohmann::json::object();
+  if (!fs::exists(path, ignored)) return Json::object();
+  Json note = Json::parse(read_file(path), nullptr, false);
+  return note.is_object() && note["format"] == format ? note : Json::object();
 }
 
 fs::path summary_path(fs::path run) {
@@ -40,20 +47,37 @@ HistoryEntry summarise(const Results& results) {
     for (const auto& [name, text] : experiment.files) entry.file_hashes[name] = content_hash(text);
     if (experiment.assumptions.empty()) entry.file_hashes["experiment"] = content_hash(experiment.text);
   }
-  for (const Cell& cell : results.cells) {
+  const auto doubts = find_doubts(results.cells);
+  for (std::size_t index = 0; index < results.cells.size(); ++index) {
+    const Cell& cell = results.cells[index];
     if (is_failure(cell.status)) ++entry.failures;
-    if (cell.status != Status::ok || cell.samples_ns.empty()) continue;
-    entry.medians_ns[content_hash(cell.key())] = median(cell.samples_ns);
+    if (cell.samples_ns.empty()) continue;
+    const std::string key = content_hash(cell.key());
+    entry.outputs[key] = cell.check.outputs;
+    if (has_answer(cell) && !doubts[index]) entry.medians_ns[key] = median(cell.samples_ns);
   }
   return entry;
 }
 
 HistoryEntry read_entry(const fs::directory_entry& run) {
   const auto stamp = run.last_write_time().time_since_epoch().count();
-  nlohmann::json note = read_note(summary_path(run), summary_format);
-  if (note["of"] == stamp) return note["summary"];
-  HistoryEntry entry = summarise(load_results(run));
-  note = {{"format", summary_format}, {"of", stamp}, {"summary", entry}};
+  Json note = read_note(summary_path(run), summary_format);
+  HistoryEntry entry;
+  if (note["of"] == stamp) {
+    read_json(note["summary"], entry);
+    const DigestTable digests(note["digests"]);
+    for (const auto& [key, records] : note["outputs"].items()) entry.outputs[key] = digests.read(records);
+    return entry;
+  }
+  entry = summarise(load_results(run));
+  DigestTable digests;
+  std::map<std::string, Json> outputs;
+  for (const auto& [key, records] : entry.outputs) outputs[key] = digests.write(records);
+  note = {{"format", summary_format},
+          {"of", stamp},
+          {"summary", json_of(entry)},
+          {"outputs", json_of(outputs)},
+          {"digests", digests.digests()}};
   try {
     write_file_atomically(summary_path(run), note.dump());
   } catch (const Error&) {
@@ -67,6 +91,13 @@ HistoryEntry read_entry(const fs::directory_entry& run) {
 std::optional<double> HistoryEntry::best_ns() const {
   if (medians_ns.empty()) return std::nullopt;
   return std::ranges::min_element(medians_ns, {}, [](const auto& cell) { return cell.second; })->second;
+}
+
+bool output_changed(const HistoryEntry& run, const HistoryEntry& baseline) {
+  return std::ranges::any_of(run.outputs, [&](const auto& cell) {
+    const auto before = baseline.outputs.find(cell.first);
+    return before != baseline.outputs.end() && !same_answer(before->second, cell.second).value_or(true);
+  });
 }
 
 std::optional<double> speed_up(const HistoryEntry& run, const HistoryEntry& baseline) {
@@ -127,7 +158,7 @@ void History::remove(const fs::path& file) const {
 }
 
 fs::path History::pinned() const {
-  nlohmann::json note = read_note(folder_ / "pinned", pin_format);
+  Json note = read_note(folder_ / "pinned", pin_format);
   if (!note["run"].is_string()) return {};
   const fs::path file = folder_ / fs::path(note["run"].get<std::string>()).filename();
   std::error_code ignored;
@@ -135,7 +166,7 @@ fs::path History::pinned() const {
 }
 
 void History::pin(const fs::path& file) const {
-  const nlohmann::json note = {{"format", pin_format}, {"run", file.filename().string()}};
+  const Json note = {{"format", pin_format}, {"run", file.filename().string()}};
   write_file_atomically(folder_ / "pinned", note.dump());
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/model/check.h"
+
 namespace kl {
 
 // A kept run, summed up.
@@ -16,13 +18,16 @@ struct HistoryEntry {
   size_t cells = 0;
   size_t failures = 0;
   std::map<std::string, std::string> file_hashes;  // of the sources and the experiment, by name
-  std::map<std::string, double> medians_ns;        // of the correct cells, by a hash of Cell::key()
-  std::string unreadable;                          // why nothing else is known
+  std::map<std::string, double> medians_ns;        // of the cells that could win, by a hash of Cell::key()
+  std::map<std::string, std::vector<OutputRecord>> outputs;  // of the cells that ran, likewise
+  std::string unreadable;                                    // why nothing else is known
 
   std::optional<double> best_ns() const;
 };
 
-// How many times as fast `run` is as `baseline`: the geometric mean over the correct cells of both.
+// Whether a cell of both runs gave another answer, beyond rounding. Their times are then not comparable.
+bool output_changed(const HistoryEntry& run, const HistoryEntry& baseline);
+// How many times as fast `run` is as `baseline`: the geometric mean over the cells of both that could win.
 std::optional<double> speed_up(const HistoryEntry& run, const HistoryEntry& baseline);
 // The names of the files that differ between two runs.
 std::vector<std::string> changed_files(const HistoryEntry& run, const HistoryEntry& other);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/formats/digest_table.h"
 #include "core/formats/experiment_file.h"
 #include "core/formats/json_fields.h"
 #include "core/stats/estimate.h"
@@ -17,6 +18,7 @@ namespace kl {
 template <class Io>
 void fields(Io& io, Difference& d) {
   io("buffer", d.buffer)("compared", d.compared)("mismatches", d.mismatches)("max_absolute", d.max_absolute);
+  io("unresolved", d.unresolved)("too_coarse", d.too_coarse);
   io("max_relative", d.max_relative)("max_ulp", d.max_ulp)("rtol", d.rtol)("atol", d.atol);
   io("worst_element", d.worst_element)("worst_component", d.worst_component);
   io("worst_actual", d.worst_actual)("worst_expected", d.worst_expected);
@@ -24,7 +26,8 @@ void fields(Io& io, Difference& d) {
 
 template <class Io>
 void fields(Io& io, Check& c) {
-  io.name("against", c.against, Reference::vote)("reference", c.reference);
+  io.name("against", c.against, Reference::vote)("reference", c.reference)("is_reference", c.is_reference);
+  io.name("gap", c.gap, Gap::too_coarse)("detail", c.detail);
   if constexpr (!Io::reading)
     io("max_absolute", c.max_absolute())("max_relative", c.max_relative())("max_ulp", c.max_ulp());
   io("buffers", c.buffers)("stray_writes", c.stray_writes)("unstable", c.unstable);
@@ -57,6 +60,7 @@ void fields(Io& io, Cell& c) {
   io("check", c.check)("printf", c.printed)("samples_ns", c.samples_ns)("turns", c.turns)("wall_ns",
                                                                                           c.wall_ns);
   io("first_launch_ns", c.first_launch_ns)("upload", c.upload)("download", c.download)("threads", c.threads);
+  io("unspecialised_ns", c.unspecialised_ns);
   io("dropped", c.dropped)("global", c.global)("local", c.local)("launches", c.launches);
   io("flops", c.flops)("bytes", c.bytes)("launch_costs", c.launch_costs);
 }
@@ -91,7 +95,7 @@ void fields(Io& io, Results& r) {
 
 namespace {
 
-Cell read_cell(const Json& json, const std::vector<Listing>& listings) {
+Cell read_cell(const Json& json, const std::vector<Listing>& listings, const DigestTable& digests) {
   Cell cell;
   read_json(json, cell);
   for (const char* key : {"experiment", "device", "status"}) {
@@ -100,6 +104,7 @@ Cell read_cell(const Json& json, const std::vector<Listing>& listings) {
   if (!std::ranges::all_of(cell.samples_ns, [](double ns) { return std::isfinite(ns) && ns >= 0; })) {
     throw Error({}, "samples_ns", "expected times that are finite and not negative");
   }
+  if (json.contains("outputs")) cell.check.outputs = digests.read(json["outputs"]);
   std::optional<Build> build;
   JsonReader{json}("build", build);
   if (!build) return cell;
@@ -130,9 +135,10 @@ Results read_results(const Json& json) {
   std::vector<Listing> listings;
   read_json(json, results);
   JsonReader{json}("listings", listings);
+  const DigestTable digests(json.value("digests", Json::array()));
   for (const Json& cell : json["cells"]) {
     try {
-      results.cells.push_back(read_cell(cell, listings));
+      results.cells.push_back(read_cell(cell, listings, digests));
     } catch (const Error& error) {
       throw Error({},
                   "cells[" + std::to_string(results.cells.size()) + "]" + (error.key().empty() ? "" : ".") +
@@ -153,9 +159,11 @@ std::string to_json_text(const Results& results) {
   // One line for each cell, made one at a time: the file suits grep, and no tree of the whole is ever built.
   std::string cells;
   std::string listings;
+  DigestTable digests;
   std::map<std::string_view, std::size_t> indices;
   for (const Cell& cell : results.cells) {
     Json json = json_of(cell);
+    json["outputs"] = digests.write(cell.check.outputs);
     json["build"] = cell.build ? json_of(*cell.build) : Json();
     if (cell.build) {
       Json& list = json["build"]["listings"] = Json::array();
@@ -170,7 +178,8 @@ std::string to_json_text(const Results& results) {
   std::string text = "{\n\"format\": " + std::to_string(results_format) + ",\n";
   const Json head = json_of(results);
   for (const auto& [key, value] : head.items()) text += "\"" + key + "\": " + dump_json(value) + ",\n";
-  return text + "\"cells\": [" + cells + "\n],\n\"listings\": [" + listings + "\n]\n}\n";
+  return text + "\"cells\": [" + cells + "\n],\n\"digests\": " + dump_json(digests.digests()) +
+         ",\n\"listings\": [" + listings + "\n]\n}\n";
 }
 
 Results parse_results(std::string_view text, const std::string& file) {

@@ -58,6 +58,12 @@ bool is_signed(Scalar scalar) {
   return is_float(scalar) || static_cast<int>(scalar) % 2 == 0;
 }
 
+bool fits(Scalar scalar, Exact value) {
+  const Exact span = std::ldexp(Exact{1}, static_cast<int>(8 * size_of(scalar)));
+  const Exact lowest = is_signed(scalar) ? -span / 2 : 0;
+  return is_float(scalar) || (value == std::floor(value) && value >= lowest && value < lowest + span);
+}
+
 double load_scalar(Scalar scalar, const void* address) {
   return with_type(scalar, [&](auto zero) { return static_cast<double>(load<decltype(zero)>(address)); });
 }

@@ -16,6 +16,8 @@ std::string_view to_string(Scalar scalar);  ///< OpenCL C's name: "uchar", "floa
 std::size_t size_of(Scalar scalar);
 bool is_float(Scalar scalar);
 bool is_signed(Scalar scalar);
+/// Whether an integer type holds the value exactly. A float takes any.
+bool fits(Scalar scalar, Exact value);
 double load_scalar(Scalar scalar, const void* address);
 /// Rounds a float to nearest. An integer is truncated, then wrapped as a C cast from 64 bits would.
 void store_scalar(Scalar scalar, Exact value, void* address);

@@ -16,7 +16,9 @@ const Experiment* Results::find_experiment(std::string_view name) const {
 }
 
 bool Results::any_failure() const {
-  return std::ranges::any_of(cells, is_failure, &Cell::status);
+  return std::ranges::any_of(cells, [](const Cell& cell) {
+    return is_failure(cell.status) || cell.check.gap == Gap::reference_failed;
+  });
 }
 
 }  // namespace kl

@@ -1,8 +1,6 @@
 #include "core/plan/arguments.h"
 
-#include <charconv>
 #include <cmath>
-#include <cstring>
 
 #include "core/experiment/expression.h"
 #include "core/experiment/types.h"
@@ -26,20 +24,6 @@ const Buffer* buffer_of(const Argument& argument, const Experiment& experiment) 
              : nullptr;
 }
 
-/// A 64-bit literal, such as a seed or a mask, has more digits than a double keeps.
-bool store_long_literal(const std::string& text, void* address) {
-  const bool negative = text.starts_with('-');
-  const bool hexadecimal = text.starts_with("0x");
-  std::uint64_t bits = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] =
-      std::from_chars(text.data() + (hexadecimal ? 2 : negative), last, bits, hexadecimal ? 16 : 10);
-  if (error != std::errc{} || end != last) return false;
-  if (negative) bits = 0 - bits;
-  std::memcpy(address, &bits, sizeof bits);
-  return true;
-}
-
 Spec value_spec(const Argument& argument, const std::string& name, const ElementType& type,
                 const Values& values) {
   const std::size_t given = argument.values.size();
@@ -56,17 +40,10 @@ Spec value_spec(const Argument& argument, const std::string& name, const Element
   for (std::size_t i = 0; i < type.components.size(); ++i) {
     const Component& part = type.components[i];
     const Expression& expression = argument.values[given == 1 ? 0 : i];
-    const double value = evaluate(expression, values);
-    if (!is_float(part.scalar)) {
-      const double span = std::ldexp(1.0, static_cast<int>(8 * size_of(part.scalar)));
-      const double lowest = is_signed(part.scalar) ? -span / 2 : 0;
-      if (value != std::floor(value) || value < lowest || value > lowest + span - 1) {
-        fail(argument, name,
-             format_exact(value) + " does not fit the type " + std::string(to_string(part.scalar)));
-      }
-      if (size_of(part.scalar) == 8 && store_long_literal(expression.text, &spec.bytes[part.offset]))
-        continue;
-    }
+    const Exact value = evaluate(expression, values);
+    if (!fits(part.scalar, value))
+      fail(argument, name,
+           format_exact(value) + " does not fit the type " + std::string(to_string(part.scalar)));
     store_scalar(part.scalar, value, &spec.bytes[part.offset]);
   }
   return spec;

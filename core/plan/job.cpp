@@ -34,13 +34,13 @@ Job empty_job(const Experiment& experiment, const Values& scope) {
 std::string with_defines(std::string options, const std::vector<NamedExpression>& defines,
                          const Values& scope) {
   for (const NamedExpression& define : defines) {
-    const double value = evaluate(define.value, scope);
+    const Exact value = evaluate(define.value, scope);
     if (!std::isfinite(value))
       throw Error(define.value.location, define.value.key,
                   "'" + define.value.text + "' is not a finite number");
     const std::string text = format_exact(value);
-    options += (options.empty() ? "-D" : " -D") + define.name + "=" + text +
-               (text.find_first_of(".e") != std::string::npos ? "f" : "");
+    const char* suffix = text.find_first_of(".e") != std::string::npos ? "f" : value > INT64_MAX ? "UL" : "";
+    options += (options.empty() ? "-D" : " -D") + define.name + "=" + text + suffix;
   }
   return options;
 }

@@ -98,9 +98,9 @@ private:
       found_.emplace_back(values_.begin() + first_, values_.end());
       return;
     }
-    std::set<double> seen;
+    std::set<Exact> seen;
     for (const Expression& expression : parameters_[depth]->values) {
-      const double value = evaluate(expression, values_);
+      const Exact value = evaluate(expression, values_);
       if (!std::isfinite(value))
         throw Error(expression.location, expression.key, "'" + expression.text + "' is not a finite number");
       if (!seen.insert(value).second) continue;
@@ -167,7 +167,7 @@ std::vector<Values> tuning_values(const Experiment& experiment, const Values& pr
 Values full_scope(const Experiment& experiment, const Values& problem, const Values& tuning) {
   Values values = problem;
   for (const Parameter& parameter : experiment.tuning) {
-    const std::optional<double> chosen = find_value(tuning, parameter.name);
+    const std::optional<Exact> chosen = find_exact(tuning, parameter.name);
     values.emplace_back(parameter.name, chosen ? *chosen : evaluate(parameter.values.front(), values));
   }
   return values;

@@ -13,7 +13,7 @@
 namespace kl::protocol {
 
 /// Raised whenever a message changes, so that mismatched builds refuse each other.
-inline constexpr int version = 1;
+inline constexpr int version = 2;
 
 enum class Kind : std::uint32_t {
   greeting,  ///< The agent's first frame: greeting_text(). Its number and the frame's layout never change.
@@ -29,6 +29,7 @@ enum class Kind : std::uint32_t {
   survey,
   add_server,
   presence,
+  cold,  ///< Whether servers are to run without their drivers' disk caches.
   stop_server,
   cancel,  ///< Sent while a request is in flight, which then fails. It has no answer of its own.
   // Requests to a server.
@@ -38,6 +39,7 @@ enum class Kind : std::uint32_t {
   load,
   verify,
   warm,
+  probe,
   get,
   inspect,
   sample,

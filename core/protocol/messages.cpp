@@ -131,6 +131,11 @@ void fields(Io& io, WarmReply& r) {
 }
 
 template <class Io>
+void fields(Io& io, ProbeRequest& r) {
+  io("cell", r.cell)("seed", r.seed)("steps", r.steps);
+}
+
+template <class Io>
 void fields(Io& io, GetRequest& r) {
   io("cell", r.cell)("buffer", r.buffer)("offset", r.offset);
 }
@@ -183,6 +188,7 @@ KL_MESSAGE(BufferSpec)
 KL_MESSAGE(Job)
 KL_MESSAGE(VerifyReply)
 KL_MESSAGE(WarmReply)
+KL_MESSAGE(ProbeRequest)
 KL_MESSAGE(GetRequest)
 KL_MESSAGE(SampleRequest)
 KL_MESSAGE(Samples)

@@ -110,6 +110,13 @@ struct WarmReply {
   double wall_ns = 0;
 };
 
+/// `probe`: one launch on inputs that are nudged (data/noise.h). Its outputs stay for `get`.
+struct ProbeRequest {
+  std::uint64_t cell = 0;
+  std::uint64_t seed = 0;
+  std::uint64_t steps = 0;
+};
+
 struct GetRequest {
   std::uint64_t cell = 0;
   std::uint64_t buffer = 0;  ///< By name, as in Job::buffers.

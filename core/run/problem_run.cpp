@@ -5,14 +5,16 @@
 #include <set>
 
 #include "core/data/npy.h"
-#include "core/formats/flag_catalogue.h"
+#include "core/model/doubts.h"
 #include "core/plan/job.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
 #include "core/run/judge/judge.h"
 #include "core/run/launch/setup.h"
 #include "core/run/sample/sampler.h"
+#include "core/run/sample/specialisation.h"
 #include "core/run/search/tuning.h"
+#include "core/stats/estimate.h"
 #include "core/support/files.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -27,11 +29,6 @@ using Indices = std::vector<std::size_t>;
 constexpr std::size_t most_cells_a_block = 64;
 /// How far a cell is once it has been verified.
 constexpr double verified_fraction = 0.5;
-
-/// Less is plainer: no flags at all, then flags that keep the arithmetic exact, then fewer of them.
-auto plainness(const Cell& cell) {
-  return std::pair(flag_traits(cell.flags, false).fast_maths, split_words(cell.flags).size());
-}
 
 std::string file_name_part(std::string text) {
   std::ranges::replace_if(
@@ -49,7 +46,7 @@ public:
         experiment_(experiment),
         cells_(cells),
         data_(experiment, ledger.cell(cells[0]).problem, session.stop),
-        judge_(data_) {}
+        judge_(session, data_) {}
 
   void run() {
     Indices pending;
@@ -57,11 +54,21 @@ public:
                          [&](std::size_t index) { return !ledger_.done(index); });
     if (pending.empty() || !prepare(pending)) return;
     for (const std::size_t index : cells_) tuning_.enter(index, ledger_.cell(index));
+    if (!experiment_.baselines.empty()) ledger_.report("Computing the reference for " + experiment_.name);
+    if (const std::string warning = judge_.find_reference(); !warning.empty()) ledger_.warn(warning);
+    if (judge_.holds_vote()) {
+      order_voters(pending);
+      hear_resumed_cells();
+    }
     if (experiment_.measure.search_seconds > 0) shuffle_tunings(pending);
     const std::vector<Indices> blocks = split_into_blocks(pending);
-    find_reference(blocks[0]);
     for (const Indices& block : blocks) run_block(block);
     for (const Indices& block : split_into_blocks(tuning_.finalists(blocks.size() > 1))) measure_again(block);
+    // A cell that is measured again is no longer dropped, so this ends.
+    for (Indices again; !(again = tuning_.dropped_too_soon()).empty();) {
+      for (const Indices& block : split_into_blocks(again)) measure_again(block);
+    }
+    measure_winner_unspecialised();
   }
 
 private:
@@ -140,32 +147,31 @@ private:
     return chosen > 0 ? chosen : find_named(session_.fleet.inventory().machines, machine)->memory_bytes / 4;
   }
 
-  /// Returns false for a cell that has met its end.
-  bool start(std::size_t index) {
+  void start(std::size_t index) {
     ledger_.checkpoint();
     Trial& started = trial(index);
     ledger_.report("Building and verifying " + label(started.cell));
     const Stopwatch watch;
-    const bool resumed = ledger_.done(index);
-    if (resumed) {
-      started.launch_only();
-    } else {
-      started.start();
-      save_outputs(started);
-    }
+    started.start();
+    save_outputs(started);
+    judge_.hear(index, started);
     spent_seconds_[started.cell.device] += watch.seconds();
-    if (!started.running()) end(index);
-    return trials_.contains(index);
+    if (!started.running()) return end(index);
+    // A vote says nothing until the rest of the block has been heard.
+    if (!judge_.holds_vote()) judge_.pronounce(index, started.cell);
+    ledger_.show(index, started.cell, verified_fraction);
+  }
+
+  void finish(std::size_t index, Cell cell) {
+    tuning_.enter(index, cell);
+    ledger_.finish(index, std::move(cell));
   }
 
   void end(std::size_t index) {
     Trial& ended = trials_.at(index);
     ended.settle();
     ended.release();
-    if (!ledger_.done(index)) {
-      tuning_.enter(index, ended.cell);
-      ledger_.finish(index, std::move(ended.cell));
-    }
+    finish(index, std::move(ended.cell));
     trials_.erase(index);
   }
 
@@ -182,61 +188,58 @@ private:
     }
   }
 
-  void find_reference(const Indices& first_block) {
-    if (std::ranges::all_of(experiment_.buffers,
-                            [](const Buffer& buffer) { return buffer.scratch || buffer.expected; }))
-      return;
-    if (!experiment_.baselines.empty()) ledger_.report("Computing the reference for " + experiment_.name);
-    if (const std::unique_ptr<Trial> baseline = launch_reference(session_, data_)) {
-      const bool usable = Judge::hold_outputs(*baseline, experiment_);
-      if (usable) judge_.trust_baseline(*baseline);
-      baseline->release();
-      if (usable) return;
-      ledger_.warn(experiment_.name + " is checked by a vote, since its reference '" +
-                   baseline->cell.variant + "' did not run: " + baseline->cell.message);
-    }
-    hold_vote(first_block);
+  /// Agreement within a tolerance depends on which answer comes first, so cells vote in an order that owes
+  /// nothing to the experiment's. The built-in device comes last: it is the measure of error only when no
+  /// other agrees.
+  void order_voters(Indices& indices) const {
+    std::ranges::stable_sort(indices, {}, [&](std::size_t index) {
+      const Cell& cell = ledger_.cell(index);
+      return std::tuple(cell.variant, cell.tuning, cell.compute_units, plainness(cell), cell.flags,
+                        cell.device == "builtin", cell.device);
+    });
   }
 
-  /// Each driver votes once, with the plainest of its cells that runs.
-  void hold_vote(const Indices& first_block) {
-    Indices candidates;
-    std::ranges::copy_if(cells_, std::back_inserter(candidates), [&](std::size_t index) {
+  /// Cells that an earlier run finished vote too. One launch recovers the outputs of all that gave the same
+  /// bytes.
+  void hear_resumed_cells() {
+    Indices resumed;
+    std::ranges::copy_if(cells_, std::back_inserter(resumed), [&](std::size_t index) {
       const Cell& cell = ledger_.cell(index);
-      return !cell.is_baseline() && (!ledger_.done(index) || !cell.samples_ns.empty());
+      return ledger_.done(index) && !cell.samples_ns.empty() && session_.fleet.route(cell.device) != nullptr;
     });
-    std::ranges::stable_sort(candidates, {},
-                             [&](std::size_t index) { return plainness(ledger_.cell(index)); });
-    std::set<std::pair<const Link*, std::uint32_t>> voted;
-    Indices voters;
-    for (const std::size_t index : candidates) {
-      const std::pair driver(route_of(index).link, route_of(index).server);
-      if (voted.contains(driver) || !start(index)) continue;
-      if (!Judge::hold_outputs(trial(index), experiment_)) {
-        end(index);
+    order_voters(resumed);
+    std::map<std::string, std::size_t> launched;
+    for (const std::size_t index : resumed) {
+      const Cell& cell = ledger_.cell(index);
+      std::string bytes = cell.flags;
+      for (const OutputRecord& output : cell.check.outputs) bytes += output.hash;
+      if (const auto same = launched.find(bytes); same != launched.end()) {
+        judge_.hear_as(index, cell, route_of(index), same->second);
         continue;
       }
-      ledger_.show(index, trial(index).cell, verified_fraction);
-      voted.insert(driver);
-      voters.push_back(index);
-    }
-    std::vector<Trial*> trials;
-    for (const std::size_t index : voters) trials.push_back(&trial(index));
-    judge_.count_votes(trials);
-    for (const std::size_t index : voters) {
-      pass_judgement(index);
-      if (!trials_.contains(index) || has(first_block, index)) continue;
-      trial(index).release();
-      if (ledger_.done(index)) trials_.erase(index);
+      ledger_.report("Recovering the outputs of " + label(cell));
+      Trial& again = trial(index);
+      again.launch_only();
+      judge_.hear(index, again);
+      if (again.running() && !cell.check.outputs.empty()) launched[bytes] = index;
+      again.release();
+      trials_.erase(index);
     }
   }
 
-  void pass_judgement(std::size_t index) {
-    Trial& judged = trial(index);
-    judge_.judge(judged);
-    judged.forget_outputs();
-    if (judged.running()) return ledger_.show(index, judged.cell, verified_fraction);
-    end(index);
+  /// Later cells can outvote those that are finished.
+  void pronounce(const std::map<Trial*, std::size_t>& members) {
+    const bool overturned = judge_.recount();
+    for (const auto& [member, index] : members) {
+      if (member->running()) judge_.pronounce(index, member->cell);
+    }
+    for (const std::size_t index : overturned ? cells_ : Indices{}) {
+      if (!ledger_.done(index) || !judge_.has_heard(index) || ledger_.cell(index).samples_ns.empty())
+        continue;
+      Cell cell = ledger_.cell(index);
+      judge_.pronounce(index, cell);
+      finish(index, std::move(cell));
+    }
   }
 
   bool search_is_over(std::size_t index) {
@@ -259,10 +262,7 @@ private:
     const std::string params = to_string(data_.problem());
     const std::string activity = "Measuring " + experiment_.name + (params.empty() ? "" : " " + params);
     ledger_.report(activity);
-    Sampling sampling{options_.budget_seconds.value_or(experiment_.measure.budget_seconds),
-                      experiment_.measure.precision,
-                      {},
-                      {}};
+    Sampling sampling{budget_seconds(), experiment_.measure.precision, {}, {}};
     if (may_drop) sampling.hopeless = [&](Trial& asked) { return tuning_.hopeless(asked, trials); };
     sampling.progress = [&](Trial& shown, double fraction) {
       ledger_.show(members.at(&shown), shown.cell, std::lerp(verified_fraction, 1.0, fraction));
@@ -286,10 +286,10 @@ private:
   void run_block(const Indices& block) {
     std::map<Trial*, std::size_t> members;
     for (const std::size_t index : block) {
-      if (ledger_.done(index)) continue;
-      if (!trials_.contains(index) && !search_is_over(index) && start(index)) pass_judgement(index);
+      if (!search_is_over(index)) start(index);
       if (trials_.contains(index)) members[&trial(index)] = index;
     }
+    pronounce(members);
     ledger_.checkpoint();
     sample(members, true);
     for (const std::size_t index : block) {
@@ -317,6 +317,7 @@ private:
       Trial& again = trial(index);
       ledger_.report("Building the finalist " + label(again.cell));
       again.cell.turns.clear();
+      again.cell.dropped = false;
       again.launch_only();
       members[&again] = index;
     }
@@ -327,11 +328,32 @@ private:
       Cell cell = member->cell;
       cell.build = ledger_.cell(index).build;
       cell.check = ledger_.cell(index).check;
-      ledger_.finish(index, std::move(cell));
+      finish(index, std::move(cell));
     }
     trials_.clear();
     ledger_.checkpoint();
     session_.fleet.reset_servers();
+  }
+
+  void measure_winner_unspecialised() {
+    std::optional<std::pair<double, std::size_t>> best;
+    for (const std::size_t index : cells_) {
+      const Cell& cell = ledger_.cell(index);
+      if (!has_answer(cell) || cell.dropped || cell.samples_ns.empty()) continue;
+      if (const std::pair entry(median(cell.samples_ns), index); !best || entry < *best) best = entry;
+    }
+    if (!best || !ledger_.cell(best->second).build || ledger_.cell(best->second).build->specialised.empty())
+      return;
+    Cell winner = ledger_.cell(best->second);
+    ledger_.report("Measuring " + label(winner) + " without specialising");
+    winner.unspecialised_ns = best->first * gain_from_specialising(session_, route_of(best->second), data_,
+                                                                   winner, budget_seconds());
+    finish(best->second, std::move(winner));
+    session_.fleet.reset_servers();
+  }
+
+  double budget_seconds() const {
+    return options_.budget_seconds.value_or(experiment_.measure.budget_seconds);
   }
 
   const Session& session_;

@@ -74,7 +74,9 @@ Action declare(Options& options) {
   options.flag("--all", arguments->all, "List unchanged and unmatched cells too");
   options.text("-o,--output", arguments->output, "FILE",
                "Also write a report: .html, .pdf, .md, .csv or .json");
-  options.footer("The exit status is 1 when a cell regressed or stopped working.");
+  options.footer(
+      "The exit status is 1 when a cell regressed, stopped working, gave another output or was not "
+      "measured.");
   return [arguments] { return compare(*arguments); };
 }
 

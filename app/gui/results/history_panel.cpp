@@ -58,7 +58,7 @@ public:
     static const QStringList titles = {"Run",       "Edited before it", "Cells",
                                        "Best time", "Against previous", "Against pinned"};
     if (role == Qt::ToolTipRole && section >= gain)
-      return "The geometric mean over the correct cells that both runs have";
+      return "The geometric mean over the cells that work in both runs, if their outputs are the same";
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? titles[section] : QVariant();
   }
 
@@ -71,7 +71,10 @@ public:
     if (index.column() >= gain) {
       const auto pin = std::ranges::find(entries, pinned, &HistoryEntry::file);
       const HistoryEntry* other = index.column() == gain ? previous : pin == entries.end() ? nullptr : &*pin;
-      return gain_data(other && other != &entry ? speed_up(entry, *other) : std::nullopt, role);
+      if (!other || other == &entry) return {};
+      if (output_changed(entry, *other))
+        return role == Qt::ForegroundRole ? QVariant(theme().bad) : "the output changed";
+      return gain_data(speed_up(entry, *other), role);
     }
     if (role == Qt::ForegroundRole)
       return index.column() == cells && entry.failures > 0 ? theme().bad : theme().text;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include "core/analysis/launch_changes.h"
+#include "core/presentation/marks.h"
 #include "core/presentation/wording.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -55,19 +57,30 @@ Conclusions conclude(const Analysis& before, const Analysis& after, const Change
   const auto report = [&](ChangeKind kind, const std::string& what) {
     const auto first = std::ranges::find(changes.changes, kind, &Change::kind);
     if (first == changes.changes.end()) return;
-    const std::string detail =
-        first->time ? fmt::format("from {} to {}", format_time(before.time(*first->old_cell).median),
-                                  format_time(after.time(*first->new_cell).median))
-                    : fmt::format("from {} to {}", to_string(before.cell(*first->old_cell).status),
-                                  to_string(after.cell(*first->new_cell).status));
+    std::string detail;
+    if (first->time) {
+      detail = fmt::format(" went from {} to {}", format_time(before.time(*first->old_cell).median),
+                           format_time(after.time(*first->new_cell).median));
+    } else if (kind != ChangeKind::output_changed) {
+      const Cell& now = after.cell(*first->new_cell);
+      const std::string_view state = now.check.gap == Gap::reference_failed
+                                         ? "a failed reference"
+                                         : correctness(after, *first->new_cell);
+      detail = fmt::format(" went from {} to {}",
+                           first->old_cell ? correctness(before, *first->old_cell) : "absent", state);
+    }
     const std::size_t count = changes.count(kind);
-    out.sentences.push_back(fmt::format("{} of {} cells {}{} {} went {}.", count, pairs, what,
-                                        count == 1    ? ":"
-                                        : first->time ? "; most of all,"
-                                                      : "; for one,",
-                                        change_label(before, after, *first), detail));
+    const char* lead = count == 1 ? ":" : first->time ? "; most of all," : "; for one,";
+    const std::string share =
+        fmt::format("{} of {} cells", count, changes.changes.size() - changes.count(ChangeKind::removed));
+    const std::string summary =
+        kind == ChangeKind::output_changed ? "The output changed in " + share + what : share + " " + what;
+    out.sentences.push_back(
+        fmt::format("{}{} {}{}.", summary, lead, change_label(before, after, *first), detail));
   };
+  report(ChangeKind::output_changed, ", whose times are therefore not compared");
   report(ChangeKind::broken, "stopped working");
+  report(ChangeKind::unmeasured, "were not measured");
   report(ChangeKind::regression, "slowed by more than " + threshold);
   report(ChangeKind::fixed, "started working");
   report(ChangeKind::gain, "gained more than " + threshold);
@@ -82,6 +95,16 @@ Conclusions conclude(const Analysis& before, const Analysis& after, const Change
                                         format_ratio(geometric_mean(ratios)), ratios.size()));
   }
   note_causes(before.results(), after.results(), changes.options, out);
+  std::vector<std::string> differences;
+  for (const LaunchChange& launch : find_launch_changes(before.results(), after.results(), changes))
+    differences.push_back(
+        fmt::format("in {}, {} went from {} to {}", launch.experiment, launch.what, launch.was, launch.now));
+  if (!differences.empty()) out.warnings.push_back("The launches differ: " + listed(differences) + ".");
+  if (std::ranges::any_of(changes.changes,
+                          [](const Change& change) { return change.time && !change.output_changed; })) {
+    out.warnings.emplace_back(
+        "Whether the output changed is unknown, since one run has no record of its outputs; run it again.");
+  }
 
   if (const std::size_t count = changes.count(ChangeKind::inconclusive)) {
     out.warnings.push_back(
@@ -92,7 +115,8 @@ Conclusions conclude(const Analysis& before, const Analysis& after, const Change
   if (pairs < changes.changes.size()) {
     out.warnings.push_back(
         fmt::format("Cells without a match: {} only in the old results, {} only in the new.",
-                    changes.count(ChangeKind::removed), changes.count(ChangeKind::added)));
+                    changes.count(ChangeKind::removed),
+                    changes.changes.size() - pairs - changes.count(ChangeKind::removed)));
   }
   return out;
 }

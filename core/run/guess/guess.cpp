@@ -53,6 +53,11 @@ std::string product(const std::vector<Expression>& factors) {
   return join(texts, " * ");
 }
 
+ElementType element_type(const KernelParameter& parameter) {
+  const bool is_known = builtin_type(parameter.type) || !parameter.structs.empty();
+  return resolve_type(parameter.structs, is_known ? parameter.type : "float");
+}
+
 class Guesser {
 public:
   Guesser(const Experiment& source, const KernelSignature& kernel, const Overrides& overrides)
@@ -106,7 +111,9 @@ private:
       if (value && is_integer(parameter) && fits && names_in(parse_extents(*value)[0]).empty())
         return parse_extents(*value)[0];
       if (!value || parameter.kind != Kind::global || from_buffer || square_) continue;
-      const std::vector<Expression> shape = parse_buffer_override(*value).shape;
+      const BufferOverride change = parse_buffer_override(*value);
+      std::vector<Expression> shape = shape_given(change, element_type(parameter));
+      if (dimensions == 1 && change.shape.empty() && !shape.empty()) shape = {{product(shape)}};
       if (shape.size() == dimensions && names_in(shape[dimension]).empty()) from_buffer = shape[dimension];
     }
     return from_buffer;
@@ -214,7 +221,8 @@ private:
     for (const KernelParameter& parameter : kernel_.parameters) {
       const std::optional<std::string> value = assigned(rest_.args, parameter.name);
       if (!value || (parameter.kind != Kind::global && parameter.kind != Kind::constant)) continue;
-      if (const auto shape = parse_buffer_override(*value).shape; !shape.empty())
+      if (const auto shape = shape_given(parse_buffer_override(*value), element_type(parameter));
+          !shape.empty())
         limit += ", " + product(shape);
     }
     return limit;

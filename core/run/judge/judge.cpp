@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
-#include "core/data/compare.h"
+#include "core/run/launch/setup.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
 
@@ -27,110 +26,11 @@ std::string describe_mismatch(const Difference& difference, const ElementType& t
                      spell(difference.worst_expected, part.scalar));
 }
 
-}  // namespace
-
-bool Judge::hold_outputs(Trial& trial, const Experiment& experiment) {
-  for (std::size_t i = 0; trial.running() && i < experiment.buffers.size(); ++i) {
-    if (trial.outputs()[i].changed && !experiment.buffers[i].scratch) trial.output(i);
-  }
-  return trial.running();
-}
-
-bool Judge::needs_witness(std::size_t buffer) const {
-  const Buffer& declared = data_.experiment().buffers[buffer];
-  return !declared.scratch && !declared.expected;
-}
-
-Judge::Witness Judge::witness(Trial& trial) const {
-  const Cell& cell = trial.cell;
-  Witness made{
-      cell.key(),
-      cell.variant + " on " + cell.device + " with " + (cell.flags.empty() ? "no flags" : cell.flags),
-      cell.device,
-      trial.fast_math(),
-      trial.outputs(),
-      {}};
-  for (std::size_t i = 0; i < made.outputs.size(); ++i) {
-    if (needs_witness(i) && made.outputs[i].changed) made.changed[i] = trial.output(i);
-  }
-  return made;
-}
-
-std::shared_ptr<const BufferData> Judge::contents(const Witness& witness, std::size_t buffer) {
-  const auto found = witness.changed.find(buffer);
-  return found != witness.changed.end() ? found->second
-                                        : std::make_shared<const BufferData>(data_.input(buffer));
-}
-
-std::optional<Difference> Judge::compare(Trial& trial, const Witness* witness, std::size_t buffer) {
-  const protocol::Output& output = trial.outputs()[buffer];
-  const std::string other = witness != nullptr ? witness->outputs[buffer].hash : "expected";
-  const bool fast_math = trial.fast_math() || (witness != nullptr && witness->fast_math);
-  const auto key = std::tuple(buffer, output.hash, other, fast_math);
-  if (const auto found = known_.find(key); found != known_.end()) return found->second;
-  if (witness == nullptr && !expected_[buffer])
-    expected_[buffer] = std::make_shared<const BufferData>(data_.expected(buffer));
-  const std::shared_ptr<const BufferData> wanted =
-      witness != nullptr ? contents(*witness, buffer) : expected_[buffer];
-  const std::shared_ptr<const BufferData> actual =
-      output.hash == other ? wanted
-      : output.changed     ? trial.output(buffer)
-                           : std::make_shared<const BufferData>(data_.input(buffer));
-  if (!actual) return std::nullopt;
-  const Buffer& declared = data_.experiment().buffers[buffer];
-  return known_[key] =
-             compare_buffers(*actual, *wanted, {declared.rtol, declared.atol, declared.any_order, fast_math});
-}
-
-bool Judge::agrees(Trial& trial, const Witness& witness) {
-  for (std::size_t i = 0; i < witness.outputs.size(); ++i) {
-    if (!needs_witness(i) || trial.outputs()[i].hash == witness.outputs[i].hash) continue;
-    const std::optional<Difference> difference = compare(trial, &witness, i);
-    if (!difference || difference->mismatches > 0) return false;
-  }
-  return true;
-}
-
-void Judge::trust_baseline(Trial& baseline) {
-  kind_ = Reference::baseline;
-  sides_ = {witness(baseline)};
-  description_ = "the baseline '" + baseline.cell.variant + "' built by " + baseline.cell.device;
-}
-
-void Judge::count_votes(const std::vector<Trial*>& voters) {
-  struct Side {
-    Witness witness;
-    std::vector<std::string> devices;
-  };
-  std::vector<Side> sides;
-  // Backwards, so that the built-in device's own outputs are the measure of error only when no other agrees.
-  for (Trial* voter : std::views::reverse(voters)) {
-    Side& side = sides.emplace_back(Side{witness(*voter), {}});
-    for (Trial* other : voters) {
-      if (agrees(*other, side.witness)) side.devices.push_back(other->cell.device);
-    }
-  }
-  if (sides.empty()) return;
-  std::ranges::stable_sort(sides, std::greater{}, [](const Side& side) { return side.devices.size(); });
-  kind_ = Reference::vote;
-  supporters_ = sides[0].devices.size();
-  description_ = supporters_ > 1 ? join(sides[0].devices, ", ") : sides[0].witness.label;
-  sides_ = {sides[0].witness};
-  for (const Side& side : sides) {
-    if (side.devices.size() < supporters_ || std::ranges::count(sides[0].devices, side.witness.device) > 0)
-      continue;
-    sides_.push_back(side.witness);
-    description_ = join(sides[0].devices, ", ") + " against " + join(side.devices, ", ");
-    break;
-  }
-}
-
-void Judge::note_instability(Trial& trial) const {
-  const std::vector<Buffer>& buffers = data_.experiment().buffers;
+void note_instability(Trial& trial, const Experiment& experiment) {
   std::vector<std::string>& unstable = trial.cell.check.unstable;
-  for (std::size_t i = 0; i < buffers.size(); ++i) {
-    if (trial.outputs()[i].unstable && !buffers[i].scratch && !buffers[i].any_order)
-      unstable.push_back(buffers[i].name);
+  for (std::size_t i = 0; i < experiment.buffers.size(); ++i) {
+    const Buffer& buffer = experiment.buffers[i];
+    if (trial.outputs()[i].unstable && !buffer.scratch && !buffer.any_order) unstable.push_back(buffer.name);
   }
   if (unstable.empty()) return;
   trial.cell.warnings.push_back("'" + join(unstable, "', '") +
@@ -138,37 +38,158 @@ void Judge::note_instability(Trial& trial) const {
                                 "memory that is out of bounds or uninitialised, with 'kernel-lab check'");
 }
 
-void Judge::judge(Trial& trial) {
-  if (!trial.running()) return;
-  Cell& cell = trial.cell;
-  note_instability(trial);
-  const bool tied = sides_.size() > 1;
-  // In a tie a cell is shown against the side that it is not on. A lone voter has only itself to agree with.
-  const Witness* witness = sides_.empty() ? nullptr : &sides_[tied && agrees(trial, sides_[0]) ? 1 : 0];
-  if (!tied && kind_ == Reference::vote && supporters_ == 1 && witness->key == cell.key()) witness = nullptr;
-  bool by_witness = false;
-  bool by_expected = false;
-  const std::vector<Buffer>& buffers = data_.experiment().buffers;
-  for (std::size_t i = 0; i < buffers.size() && trial.running(); ++i) {
-    const bool witnessed =
-        witness != nullptr && needs_witness(i) && (trial.outputs()[i].changed || witness->outputs[i].changed);
-    if (!witnessed && !buffers[i].expected) continue;
-    const std::optional<Difference> difference = compare(trial, witnessed ? witness : nullptr, i);
-    if (!difference) return;
-    (witnessed ? by_witness : by_expected) = true;
-    cell.check.buffers.push_back(*difference);
-    if (difference->mismatches == 0 || cell.status == Status::wrong) continue;
-    cell.status = witnessed && tied ? Status::disputed : Status::wrong;
-    cell.message = describe_mismatch(*difference, data_.buffers()[i].type,
-                                     !witnessed ? "the expected data"
-                                     : tied     ? witness->device
-                                                : description_);
-    if (cell.status == Status::disputed)
-      cell.message = "the drivers' vote is tied, " + description_ + ": " + cell.message;
+/// Why a comparison that found no mismatch proves nothing, or "".
+std::string find_coarseness(const Answer& answer, const Check& check) {
+  if (!answer.useless_buffer().empty())
+    return fmt::format("no finite number was written to '{}'", answer.useless_buffer());
+  for (const Difference& difference : check.buffers) {
+    if (difference.too_coarse) {
+      return fmt::format(
+          "what the kernel changes in '{}' is no larger than the tolerance, so a wrong answer would pass "
+          "too; "
+          "take a larger step, or set a smaller rtol and atol",
+          difference.buffer);
+    }
+    if (difference.unresolved > 0) {
+      return fmt::format(
+          "{} of {} numbers in '{}' are outside the tolerance, where rounding alone could put them; "
+          "set atol to say how much is acceptable",
+          difference.unresolved, difference.compared, difference.buffer);
+    }
   }
-  cell.check.against = by_expected ? Reference::expected : by_witness ? kind_ : Reference::none;
-  cell.check.reference = std::string(by_expected ? "the expected data" : "") +
-                         (by_expected && by_witness ? ", and " : "") + (by_witness ? description_ : "");
+  return "";
+}
+
+}  // namespace
+
+std::string Judge::find_reference() {
+  const Experiment& experiment = data_.experiment();
+  if (std::ranges::none_of(experiment.buffers, needs_witness)) return "";
+  const std::unique_ptr<Trial> baseline = launch_reference(session_, data_);
+  if (!baseline) return "";
+  if (baseline->running()) reference_ = std::make_unique<Answer>(session_, data_, *baseline);
+  const Cell outcome = baseline->cell;
+  if (baseline->running()) {
+    reference_->part_from_trial();
+  } else {
+    reference_.reset();
+  }
+  baseline->release();
+  if (outcome.status == Status::skipped) {
+    return fmt::format("{} has only a vote for a check, since its reference '{}' cannot run here: {}",
+                       experiment.name, outcome.variant, outcome.message);
+  }
+  if (!reference_)
+    reference_failure_ = fmt::format("'{}' on {} gave {}: {}", outcome.variant, outcome.device,
+                                     to_string(outcome.status), outcome.message);
+  return "";
+}
+
+void Judge::hear(std::size_t index, Trial& trial) {
+  if (!trial.running()) return;
+  note_instability(trial, data_.experiment());
+  const auto [entry, is_new] =
+      answers_.try_emplace(Answer::identity(trial, data_.experiment()), session_, data_, trial);
+  trial.forget_outputs();
+  if (!trial.running()) {
+    answers_.erase(entry);
+    return;
+  }
+  Answer& answer = entry->second;
+  if (is_new && holds_vote()) {
+    vote_.admit(answer);
+  } else if (is_new) {
+    if (reference_) answer.against(*reference_);
+    answer.forget_contents();
+  }
+  answer.part_from_trial();
+  heard_[index] = &answer;
+  if (holds_vote()) vote_.cast(trial.cell, trial.route(), answer);
+}
+
+void Judge::hear_as(std::size_t index, const Cell& cell, const Route& route, std::size_t heard) {
+  vote_.cast(cell, route, *(heard_[index] = heard_.at(heard)));
+}
+
+bool Judge::recount() {
+  const std::vector<Vote::Side> before = std::exchange(sides_, vote_.count());
+  return sides_ != before;
+}
+
+void Judge::report(const Findings& findings, const std::string& reference, Cell& cell) const {
+  for (const auto& [buffer, difference] : findings) {
+    cell.check.buffers.push_back(difference);
+    if (difference.mismatches == 0 || cell.status != Status::ok) continue;
+    cell.status = Status::wrong;
+    cell.message = describe_mismatch(difference, data_.buffers()[buffer].type, reference);
+  }
+  if (!findings.empty()) cell.check.reference += (cell.check.reference.empty() ? "" : ", and ") + reference;
+}
+
+Reference Judge::pronounce_vote(Answer& answer, Cell& cell) const {
+  if (sides_.empty()) return answer.writes_what_needs_witness() ? Reference::none : Reference::expected;
+  // In a tie a cell is shown against a side that it is not on.
+  const auto opposed = std::ranges::find_if(
+      sides_, [&](const Vote::Side& side) { return !vote_.supports(answer, *side.head); });
+  const Vote::Side& side = opposed != sides_.end() ? *opposed : sides_.front();
+  const bool was_right = cell.status == Status::ok;
+  const Findings* findings = vote_.findings(answer, *side.head);
+  if (findings != nullptr) report(*findings, side.description, cell);
+  if (findings != nullptr && findings->empty()) return Reference::expected;
+  if (opposed != sides_.end() && cell.status == Status::ok && answer.emptiness() == Gap::none) {
+    cell.status = Status::wrong;
+    cell.message = "its output differs from that of " + side.description;
+  }
+  if (was_right && cell.status == Status::wrong && sides_.size() > 1) {
+    cell.status = Status::disputed;
+    cell.message = fmt::format("the vote is tied, {} against {}, and only a reference can decide: {}",
+                               sides_[0].description, sides_[1].description, cell.message);
+  }
+  return side.voters > 1 || cell.status != Status::ok ? Reference::vote : Reference::none;
+}
+
+void Judge::find_gap(const Answer& answer, Cell& cell) const {
+  Check& check = cell.check;
+  if (!reference_failure_.empty()) {
+    check.gap = Gap::reference_failed;
+    check.detail = reference_failure_;
+  } else if (answer.emptiness() != Gap::none) {
+    check.gap = answer.emptiness();
+  } else if (check.against == Reference::none || check.buffers.empty()) {
+    check.gap = Gap::alone;
+  } else {
+    check.detail = find_coarseness(answer, check);
+    if (!check.detail.empty()) check.gap = Gap::too_coarse;
+  }
+  if (check.gap == Gap::none) return;
+  check.against = Reference::none;
+  check.reference.clear();
+  check.is_reference = false;
+}
+
+void Judge::pronounce(std::size_t index, Cell& cell) {
+  Answer& answer = *heard_.at(index);
+  cell.status = Status::ok;
+  cell.message.clear();
+  cell.check = {.unstable = std::move(cell.check.unstable), .outputs = answer.records()};
+  report(answer.against_expected(), "the expected data", cell);
+  cell.check.against = Reference::expected;
+  if (reference_) {
+    const Cell& source = reference_->source();
+    const Findings& findings = *answer.against(*reference_);
+    report(findings, fmt::format("the baseline '{}' built by {}", source.variant, source.device), cell);
+    if (!findings.empty() && answer.against_expected().empty()) cell.check.against = Reference::baseline;
+    cell.check.is_reference =
+        !findings.empty() && cell.variant == source.variant && cell.status == Status::ok;
+  } else if (holds_vote() && cell.status == Status::ok) {
+    cell.check.against = pronounce_vote(answer, cell);
+  }
+  if (cell.status == Status::ok) {
+    find_gap(answer, cell);
+  } else if (answer.emptiness() != Gap::none) {
+    cell.message = (answer.emptiness() == Gap::no_output ? "it writes nothing: " : "it writes only NaN: ") +
+                   cell.message;
+  }
 }
 
 }  // namespace kl

@@ -2,57 +2,49 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/run/launch/trial.h"
+#include "core/run/judge/vote.h"
 
 namespace kl {
 
 /// Decides whether the outputs of one problem's cells are right: against expected data where a buffer has it,
-/// else against the reference baseline, else against the drivers' vote.
+/// else against the reference baseline, else by a vote. Cells are known by their index in the results.
 class Judge {
 public:
-  explicit Judge(ProblemData& data) : data_(data) {}
+  Judge(const Session& session, ProblemData& data) : session_(session), data_(data) {}
 
-  /// Keeps a trial's outputs, so that they outlast its launch. False if it faulted meanwhile.
-  static bool hold_outputs(Trial& trial, const Experiment& experiment);
+  /// Runs the reference baseline if some buffer needs it. Returns a warning for the run, or "".
+  std::string find_reference();
+  bool holds_vote() const { return !reference_ && reference_failure_.empty(); }
 
-  /// The trials' outputs are held, and they outlive the judge's use.
-  void trust_baseline(Trial& baseline);
-  void count_votes(const std::vector<Trial*>& voters);
+  /// Takes the outputs of a trial that has just been launched. It may fault meanwhile.
+  void hear(std::size_t index, Trial& trial);
+  /// A cell of an earlier run that gave the same bytes as one that has been heard.
+  void hear_as(std::size_t index, const Cell& cell, const Route& route, std::size_t heard);
+  bool has_heard(std::size_t index) const { return heard_.contains(index); }
 
-  /// Sets the cell's check and, if it is not right, its status and message.
-  void judge(Trial& trial);
+  /// Counts the votes so far. True if the verdicts that were pronounced before may have changed.
+  bool recount();
+  /// Sets a heard cell's check, status and message.
+  void pronounce(std::size_t index, Cell& cell);
 
 private:
-  /// Held outputs that cells are compared with.
-  struct Witness {
-    std::string key;
-    std::string label;
-    std::string device;
-    bool fast_math = false;
-    std::vector<protocol::Output> outputs;
-    std::map<std::size_t, std::shared_ptr<const BufferData>> changed;
-  };
+  void report(const Findings& findings, const std::string& reference, Cell& cell) const;
+  /// Returns what stands behind the buffers that need a witness: `none` for nothing, `expected` if there are
+  /// none.
+  Reference pronounce_vote(Answer& answer, Cell& cell) const;
+  void find_gap(const Answer& answer, Cell& cell) const;
 
-  Witness witness(Trial& trial) const;
-  bool needs_witness(std::size_t buffer) const;
-  std::shared_ptr<const BufferData> contents(const Witness& witness, std::size_t buffer);
-  /// Without a witness, against the expected data. Empty if the trial faults.
-  std::optional<Difference> compare(Trial& trial, const Witness* witness, std::size_t buffer);
-  bool agrees(Trial& trial, const Witness& witness);
-  void note_instability(Trial& trial) const;
-
+  const Session& session_;
   ProblemData& data_;
-  Reference kind_ = Reference::none;
-  std::vector<Witness> sides_;  ///< The reference; after a tie, one from each side.
-  std::string description_;
-  std::size_t supporters_ = 0;
-  std::map<std::size_t, std::shared_ptr<const BufferData>> expected_;
-  /// Most cells give bytes that another gave before, and then nothing needs fetching.
-  std::map<std::tuple<std::size_t, std::string, std::string, bool>, Difference> known_;
+  std::unique_ptr<Answer> reference_;
+  std::string reference_failure_;
+  std::map<std::string, Answer> answers_;  ///< By identity.
+  std::map<std::size_t, Answer*> heard_;
+  Vote vote_;
+  std::vector<Vote::Side> sides_;
 };
 
 }  // namespace kl

@@ -2,16 +2,15 @@
 
 #include <array>
 #include <cmath>
-#include <cstring>
 
-#include "core/data/npy.h"
+#include "core/data/data_file.h"
 #include "core/data/pattern.h"
 #include "core/experiment/expression.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
 #include "core/support/files.h"
+#include "core/support/limits.h"
 #include "core/support/text.h"
-#include "core/support/units.h"
 
 namespace kl {
 namespace {
@@ -57,46 +56,16 @@ std::string from_expression(const Expression& expression, const BufferSpec& spec
   return bytes;
 }
 
-std::string from_array(const BufferData& array, const BufferSpec& spec, const Fill& fill) {
-  const auto fail = [&](const std::string& why) {
-    throw Error(fill.location, "buffers." + spec.name, fill.file + " " + why);
-  };
-  const std::vector<Component>& parts = spec.type.components;
-  const std::uint64_t needed = spec.bytes / spec.type.size * parts.size();
-  if (array.count() != needed)
-    fail("holds " + std::to_string(array.count()) + " numbers, but the buffer has " + std::to_string(needed));
-  const Scalar from = array.type.components[0].scalar;
-  if (spec.type == array.type) return array.bytes;
-  std::string bytes(spec.bytes, '\0');
-  for (std::uint64_t i = 0; i < needed; ++i) {
-    const Component& part = parts[i % parts.size()];
-    char* const target = &bytes[i / parts.size() * spec.type.size + part.offset];
-    if (part.scalar == from) {
-      std::memcpy(target, &array.bytes[i * array.type.size], array.type.size);
-      continue;
-    }
-    const double value = array.value(i, 0);
-    store_scalar(part.scalar, value, target);
-    if (!is_float(part.scalar) && load_scalar(part.scalar, target) != value) {
-      fail("holds " + format_exact(value) + ", which does not fit the type " +
-           std::string(to_string(part.scalar)));
-    }
-  }
-  return bytes;
-}
-
 std::string from_file(const Experiment& experiment, const Fill& fill, const BufferSpec& spec) {
   const auto embedded = experiment.data.find(fill.file);
-  // A .npy file may hold doubles for a buffer of bytes, and a header.
-  const std::uint64_t largest = 8 * spec.bytes + largest_embedded_bytes;
-  std::string bytes =
-      embedded != experiment.data.end() ? embedded->second : read_file(data_path(experiment, fill), largest);
-  if (lower_case(fill.file).ends_with(".npy"))
-    return from_array(parse_npy(bytes, data_path(experiment, fill).string()), spec, fill);
-  if (bytes.size() == spec.bytes) return bytes;
+  BufferData data = parse_data_file(embedded != experiment.data.end()
+                                        ? embedded->second
+                                        : read_file(data_path(experiment, fill), limits::data_bytes),
+                                    data_path(experiment, fill).string(), spec.type, spec.bytes);
+  if (data.bytes.size() == spec.bytes) return std::move(data.bytes);
   throw Error(fill.location, "buffers." + spec.name,
-              fill.file + " has " + std::to_string(bytes.size()) + " bytes, but the buffer has " +
-                  std::to_string(spec.bytes));
+              fill.file + " holds " + std::to_string(data.count()) + " elements of " + spec.type.name +
+                  ", but the buffer has " + std::to_string(spec.bytes / spec.type.size));
 }
 
 void embed(Experiment& experiment, const Fill& fill) {

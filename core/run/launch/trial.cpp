@@ -8,6 +8,7 @@
 #include "core/plan/job.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
+#include "core/run/launch/clock.h"
 #include "core/stats/estimate.h"
 #include "core/support/names.h"
 #include "core/support/stopwatch.h"
@@ -36,22 +37,6 @@ protocol::BuildRequest build_request(const Experiment& experiment, const Baselin
 
 bool is_unresolved(const KernelParameter& parameter) {
   return parameter.name.empty() || (parameter.kind == KernelParameter::Kind::value && parameter.size == 0);
-}
-
-/// Why the driver's event times cannot be the kernel's, or "".
-std::string doubt_clock(const std::vector<double>& kernel_ns, const std::vector<double>& wall_ns,
-                        std::uint64_t launches) {
-  const double kernel = median(kernel_ns);
-  const double wall = median(wall_ns);
-  // The least gap, because a busy machine can delay any one wait but not all of them.
-  double gap = wall;
-  for (std::size_t i = 0; i < kernel_ns.size(); ++i) gap = std::min(gap, wall_ns[i] - kernel_ns[i]);
-  const bool too_long = kernel > 1.1 * wall + 20e3;
-  const bool too_short = kernel <= 0 || (kernel_ns.size() >= 3 && gap > 5e6 * static_cast<double>(launches) &&
-                                         kernel < wall / 10);
-  if (!too_long && !too_short && std::ranges::min(kernel_ns) >= 0) return "";
-  return "the driver's profiling events say " + format_time(kernel) + " where the host's clock says " +
-         format_time(wall) + ", so the samples are by the host's clock";
 }
 
 }  // namespace
@@ -217,7 +202,8 @@ void Trial::start() {
     cell.upload = warm.upload;
     cell.download = warm.download;
     cell.wall_ns = warm.wall_ns;
-    cell.samples_ns = {warm.kernel_ns > 0 && warm.kernel_ns <= warm.wall_ns ? warm.kernel_ns : warm.wall_ns};
+    cell.samples_ns = {doubt_clock({warm.kernel_ns}, {warm.wall_ns}, cell.launches).empty() ? warm.kernel_ns
+                                                                                            : warm.wall_ns};
     record_code();
     cell.status = Status::ok;
     running_ = true;
@@ -248,6 +234,19 @@ void Trial::revive() {
   worker_.warm();
 }
 
+std::vector<BufferData> Trial::probe(std::uint64_t seed, std::uint64_t steps,
+                                     const std::vector<std::size_t>& buffers) {
+  std::vector<BufferData> outputs;
+  try {
+    revive();
+    worker_.probe(seed, steps);
+    for (const std::size_t buffer : buffers) outputs.push_back(worker_.fetch(buffer));
+  } catch (const protocol::Failed&) {
+    outputs.clear();
+  }
+  return outputs;
+}
+
 void Trial::take_turn(double seconds) {
   attempt([&] {
     revive();
@@ -257,12 +256,13 @@ void Trial::take_turn(double seconds) {
                                                       .discard_first = cell.wall_ns < longest_discarded_ns});
     sampled_seconds_ += watch.seconds();
     if (cell.turns.empty() || samples.recompiled) {
-      cell.samples_ns.clear();
       cell.turns.clear();
+      kernel_ns_.clear();
       wall_ns_.clear();
     }
-    cell.samples_ns.insert(cell.samples_ns.end(), samples.kernel_ns.begin(), samples.kernel_ns.end());
+    kernel_ns_.insert(kernel_ns_.end(), samples.kernel_ns.begin(), samples.kernel_ns.end());
     wall_ns_.insert(wall_ns_.end(), samples.wall_ns.begin(), samples.wall_ns.end());
+    cell.samples_ns = doubt_clock(kernel_ns_, wall_ns_, cell.launches).empty() ? kernel_ns_ : wall_ns_;
     cell.turns.push_back(static_cast<int>(samples.kernel_ns.size()));
     if (samples.recompiled) record_code();
   });
@@ -290,10 +290,8 @@ void Trial::release() {
 void Trial::settle() {
   if (!running_ || wall_ns_.empty()) return;
   cell.wall_ns = median(wall_ns_);
-  if (std::string doubt = doubt_clock(cell.samples_ns, wall_ns_, cell.launches); !doubt.empty()) {
+  if (std::string doubt = doubt_clock(kernel_ns_, wall_ns_, cell.launches); !doubt.empty())
     cell.warnings.push_back(std::move(doubt));
-    cell.samples_ns = wall_ns_;
-  }
 }
 
 }  // namespace kl

@@ -36,6 +36,10 @@ public:
   /// Fetches on the first call, which must come before its worker launches anything else. Null after a fault.
   std::shared_ptr<const BufferData> output(std::size_t buffer);
   void forget_outputs() { fetched_.clear(); }
+  /// Launches it on nudged inputs, and returns those `buffers`. The inputs are not the user's, so a fault is
+  /// not the cell's: nothing is returned then.
+  std::vector<BufferData> probe(std::uint64_t seed, std::uint64_t steps,
+                                const std::vector<std::size_t>& buffers);
 
   /// Adds one turn's samples. The first replaces the provisional sample.
   void take_turn(double seconds);
@@ -68,6 +72,7 @@ private:
   std::vector<KernelSignature> resolved_;  ///< The built-in driver's, where the device's own say too little.
   std::vector<protocol::Output> outputs_;
   std::map<std::size_t, std::shared_ptr<const BufferData>> fetched_;
+  std::vector<double> kernel_ns_;
   std::vector<double> wall_ns_;
   double sampled_seconds_ = 0;
 };

@@ -55,6 +55,8 @@ protocol::BuildReply WorkerCell::build(protocol::BuildRequest request) {
   request.device = route_.index;
   request.salt = content_hash(request.salt + request.source +
                               (session_.cold ? std::to_string(std::random_device()()) : ""));
+  if (std::exchange(route_.link->server(route_.server).cold, session_.cold) != session_.cold)
+    call(Kind::cold, protocol::encode(protocol::Number{session_.cold}));
   auto reply = ask<protocol::BuildReply>(Kind::build, request);
   generation_ = route_.link->server(route_.server).generation;
   return reply;
@@ -82,6 +84,10 @@ protocol::WarmReply WorkerCell::warm() {
   auto reply = ask<protocol::WarmReply>(Kind::warm, number_);
   if (reply.outputs.size() != job_.buffers.size()) garbled("it described the wrong buffers");
   return reply;
+}
+
+void WorkerCell::probe(std::uint64_t seed, std::uint64_t steps) {
+  call(Kind::probe, protocol::encode(protocol::ProbeRequest{number_.value, seed, steps}));
 }
 
 BufferData WorkerCell::fetch(std::size_t buffer) {

@@ -1,6 +1,7 @@
 #include "core/run/search/tuning.h"
 
 #include <algorithm>
+#include "core/model/doubts.h"
 
 namespace kl {
 namespace {
@@ -16,13 +17,32 @@ std::string contest_of(const Cell& cell) {
          std::to_string(cell.compute_units.value_or(0));
 }
 
+/// The medians and indices of the entries that have a result, fastest first.
+std::vector<std::pair<double, std::size_t>> by_time(const std::map<std::size_t, Estimate>& entries) {
+  std::vector<std::pair<double, std::size_t>> ranked;
+  for (const auto& [index, time] : entries) {
+    if (time.median > 0) ranked.emplace_back(time.median, index);
+  }
+  std::ranges::sort(ranked);
+  return ranked;
+}
+
 }  // namespace
 
 void Tuning::enter(std::size_t index, const Cell& cell) {
   Contest& contest = contests_[contest_of(cell)];
-  const Estimate time = contest.entries[index] = cell.status == Status::ok ? estimate(cell) : Estimate{};
-  if (time.high > 0 && (contest.best_high == 0 || time.high < contest.best_high))
-    contest.best_high = time.high;
+  const Estimate time = has_answer(cell) ? estimate(cell) : Estimate{};
+  const bool replaces = std::exchange(contest.entries[index], time).high > 0;
+  contest.dropped.erase(index);
+  if (cell.dropped) contest.dropped.insert(index);
+  const auto consider = [&](const Estimate& entry) {
+    if (entry.high > 0 && (contest.best_high == 0 || entry.high < contest.best_high))
+      contest.best_high = entry.high;
+  };
+  consider(time);
+  if (!replaces || time.high > 0) return;
+  contest.best_high = 0;
+  for (const auto& [other, entry] : contest.entries) consider(entry);
 }
 
 bool Tuning::has_result(const Cell& cell) const {
@@ -37,7 +57,7 @@ bool Tuning::hopeless(const Trial& trial, const std::vector<Trial*>& trials) con
   const double bar = std::ranges::min(trial.cell.samples_ns) / hopeless_ratio;
   return (contest.best_high > 0 && contest.best_high < bar) ||
          std::ranges::any_of(trials, [&](const Trial* rival) {
-           return rival->route().link == trial.route().link && rival->cell.status == Status::ok &&
+           return rival->route().link == trial.route().link && has_answer(rival->cell) &&
                   contest_of(rival->cell) == name && std::ranges::min(rival->cell.samples_ns) < bar;
          });
 }
@@ -45,17 +65,26 @@ bool Tuning::hopeless(const Trial& trial, const std::vector<Trial*>& trials) con
 std::vector<std::size_t> Tuning::finalists(bool measured_apart) const {
   std::vector<std::size_t> chosen;
   for (const auto& [name, contest] : contests_) {
-    std::vector<std::pair<double, std::size_t>> ranked;
-    for (const auto& [index, time] : contest.entries) {
-      if (time.median > 0) ranked.emplace_back(time.median, index);
-    }
+    const auto ranked = by_time(contest.entries);
     if (ranked.size() < (measured_apart ? 2 : smallest_search)) continue;
-    std::ranges::sort(ranked);
     if (ranked[1].first > finalist_ratio * ranked[0].first) continue;
     for (std::size_t i = 0;
          i < std::min(ranked.size(), most_finalists) && ranked[i].first <= finalist_ratio * ranked[0].first;
          ++i) {
       chosen.push_back(ranked[i].second);
+    }
+  }
+  return chosen;
+}
+
+std::vector<std::size_t> Tuning::dropped_too_soon() const {
+  std::vector<std::size_t> chosen;
+  for (const auto& [name, contest] : contests_) {
+    const auto ranked = by_time(contest.entries);
+    if (ranked.empty() || !contest.dropped.contains(ranked[0].second)) continue;
+    for (std::size_t i = 0; i < std::min(ranked.size(), most_finalists); ++i) {
+      chosen.push_back(ranked[i].second);
+      if (!contest.dropped.contains(ranked[i].second)) break;
     }
   }
   return chosen;

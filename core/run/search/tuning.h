@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "core/run/launch/trial.h"
 #include "core/stats/estimate.h"
 
@@ -21,10 +22,14 @@ public:
   /// The few best of each contest that has no clear winner. Small contests are settled already, unless their
   /// cells were `measured_apart`.
   std::vector<std::size_t> finalists(bool measured_apart) const;
+  /// Dropped cells that seem faster than every fully sampled rival, as when the rival proves wrong or lucky.
+  /// Each comes with the best of those rivals.
+  std::vector<std::size_t> dropped_too_soon() const;
 
 private:
   struct Contest {
     std::map<std::size_t, Estimate> entries;  ///< All zero without a sound result.
+    std::set<std::size_t> dropped;
     double best_high = 0;
   };
   std::map<std::string, Contest> contests_;

@@ -80,6 +80,9 @@ private:
       }
       case Kind::presence:
         return number(presence_.set(protocol::decode<protocol::Number>(request.text).value != 0));
+      case Kind::cold:
+        children_.at(request.server).set_cold(protocol::decode<protocol::Number>(request.text).value != 0);
+        return {};
       case Kind::stop_server:
         children_.at(request.server).stop();
         return {};

@@ -66,7 +66,15 @@ void Child::start() {
   const Descriptor err = chatter_.open();
   options_.descriptors = {
       {0, nothing.get()}, {1, out.get()}, {2, err.get()}, {server_channel, channel.theirs.get()}};
-  process_.emplace(options_);
+  ProcessOptions options = options_;
+  if (cold_) {
+    // Mesa and AMD key their caches on code that no option of a cold build changes.
+    options.environment["MESA_SHADER_CACHE_DISABLE"] = "true";
+    options.environment["AMD_COMGR_CACHE"] = "0";
+    options.environment["CUDA_CACHE_DISABLE"] = "1";
+    options.environment["NEO_CACHE_PERSISTENT"] = "0";
+  }
+  process_.emplace(options);
   channel_ = std::move(channel.ours);
   reader_ = {};
 }
@@ -137,6 +145,10 @@ Frame Child::abandon(Status status, const std::string& why) {
 void Child::stop() {
   process_.reset();
   channel_.close();
+}
+
+void Child::set_cold(bool cold) {
+  if (std::exchange(cold_, cold) != cold) stop();
 }
 
 std::string Child::subject() const {

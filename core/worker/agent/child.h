@@ -26,6 +26,8 @@ public:
   /// Ends the process and answers the request in flight.
   protocol::Frame abandon(Status status, const std::string& why);
   void stop();
+  /// Switches the drivers' disk caches off or on again, which takes a new process.
+  void set_cold(bool cold);
 
 private:
   /// stdout or stderr.
@@ -43,6 +45,7 @@ private:
 
   ProcessOptions options_;
   bool is_native_;
+  bool cold_ = false;
   std::optional<Process> process_;
   std::string start_error_;
   Descriptor channel_;

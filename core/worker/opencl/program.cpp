@@ -1,13 +1,10 @@
 #include "core/worker/opencl/program.h"
 
-#include <fcntl.h>
-
 #include "core/formats/build_log.h"
-#include "core/support/descriptor.h"
-#include "core/support/paths.h"
 #include "core/support/stopwatch.h"
 #include "core/support/text.h"
 #include "core/worker/backend/listings.h"
+#include "core/worker/opencl/disk_cache.h"
 #include "core/worker/opencl/errors.h"
 #include "core/worker/opencl/explain.h"
 #include "core/worker/opencl/launcher.h"
@@ -18,21 +15,6 @@ namespace {
 
 bool is_pocl(const Target& target) {
   return target.description.platform == "Portable Computing Language";
-}
-bool is_nvidia(const Target& target) {
-  return target.description.platform == "NVIDIA CUDA";
-}
-
-/// PoCL and NVIDIA cache builds on disk without saying when they use one. Since the salt makes the lab's
-/// builds its own, one is cached just when the lab has made it before.
-bool note_build(const Target& target, const std::string& options) {
-  std::error_code error;
-  std::filesystem::create_directories(cache_folder() / "builds", error);
-  const auto mark = cache_folder() / "builds" /
-                    content_hash(target.description.name + target.description.driver_version + options);
-  const bool seen = std::filesystem::exists(mark, error);
-  const Descriptor created(::open(mark.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-  return seen;
 }
 
 /// PoCL's headers rename whatever shares a built-in function's name: "step" becomes "_cl_step".
@@ -78,7 +60,7 @@ KernelParameter read_parameter(const Target& target, const cl::Kernel& kernel, c
 class OpenClProgram : public Program {
 public:
   OpenClProgram(const Target& target, const protocol::BuildRequest& request)
-      : target_(target), file_(request.file) {
+      : target_(target), cache_(target.description), file_(request.file) {
     enter_stage("build");
     const std::string options =
         "-cl-kernel-arg-info -DKL_BUILD=0x" + request.salt + target.options + " " + request.options;
@@ -97,8 +79,8 @@ public:
       return;
     }
     identity_ = target.domain + options;
-    if (target.explains()) build.cached = explained_as_cached(program_, target.device);
-    if (is_pocl(target) || is_nvidia(target)) build.cached = note_build(target, options);
+    build.cached =
+        target.explains() ? explained_as_cached(program_, target.device) : cache_.served_the_build();
     read_kernels();
     if (!target.explains() && !is_pocl(target)) read_binary();
   }
@@ -176,6 +158,7 @@ private:
       const std::string kernel = std::filesystem::path(path).stem().string();
       if (before.contains(path) || !used_.contains(kernel)) continue;
       fresh.insert(path);
+      if (!cache_.was_there_before(path)) reply_.build.cached = false;
       kernels.insert(kernel);
     }
     // Some of the code would give a hash that calls different code identical.
@@ -224,6 +207,7 @@ private:
   }
 
   const Target& target_;
+  DiskCacheWatch cache_;
   std::string file_;
   std::string identity_;
   cl::Program program_;

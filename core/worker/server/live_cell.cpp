@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/data/noise.h"
 #include "core/data/pattern.h"
 #include "core/protocol/frame.h"
 #include "core/support/stopwatch.h"
@@ -152,6 +153,20 @@ protocol::WarmReply LiveCell::warm(Inputs& inputs) {
 
 void LiveCell::require_warm() const {
   if (!launcher_) throw protocol::Failed({.message = "the worker has not launched this cell"});
+}
+
+void LiveCell::probe(const protocol::ProbeRequest& request) {
+  require_warm();
+  shared_->dirty.assign(inputs_.size(), true);
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    enter_stage("upload");
+    std::string nudged = *inputs_[i];
+    nudge(job_.buffers[i].type, nudged, request.seed * inputs_.size() + i, request.steps);
+    shared_->storage->write(i, 0, nudged);
+  }
+  enter_stage("launch");
+  launcher_->launch();
+  launcher_->rest();
 }
 
 std::string LiveCell::get(std::size_t name, std::uint64_t offset) {

@@ -72,6 +72,11 @@ Frame Server::answer(const Frame& request) {
       return reply(cell(number()).verify());
     case Kind::warm:
       return reply(cell(number()).warm(inputs_));
+    case Kind::probe: {
+      const auto probe = decode<protocol::ProbeRequest>(request.text);
+      cell(probe.cell).probe(probe);
+      return {};
+    }
     case Kind::get: {
       const auto get = decode<protocol::GetRequest>(request.text);
       return {.payload = cell(get.cell).get(get.buffer, get.offset)};

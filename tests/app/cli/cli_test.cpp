@@ -87,7 +87,8 @@ TEST_F(CommandLine, EverySpellingOfFlagsWorksAndTheResultsFollowTheContract) {
   EXPECT_EQ(cell["params"].dump(), "{\"n\":64}");
   EXPECT_EQ(cell["device"], "builtin");
   EXPECT_EQ(cell["status"], "ok");
-  EXPECT_EQ(cell["check"]["against"], "vote");
+  EXPECT_EQ(cell["check"]["against"], "none");
+  EXPECT_EQ(cell["check"]["gap"], "alone");
   EXPECT_GT(cell["samples_ns"][0], 0);
   EXPECT_EQ(lab({"run", "e.toml", "--budget", "0"}), 0) << err();
 }

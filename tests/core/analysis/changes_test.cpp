@@ -47,6 +47,22 @@ TEST(Changes, SortEveryKindWithTheWorstFirst) {
               Contains(HasSubstr("from pocl 1 to pocl 2")));
 }
 
+TEST(Changes, WhatWasNotMeasuredOrFailsUnderANewNameIsAlarming) {
+  MadeUp before;
+  before.add("pocl", 100);
+  before.add("builtin", 100);
+  const auto alarming = [&](Status first, Status second, const std::string& variant = "plain") {
+    MadeUp after;
+    after.add("pocl", 100, {.variant = variant}).status = first;
+    after.add("builtin", 100, {.variant = variant}).status = second;
+    return changes_between(before, after).alarming();
+  };
+  EXPECT_FALSE(alarming(Status::ok, Status::skipped));
+  EXPECT_TRUE(alarming(Status::skipped, Status::skipped));
+  EXPECT_TRUE(alarming(Status::ok, Status::cancelled));
+  EXPECT_TRUE(alarming(Status::build_failed, Status::build_failed, "renamed"));
+}
+
 TEST(Changes, ManyNoisyCellsRarelyRaiseAFalseAlarm) {
   int alarms = 0;
   for (unsigned seed = 0; seed < 40; ++seed) {

@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include <random>
 #include "core/data/compare.h"
+#include "core/data/digest.h"
 #include "core/data/npy.h"
 #include "core/data/pattern.h"
 #include "core/experiment/types.h"
@@ -24,9 +26,9 @@ std::uint64_t mismatches(const std::vector<double>& actual, const std::vector<do
 }
 
 TEST(Compare, FloatsHaveAToleranceThatScalesWithTheData) {
-  EXPECT_EQ(mismatches({1.0001, 0.00005, 1}, {1, 0, 1}), 0U);
+  EXPECT_EQ(mismatches({1.00009, 0.00005, 1}, {1, 0, 1}), 0U);
   EXPECT_EQ(mismatches({1.001}, {1}), 1U);
-  EXPECT_EQ(mismatches({1.001}, {1}, {.fast_math = true}), 0U);
+  EXPECT_EQ(mismatches({1.001}, {1}, {.relaxed = true}), 0U);
   EXPECT_EQ(mismatches({2e-12, 1e-12}, {1e-12, 1e-12}), 1U);
   EXPECT_EQ(mismatches({1.00001}, {1}, {.relative = 0}), 1U);
   EXPECT_EQ(mismatches({1.4}, {1}, {.absolute = 0.5}), 0U);
@@ -44,6 +46,53 @@ TEST(Compare, IntegersMatchExactlyBeyondWhatADoubleHolds) {
   odd.bytes[0] = 1;
   EXPECT_EQ(compare_buffers(odd, numbers("ulong", {0x1p60}), {1, 10}).max_absolute, 1);
   EXPECT_EQ(compare_buffers(numbers("char", {-128}), numbers("char", {127}), {}).max_absolute, 255);
+}
+
+TEST(Compare, IntegersTakeTheToleranceThatTheyAreGiven) {
+  const BufferData expected = numbers("uchar", {10, 200});
+  EXPECT_EQ(compare_buffers(numbers("uchar", {11, 198}), expected, {}).mismatches, 2U);
+  EXPECT_EQ(compare_buffers(numbers("uchar", {11, 198}), expected, {.absolute = 1}).mismatches, 1U);
+  EXPECT_EQ(compare_buffers(numbers("uchar", {10, 198}), expected, {.relative = 0.01}).mismatches, 0U);
+}
+
+/// A wave, and the same with an absolute error of up to `error`.
+std::pair<std::vector<double>, std::vector<double>> noisy_wave(unsigned seed, double error) {
+  std::mt19937 random(seed);
+  std::uniform_real_distribution<double> draw(-1, 1);
+  std::vector<double> exact;
+  std::vector<double> noisy;
+  for (int i = 0; i < 20000; ++i)
+    noisy.push_back(exact.emplace_back(std::sin(4 * draw(random))) + error * draw(random));
+  return {exact, noisy};
+}
+
+TEST(Compare, AnAbsoluteErrorThatAllNumbersShareIsRounding) {
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    auto [exact, noisy] = noisy_wave(seed, 1e-6);
+    EXPECT_EQ(mismatches(noisy, exact), 0U) << seed;
+    noisy[5] += 1e-3;
+    EXPECT_EQ(mismatches(noisy, exact), 1U) << seed;
+  }
+}
+
+TEST(Digests, TellRoundingFromAnotherAnswer) {
+  const auto record = [](const std::vector<double>& values) {
+    const BufferData data = numbers("float", values);
+    const BufferData zeros = numbers("float", std::vector<double>(values.size()));
+    return std::vector<OutputRecord>{{"b", content_hash(data.bytes),
+                                      std::make_shared<const Digest>(make_digest(data, zeros, {}, nullptr))}};
+  };
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    auto [exact, noisy] = noisy_wave(seed, 1e-6);
+    EXPECT_EQ(same_answer(record(exact), record(noisy)), true) << seed;
+    noisy[1234] += 0.05;
+    EXPECT_EQ(same_answer(record(exact), record(noisy)), false) << seed;
+    noisy = exact;
+    std::ranges::reverse(noisy.begin(), noisy.begin() + 10);
+    EXPECT_EQ(same_answer(record(exact), record(noisy)), false) << seed;
+  }
+  EXPECT_EQ(same_answer(record({1, NAN}), record({1, 0})), false);
+  EXPECT_EQ(same_answer({}, record({1})), std::nullopt);
 }
 
 TEST(Compare, FindsTheWorstElementAndCountsUlps) {

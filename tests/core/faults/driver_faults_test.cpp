@@ -14,7 +14,7 @@ protected:
   Results run_with(const std::vector<DriverSetting>& drivers, double timeout = 200,
                    std::vector<std::string> devices = {}) {
     return run(
-        experiment(twice_source, twice_buffers + variant("twice") + variant("twice", "name = \"again\"")),
+        experiment(twice_source, twice_buffers + variant("twice") + variant("twice", "name = \"twin\"")),
         {.drivers = drivers, .timeout_seconds = timeout}, std::move(devices));
   }
   bool struck() const { return std::filesystem::exists(path("bad.struck")); }
@@ -50,7 +50,7 @@ TEST_F(DriverFaults, ACrashOrAnErrorAtEachStageCostsOneCell) {
       EXPECT_EQ(cell.stage, site.stage);
       EXPECT_THAT(cell.message, HasSubstr(kind == "crash" ? "SIGSEGV" : "CL_OUT_OF_HOST_MEMORY"));
       EXPECT_EQ(cell.cl_error, kind == "crash" ? "" : "CL_OUT_OF_HOST_MEMORY");
-      EXPECT_THAT(cell_of(results, "again", "bad"), HasStatus(Status::ok));
+      EXPECT_THAT(cell_of(results, "twin", "bad"), HasStatus(Status::ok));
     }
   }
   EXPECT_TRUE(no_process_is_left());
@@ -76,7 +76,7 @@ TEST_F(DriverFaults, RubbishOnTheOutputsIsHarmlessAndBounded) {
 TEST_F(DriverFaults, RubbishInTheChannelEndsTheWorker) {
   const Results results = run_with({faulty("bad", "clBuildProgram garble 1")});
   EXPECT_THAT(cell_of(results, "twice", "bad"), HasStatus(Status::crashed));
-  EXPECT_THAT(cell_of(results, "again", "bad"), HasStatus(Status::ok));
+  EXPECT_THAT(cell_of(results, "twin", "bad"), HasStatus(Status::ok));
 }
 
 TEST_F(DriverFaults, ALyingClockIsReplacedByTheHosts) {
@@ -109,8 +109,9 @@ TEST_F(DriverFaults, TwoDriversOutvoteOne) {
       run_with({faulty("bad", "clEnqueueReadBuffer miscompute 1"), faulty("good", "none")});
   for (const Cell& cell : results.cells)
     EXPECT_THAT(cell, HasStatus(cell.device == "bad" ? Status::wrong : Status::ok));
-  EXPECT_THAT(cell_of(results, "twice", "bad").message,
-              HasSubstr("1 of 256 numbers in 'y' differ from builtin, good; the worst is y[0]"));
+  EXPECT_THAT(
+      cell_of(results, "twice", "bad").message,
+      HasSubstr("1 of 256 numbers in 'y' differ from 'twice', 'twin' on builtin, good; the worst is y[0]"));
 }
 
 /// KL_FAULT_RUNS=1000 makes this the long suite.

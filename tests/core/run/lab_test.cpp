@@ -67,7 +67,7 @@ TEST_F(Running, BrokenKernelsCostOnlyTheirOwnCells) {
               ElementsAre(HasStatus(Status::ok), HasStatus(Status::crashed), HasStatus(Status::build_failed),
                           HasStatus(Status::wrong), HasStatus(Status::wrong), HasStatus(Status::wrong),
                           HasStatus(Status::wrong), HasStatus(Status::launch_failed), HasStatus(Status::ok)));
-  EXPECT_EQ(cell_of(results, "twice").check.against, Reference::none);
+  EXPECT_EQ(cell_of(results, "twice").check.against, Reference::vote);
   EXPECT_EQ(cell_of(results, "last").check.against, Reference::vote);
   EXPECT_THAT(cell_of(results, "past").message, HasSubstr("past the end of 'y', at indices 256 to 257"));
   EXPECT_THAT(cell_of(results, "before").message, HasSubstr("before the start of 'x', at index -1"));

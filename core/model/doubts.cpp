@@ -1,4 +1,4 @@
-#include "core/analysis/doubts.h"
+#include "core/model/doubts.h"
 
 #include <map>
 #include <string>
@@ -10,7 +10,10 @@ namespace {
 bool shows_memory_fault(const Cell& cell) {
   if (!cell.check.stray_writes.empty()) return true;
   if (cell.stage == "start" || cell.stage == "build" || cell.stage == "allocate") return false;
-  return cell.status == Status::crashed;
+  // GPUs report a stray access as a failed launch.
+  return cell.status == Status::crashed ||
+         (cell.status == Status::launch_failed && cell.cl_error == "CL_OUT_OF_RESOURCES") ||
+         (cell.status == Status::launch_failed && cell.cl_error == "CL_INVALID_COMMAND_QUEUE");
 }
 
 std::string kernel_of(const Cell& cell) {
@@ -22,6 +25,12 @@ std::string launch_of(const Cell& cell) {
 }
 
 }  // namespace
+
+bool has_answer(const Cell& cell) {
+  const Gap gap = cell.check.gap;
+  return cell.status == Status::ok && gap != Gap::no_output && gap != Gap::only_nan &&
+         gap != Gap::reference_failed;
+}
 
 std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cells) {
   std::map<std::string, std::size_t> faults;

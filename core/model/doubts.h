@@ -8,6 +8,9 @@
 
 namespace kl {
 
+/// Whether the cell is `ok`, wrote real numbers, and has lost no reference: only then does its time count.
+bool has_answer(const Cell& cell);
+
 /// For each cell, the cell whose memory fault casts doubt on it. A stray access may go unnoticed on one
 /// device and crash on the next, so a fault reaches every unchecked cell of its variant. Drivers that agree
 /// may all have made the same stray access, so it also reaches agreeing cells that have its parameters.

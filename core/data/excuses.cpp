@@ -1,0 +1,117 @@
+#include "core/data/excuses.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace kl {
+namespace {
+
+/// A race looks like noise too, so a kernel whose bits vary gets only a few times its tolerance.
+constexpr double widest_unstable_noise = 10;
+/// How far an error may exceed the largest of its kind that passes.
+constexpr double evidence_margin = 4;
+
+struct Case {
+  const std::vector<std::uint64_t>& suspects;
+  const std::function<Number(std::uint64_t)>& number;
+  const Tolerance& tolerance;
+  const Allowance& allowance;
+  const Evidence& evidence;
+  /// The absolute tolerance that goes with an experiment's own `rtol`: no excuse reaches further.
+  double furthest;
+  std::vector<Ruling> rulings = std::vector(suspects.size(), Ruling::wrong);
+  std::vector<bool> responds = std::vector(suspects.size(), false);
+
+  /// Visits the suspects that are still open and that an excuse could reach.
+  template <class Visit>
+  void each_open(const Visit& visit) const {
+    for (std::size_t i = 0; i < suspects.size(); ++i) {
+      if (rulings[i] == Ruling::rounding) continue;
+      const Number open = number(suspects[i]);
+      if (std::isfinite(open.error) && open.error <= furthest + allowance.rtol * open.size()) visit(i, open);
+    }
+  }
+
+  bool is_slight(const Noise& noise, const Number& n) const {
+    const double share =
+        tolerance.unstable ? std::min(widest_noise, widest_unstable_noise * allowance.rtol) : widest_noise;
+    return noise.is_slight(n.index, n.error, evidence.largest_size, share);
+  }
+
+  void hear_probes(const std::vector<NoiseProbe>& probes) {
+    for (const NoiseProbe& probe : probes) {
+      bool open = false;
+      each_open([&](std::size_t, const Number&) { open = true; });
+      const Noise* noise = open ? probe() : nullptr;
+      if (noise == nullptr) continue;
+      bool gross = false;
+      each_open([&](std::size_t i, const Number& n) {
+        responds[i] = responds[i] || noise->response(n.index) > 0;
+        if (n.error <= noise->explains(n.index, n.is_update(), tolerance.relaxed)) {
+          rulings[i] = is_slight(*noise, n) ? Ruling::rounding : Ruling::unresolved;
+        } else {
+          gross |= !is_slight(*noise, n);
+        }
+      });
+      // A gross error that the reference's noise does not explain stands, however noisy the kernel itself is.
+      if (gross) return;
+    }
+  }
+
+  /// Where one side has an exact zero, the other may have the rounding error of the numbers around it.
+  void excuse_zeros() {
+    constexpr double as_good_as_zero = 1e-3;
+    each_open([&](std::size_t i, const Number& n) {
+      if (responds[i] || n.is_update() || n.error > evidence_margin * evidence.largest_error) return;
+      if (std::abs(n.actual) <= as_good_as_zero * n.error) rulings[i] = Ruling::unresolved;
+      if (n.size() <= as_good_as_zero * n.error) rulings[i] = Ruling::rounding;
+    });
+  }
+
+  /// Under an absolute error, ever fewer numbers have ever fewer right digits. Many numbers with none, and
+  /// few with one, are something else.
+  void excuse_absolute_error() {
+    constexpr double no_digit = 1.0 / 4;
+    constexpr double one_digit = 1.0 / 64;
+    constexpr std::size_t by_chance = 3;
+    constexpr std::size_t no_digit_for_each_with_one = 16;
+    constexpr std::size_t loose_for_each_strained = 4;
+    const double floor =
+        std::min(evidence_margin * evidence.largest_strained_error, allowance.rtol * allowance.typical);
+    std::vector<std::size_t> loose;
+    std::size_t with_none = 0;
+    std::size_t with_one = 0;
+    each_open([&](std::size_t i, const Number& n) {
+      if (n.is_update() || n.error > floor + allowance.rtol * n.size()) return;
+      loose.push_back(i);
+      with_none += n.error >= no_digit * n.size();
+      with_one += n.error < no_digit * n.size() && n.error >= one_digit * n.size();
+    });
+    const bool tails_off = loose.size() <= loose_for_each_strained * evidence.strained &&
+                           with_none <= by_chance + no_digit_for_each_with_one * with_one;
+    if (evidence.strained == 0) return;
+    for (const std::size_t i : loose) rulings[i] = tails_off ? Ruling::rounding : Ruling::unresolved;
+  }
+};
+
+}  // namespace
+
+std::vector<Ruling> rule_on(const std::vector<std::uint64_t>& suspects,
+                            const std::function<Number(std::uint64_t)>& number, Scalar scalar,
+                            const Tolerance& tolerance, const Allowance& allowance, const Evidence& evidence,
+                            const std::vector<NoiseProbe>& probes) {
+  const double furthest =
+      tolerance.relative
+          ? std::min(allowance.rtol, default_rtol(scalar, tolerance.relaxed)) * allowance.typical
+          : std::numeric_limits<double>::infinity();
+  Case open{suspects, number, tolerance, allowance, evidence, furthest};
+  // An experiment that gives `atol` has said how much rounding it accepts in small numbers.
+  if (is_float(scalar) && !tolerance.absolute) {
+    open.hear_probes(probes);
+    open.excuse_zeros();
+    open.excuse_absolute_error();
+  }
+  return std::move(open.rulings);
+}
+
+}  // namespace kl
