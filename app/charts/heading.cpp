@@ -34,16 +34,16 @@ int Heading::lay_out(const QRect& area, QCPPainter* painter) const {
     write(text, font, colour, {left, y, width, height});
     y += height + 1;
   };
-  const QFontMetrics metrics(chart_font(11)), title_metrics(chart_font(13, true));
+  const QFontMetrics metrics(chart_font()), title_metrics(chart_font(13, true));
   const QString subtitle = QString::fromStdString(chart_->subtitle);
   const int indent = title_metrics.horizontalAdvance(QString::fromStdString(chart_->title)) + 12;
   const bool one_line = indent + metrics.horizontalAdvance(subtitle) < width;
   if (one_line) {
-    write(subtitle, chart_font(11), theme_->muted,
+    write(subtitle, chart_font(), theme_->muted,
           {left + indent, y + title_metrics.ascent() - metrics.ascent(), width, metrics.height()});
   }
   paragraph(chart_->title, chart_font(13, true), theme_->text);
-  if (!one_line) paragraph(chart_->subtitle, chart_font(11), theme_->muted);
+  if (!one_line) paragraph(chart_->subtitle, chart_font(), theme_->muted);
   if (chart_->form == ChartForm::heat_map) return y - area.top();
 
   const int row_height = metrics.height() + 2;
@@ -60,12 +60,12 @@ int Heading::lay_out(const QRect& area, QCPPainter* painter) const {
     }
     const int top = y + (rows - 1) * row_height;
     if (rows > most_legend_rows) {
-      write("More series than fit here; their points have tooltips.", chart_font(11), theme_->muted,
+      write("More series than fit here; their points have tooltips.", chart_font(), theme_->muted,
             {left, top, width, row_height});
       break;
     }
     if (painter) draw_swatch(*painter, series, QRectF(left + x, top, swatch_width - 4, metrics.height()));
-    write(name, chart_font(11), theme_->text, {left + x + swatch_width, top, width, row_height});
+    write(name, chart_font(), theme_->text, {left + x + swatch_width, top, width, row_height});
     x += entry_width + 14;
   }
   return y + rows * row_height - area.top();

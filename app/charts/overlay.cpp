@@ -24,38 +24,38 @@ std::optional<QRectF> claim(std::initializer_list<QRectF> places, const QRectF& 
 void Overlay::set_chart(const Chart& chart, const Theme& theme) {
   chart_ = &chart;
   theme_ = &theme;
-  marks_.clear();
+  spots_.clear();
 }
 
-QRectF Overlay::pixels(const Mark& mark) const {
+QRectF Overlay::pixels(const Spot& spot) const {
   const QCPAxis &x = *parentPlot()->xAxis, &y = *parentPlot()->yAxis;
-  return QRectF(QPointF(x.coordToPixel(mark.x.lower), y.coordToPixel(mark.y.lower)),
-                QPointF(x.coordToPixel(mark.x.upper), y.coordToPixel(mark.y.upper)))
+  return QRectF(QPointF(x.coordToPixel(spot.x.lower), y.coordToPixel(spot.y.lower)),
+                QPointF(x.coordToPixel(spot.x.upper), y.coordToPixel(spot.y.upper)))
       .normalized();
 }
 
 void Overlay::draw(QCPPainter* painter) {
   if (!chart_) return;
-  painter->setFont(chart_font(11));
+  painter->setFont(chart_font());
   std::vector<QRectF> taken;
-  for (const Mark& mark : marks_) {
-    if (mark.tile.isValid()) {
-      const QRectF box = pixels(mark);
+  for (const Spot& spot : spots_) {
+    if (spot.tile.isValid()) {
+      const QRectF box = pixels(spot);
       const double gap = std::min(box.width(), box.height()) > 8 ? 1 : 0;
-      painter->setPen(mark.point->doubtful ? QPen(theme_->bad) : QPen(Qt::NoPen));
-      painter->setBrush(mark.point->doubtful ? theme_->base : mark.tile);
+      painter->setPen(spot.point->doubtful ? QPen(theme_->bad) : QPen(Qt::NoPen));
+      painter->setBrush(spot.point->doubtful ? theme_->base : spot.tile);
       painter->drawRect(box.adjusted(gap, gap, -gap, -gap));
     }
-    if (!mark.point->label.empty()) draw_label(*painter, mark, taken);
+    if (!spot.point->label.empty()) draw_label(*painter, spot, taken);
   }
   for (const Guide& guide : chart_->guides) draw_guide(*painter, guide, taken);
 
   if (chart_->form == ChartForm::strips) return;
   painter->setBrush(Qt::NoBrush);
   painter->setPen(QPen(theme_->text, 1.5));
-  for (const Mark& mark : marks_) {
-    if (!mark.point->cell || std::ranges::find(selected_, *mark.point->cell) == selected_.end()) continue;
-    const QRectF box = pixels(mark);
+  for (const Spot& spot : spots_) {
+    if (!spot.point->cell || std::ranges::find(selected_, *spot.point->cell) == selected_.end()) continue;
+    const QRectF box = pixels(spot);
     if (box.isNull()) {
       painter->drawEllipse(box.center(), 7, 7);
     } else {
@@ -64,17 +64,17 @@ void Overlay::draw(QCPPainter* painter) {
   }
 }
 
-void Overlay::draw_label(QCPPainter& painter, const Mark& mark, std::vector<QRectF>& taken) const {
-  const QRectF box = pixels(mark);
+void Overlay::draw_label(QCPPainter& painter, const Spot& spot, std::vector<QRectF>& taken) const {
+  const QRectF box = pixels(spot);
   const QFontMetricsF metrics(painter.font());
-  if (mark.tile.isValid() && box.height() < metrics.height()) return;
-  const QString text = QString::fromStdString(mark.point->label);
+  if (spot.tile.isValid() && box.height() < metrics.height()) return;
+  const QString text = QString::fromStdString(spot.point->label);
   QRectF label(0, 0, metrics.horizontalAdvance(text) + 2, metrics.height());
   label.moveCenter(box.center());
   painter.setPen(theme_->text);
   std::optional<QRectF> place;
-  if (mark.tile.isValid()) {
-    if (!mark.point->doubtful) painter.setPen(qGray(mark.tile.rgb()) > 130 ? Qt::black : Qt::white);
+  if (spot.tile.isValid()) {
+    if (!spot.point->doubtful) painter.setPen(qGray(spot.tile.rgb()) > 130 ? Qt::black : Qt::white);
     if (box.contains(label)) place = label;
   } else if (box.isNull()) {
     const double dx = label.width() / 2 + 7;
@@ -83,11 +83,11 @@ void Overlay::draw_label(QCPPainter& painter, const Mark& mark, std::vector<QRec
                   clipRect(), taken);
   } else {
     const bool stacked = chart_->form == ChartForm::stacked_bars;
-    const double end = stacked ? box.right() : parentPlot()->xAxis->coordToPixel(mark.point->high);
+    const double end = stacked ? box.right() : parentPlot()->xAxis->coordToPixel(spot.point->high);
     label.moveLeft(std::max(box.right(), end) + 4);
     // In a stack, only the row's last bar has room beside it.
-    const auto follows = [&](const Mark& other) { return other.y == mark.y && other.x.upper > mark.x.upper; };
-    if (!stacked || std::ranges::none_of(marks_, follows)) place = claim({label}, clipRect(), taken);
+    const auto follows = [&](const Spot& other) { return other.y == spot.y && other.x.upper > spot.x.upper; };
+    if (!stacked || std::ranges::none_of(spots_, follows)) place = claim({label}, clipRect(), taken);
   }
   if (place) painter.drawText(*place, Qt::AlignCenter | Qt::TextDontClip, text);
 }

@@ -8,7 +8,7 @@
 namespace kl::charts {
 
 // Where a point was drawn, in the coordinates of the axes. A dot has empty ranges.
-struct Mark {
+struct Spot {
   const ChartPoint* point;
   QCPRange x, y;
   QColor tile;  // valid for a heat map's tile
@@ -20,12 +20,12 @@ class Overlay : public QCPLayerable {
 public:
   explicit Overlay(QCustomPlot* plot) : QCPLayerable(plot, "legend") {}
 
-  // Both must outlive their use here. Forgets the marks.
+  // Both must outlive their use here. Forgets the spots.
   void set_chart(const Chart& chart, const Theme& theme);
-  void add(const Mark& mark) { marks_.push_back(mark); }
+  void add(const Spot& spot) { spots_.push_back(spot); }
   void select(std::vector<size_t> cells) { selected_ = std::move(cells); }
-  const std::vector<Mark>& marks() const { return marks_; }
-  QRectF pixels(const Mark& mark) const;
+  const std::vector<Spot>& spots() const { return spots_; }
+  QRectF pixels(const Spot& spot) const;
 
 protected:
   void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(true); }
@@ -33,12 +33,12 @@ protected:
   void draw(QCPPainter* painter) override;
 
 private:
-  void draw_label(QCPPainter& painter, const Mark& mark, std::vector<QRectF>& taken) const;
+  void draw_label(QCPPainter& painter, const Spot& spot, std::vector<QRectF>& taken) const;
   void draw_guide(QCPPainter& painter, const Guide& guide, std::vector<QRectF>& taken) const;
 
   const Chart* chart_ = nullptr;
   const Theme* theme_ = nullptr;
-  std::vector<Mark> marks_;
+  std::vector<Spot> spots_;
   std::vector<size_t> selected_;
 };
 

@@ -92,13 +92,13 @@ void Plot::set_chart(Chart chart, const Theme& theme) {
   values_ = values.range();
 
   // A sweep's own values make better ticks than round numbers.
-  const bool swept = chart_.kind != ChartKind::roofline && distinct_keys.size() <= 16;
-  set_up_axis(
-      *xAxis, in_rows() ? chart_.value : chart_.key,
-      !in_rows() && swept ? QVector<double>(distinct_keys.begin(), distinct_keys.end()) : QVector<double>());
-  set_up_axis(*yAxis, in_rows()                         ? chart_.key
-                      : chart_.form == ChartForm::lines ? chart_.value
-                                                        : chart_.second_key);
+  constexpr size_t most_ticks = 16;
+  QVector<double> ticks;
+  if (!in_rows() && chart_.kind != ChartKind::roofline && distinct_keys.size() <= most_ticks)
+    ticks = QVector<double>(distinct_keys.begin(), distinct_keys.end());
+  const Axis& upright = chart_.form == ChartForm::lines ? chart_.value : chart_.second_key;
+  set_up_axis(*xAxis, in_rows() ? chart_.value : chart_.key, ticks);
+  set_up_axis(*yAxis, in_rows() ? chart_.key : upright);
   yAxis->setRangeReversed(in_rows());
   if (in_rows()) yAxis->setLabel({});
 
@@ -129,10 +129,10 @@ void Plot::set_up_axis(QCPAxis& axis, const Axis& description, const QVector<dou
   axis.setScaleType(description.log && numeric ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
   axis.setNumberFormat("g");  // no label is taken for a power of ten and rewritten
   axis.setLabel(QString::fromStdString(description.label));
-  axis.setLabelFont(chart_font(11));
+  axis.setLabelFont(chart_font());
   axis.setLabelColor(theme_->muted);
   axis.setLabelPadding(3);
-  axis.setTickLabelFont(chart_font(11));
+  axis.setTickLabelFont(chart_font());
   axis.setTickLabelColor(numeric ? theme_->muted : theme_->text);
   axis.setBasePen(QPen(theme_->border));
   axis.setTickPen(Qt::NoPen);
@@ -164,7 +164,9 @@ void Plot::fit_to(QSize size) {
 }
 
 double Plot::left_end() const {
-  return padded(values_, chart_.value.log, values_.lower == 0 ? 0 : chart_.value.log ? 0.12 : 0.05, 0).lower;
+  if (values_.lower == 0) return 0;
+  const double room_for_shortest_bar = chart_.value.log ? 0.12 : 0.05;
+  return padded(values_, chart_.value.log, room_for_shortest_bar, 0).lower;
 }
 
 void Plot::fit_ranges(int width) {
@@ -179,13 +181,15 @@ void Plot::fit_ranges(int width) {
   } else {
     // The labels beside the bars need room inside the axes.
     int label_width = 0;
-    const QFontMetrics metrics(chart_font(11));
-    for (const Mark& mark : overlay_->marks()) {
-      if (mark.point->label.empty()) continue;
+    const QFontMetrics metrics(chart_font());
+    for (const Spot& spot : overlay_->spots()) {
+      if (spot.point->label.empty()) continue;
       label_width =
-          std::max(label_width, metrics.horizontalAdvance(QString::fromStdString(mark.point->label)));
+          std::max(label_width, metrics.horizontalAdvance(QString::fromStdString(spot.point->label)));
     }
-    const double share = std::min((label_width + 12) / (std::max(width, 200) * 0.6 - 40), 0.6);
+    constexpr double label_gap = 12, largest_share = 0.6;
+    const double axis_length = std::max(width, 200) * 0.6 - 40;  // Row names and margins take the rest.
+    const double share = std::min((label_width + label_gap) / axis_length, largest_share);
     xAxis->setRange(padded({left_end(), values_.upper}, log, 0, share / (1 - share)));
     QCPRange rows = category_range(chart_.key);
     if (!chart_.guides.empty()) rows.lower -= 0.5;  // for the guide's label
@@ -213,24 +217,24 @@ void Plot::reset_zoom() {
 }
 
 std::optional<QPoint> Plot::position_of(size_t cell) const {
-  for (const Mark& mark : overlay_->marks()) {
-    if (mark.point->cell != cell) continue;
-    const QRectF box = overlay_->pixels(mark);
+  for (const Spot& spot : overlay_->spots()) {
+    if (spot.point->cell != cell) continue;
+    const QRectF box = overlay_->pixels(spot);
     return QPointF(box.right(), box.center().y()).toPoint();
   }
   return std::nullopt;
 }
 
-const Mark* Plot::mark_at(QPointF position) const {
-  const Mark* nearest = nullptr;
+const Spot* Plot::spot_at(QPointF position) const {
+  const Spot* nearest = nullptr;
   double distance = 10;
-  for (const Mark& mark : overlay_->marks()) {
-    const QRectF box = overlay_->pixels(mark);
+  for (const Spot& spot : overlay_->spots()) {
+    const QRectF box = overlay_->pixels(spot);
     const double away = std::hypot(position.x() - std::clamp(position.x(), box.left(), box.right()),
                                    position.y() - std::clamp(position.y(), box.top(), box.bottom()));
     if (away < distance) {
       distance = away;
-      nearest = &mark;
+      nearest = &spot;
     }
   }
   return nearest;
@@ -239,8 +243,8 @@ const Mark* Plot::mark_at(QPointF position) const {
 bool Plot::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QCustomPlot::event(event);
   const auto* help = static_cast<QHelpEvent*>(event);
-  const Mark* mark = mark_at(help->pos());
-  const QString text = mark ? QString::fromStdString(mark->point->tooltip).toHtmlEscaped() : QString();
+  const Spot* spot = spot_at(help->pos());
+  const QString text = spot ? QString::fromStdString(spot->point->tooltip).toHtmlEscaped() : QString();
   QToolTip::showText(help->globalPos(), text.isEmpty() ? text : "<p style='white-space:pre'>" + text + "</p>",
                      this);
   return true;
@@ -262,8 +266,8 @@ void Plot::mousePressEvent(QMouseEvent* event) {
 }
 
 void Plot::mouseMoveEvent(QMouseEvent* event) {
-  const Mark* mark = mark_at(event->position());
-  setCursor(mark && mark->point->cell ? Qt::PointingHandCursor : Qt::ArrowCursor);
+  const Spot* spot = spot_at(event->position());
+  setCursor(spot && spot->point->cell ? Qt::PointingHandCursor : Qt::ArrowCursor);
   if (!event->buttons().testFlag(Qt::LeftButton)) return;
   QRect box = QRect::span(pressed_at_, event->pos());
   if (in_rows()) box = {box.left(), 0, box.width(), height()};
@@ -280,8 +284,8 @@ void Plot::mouseReleaseEvent(QMouseEvent* event) {
     if (!in_rows()) yAxis->setRange(yAxis->pixelToCoord(box.bottom()), yAxis->pixelToCoord(box.top()));
     zoomed_ = true;
     replot(rpQueuedReplot);
-  } else if (const Mark* mark = mark_at(event->position()); mark && mark->point->cell && on_cell_clicked) {
-    on_cell_clicked(*mark->point->cell);
+  } else if (const Spot* spot = spot_at(event->position()); spot && spot->point->cell && on_cell_clicked) {
+    on_cell_clicked(*spot->point->cell);
   }
 }
 

@@ -11,7 +11,7 @@ namespace kl::charts {
 
 class Heading;
 class Overlay;
-struct Mark;
+struct Spot;
 
 // Draws a Chart. Dragging or Ctrl+wheel zooms, a double click zooms out, and points have tooltips.
 class Plot : public QCustomPlot {
@@ -61,7 +61,7 @@ private:
   // Where the value axis of a chart in rows starts. A log axis has no zero, so its bars start here.
   double left_end() const;
   void fit_ranges(int width);
-  const Mark* mark_at(QPointF position) const;
+  const Spot* spot_at(QPointF position) const;
 
   Chart chart_;
   const Theme* theme_ = &light_theme();

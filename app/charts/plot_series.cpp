@@ -9,7 +9,8 @@
 namespace kl::charts {
 namespace {
 
-constexpr double row_fill = 0.78;  // the share of a row that its bars cover
+constexpr double row_fill = 0.78;   // the share of a row that its bars cover
+constexpr double slot_fill = 0.86;  // the share of its slot in the row that one bar covers
 
 size_t row_of(const ChartPoint& point) {
   return static_cast<size_t>(point.key);
@@ -53,7 +54,7 @@ void Plot::add_bars() {
   const std::vector<int> counts = bars_per_row();
   if (counts.empty()) return;
   const double slot = row_fill / std::max(std::ranges::max(counts), 1);
-
+  const double thickness = slot * slot_fill;
   const double origin = chart_.value.log && chart_.bar_origin <= 0 ? left_end() : chart_.bar_origin;
   std::vector<int> placed(counts.size());
   for (const Series& series : chart_.series) {
@@ -62,11 +63,12 @@ void Plot::add_bars() {
       std::vector<const ChartPoint*> points;
       for (const ChartPoint& point : series.points) {
         if (point.doubtful != hollow) continue;
-        if (!bars) bars = new_bars(series, hollow, slot * 0.86, origin);
-        const double y = point.key + slot * (placed[row_of(point)]++ - (counts[row_of(point)] - 1) / 2.0);
+        if (!bars) bars = new_bars(series, hollow, thickness, origin);
+        const double middle_slot = (counts[row_of(point)] - 1) / 2.0;
+        const double y = point.key + slot * (placed[row_of(point)]++ - middle_slot);
         bars->addData(y, point.value - origin);
         points.push_back(&point);
-        overlay_->add({&point, {origin, point.value}, {y - slot * 0.43, y + slot * 0.43}});
+        overlay_->add({&point, {origin, point.value}, {y - thickness / 2, y + thickness / 2}});
       }
       if (bars) add_error_bars(*bars, points, theme_->text);
     }

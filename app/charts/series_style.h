@@ -8,7 +8,7 @@
 namespace kl::charts {
 
 // Sizes are in pixels, so that a chart has the same proportions on every paint device.
-inline QFont chart_font(int pixels = 12, bool bold = false) {
+inline QFont chart_font(int pixels = 11, bool bold = false) {
   QFont font = QApplication::font();
   font.setPixelSize(pixels);
   font.setBold(bold);

@@ -17,6 +17,11 @@ QColor Theme::tint(const QColor& colour, double strength) const {
   return blend(base.rgb(), colour.rgb(), dark ? strength * 1.3 : strength);
 }
 
+QColor Theme::ink(Tone tone) const {
+  const std::array by_tone{text, muted, good, warning, bad};
+  return by_tone.at(static_cast<size_t>(tone));
+}
+
 const Theme& light_theme() {
   static const Theme theme{.dark = false,
                            .window = 0xf3f4f6,

@@ -2,7 +2,7 @@
 
 #include <QColor>
 
-#include "core/analysis/colour.h"
+#include "core/presentation/table.h"
 
 namespace kl::charts {
 
@@ -14,6 +14,7 @@ struct Theme {
   QColor good, warning, bad;
 
   QColor shade(const Colour& colour) const { return dark ? colour.dark : colour.light; }
+  QColor ink(Tone tone) const;
   // `colour` thinned with the background, for use behind text.
   QColor tint(const QColor& colour, double strength = 0.16) const;
 };

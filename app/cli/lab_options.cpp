@@ -111,7 +111,8 @@ bool LabSession::report_missing() const {
 }
 
 int LabSession::exit_status(bool failed) const {
-  return interrupts.token().stop_requested() ? exit_interrupted : failed ? exit_failed : exit_ok;
+  if (interrupts.token().stop_requested()) return exit_interrupted;
+  return failed ? exit_failed : exit_ok;
 }
 
 }  // namespace kl::cli

@@ -29,10 +29,10 @@ std::size_t width_of(std::string_view text) {
 }
 
 sigset_t stop_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
-  return signals;
+  sigset_t mask;
+  sigemptyset(&mask);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&mask, number);
+  return mask;
 }
 
 }  // namespace
@@ -48,21 +48,21 @@ void print_error(std::string_view text) {
   std::fputs(("kernel-lab: " + harmless(text) + "\n").c_str(), stderr);
 }
 
-void Table::print(std::string_view indent) const {
-  std::vector<std::string> lines(rows_.size() + 1);
-  for (std::size_t column = 0; column < headings_.size(); ++column) {
-    const bool right = headings_[column].starts_with('>');
-    std::vector<std::string> texts{headings_[column].substr(right ? 1 : 0)};
-    for (const std::vector<std::string>& row : rows_) texts.push_back(join(split(row[column], '\n'), " "));
-    if (std::all_of(texts.begin() + 1, texts.end(), [](const std::string& text) { return text.empty(); }))
-      continue;
+std::string table_text(Table table) {
+  table = without_empty_columns(std::move(table));
+  std::vector<std::string> lines(table.rows.size() + 1);
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    std::vector<std::string> texts{table.columns[column].title};
+    for (const auto& row : table.rows) texts.push_back(join(split(row[column].text, '\n'), " "));
     const std::size_t width = width_of(std::ranges::max(texts, {}, width_of));
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const std::string padding(width - width_of(texts[i]), ' ');
-      lines[i] += (right ? padding + texts[i] : texts[i] + padding) + "  ";
+      lines[i] += (table.columns[column].numeric ? padding + texts[i] : texts[i] + padding) + "  ";
     }
   }
-  for (const std::string& line : lines) print_line(line.substr(0, line.find_last_not_of(' ') + 1), indent);
+  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  lines.insert(lines.end(), table.notes.begin(), table.notes.end());
+  return join(lines, "\n");
 }
 
 void ProgressLine::show(const Progress& progress) {
@@ -85,11 +85,11 @@ void ProgressLine::clear() {
 }
 
 Interrupts::Interrupts() {
-  sigset_t signals = stop_signals();
-  sigaddset(&signals, SIGUSR1);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  listener_ = std::thread([this, signals] {
-    for (int number = 0; sigwait(&signals, &number) == 0 && number != SIGUSR1;) {
+  sigset_t mask = stop_signals();
+  sigaddset(&mask, SIGUSR1);
+  pthread_sigmask(SIG_BLOCK, &mask, nullptr);
+  listener_ = std::thread([this, mask] {
+    for (int number = 0; sigwait(&mask, &number) == 0 && number != SIGUSR1;) {
       // Under nohup, a hang-up is to be ignored.
       struct sigaction action{};
       sigaction(number, nullptr, &action);
@@ -101,8 +101,8 @@ Interrupts::Interrupts() {
 Interrupts::~Interrupts() {
   pthread_kill(listener_.native_handle(), SIGUSR1);
   listener_.join();
-  const sigset_t signals = stop_signals();
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  const sigset_t mask = stop_signals();
+  pthread_sigmask(SIG_UNBLOCK, &mask, nullptr);
 }
 
 }  // namespace kl::cli

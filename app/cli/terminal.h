@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 #include <thread>
-#include <vector>
 
+#include "core/presentation/table.h"
 #include "core/run/lab.h"
 #include "core/support/stopwatch.h"
 
@@ -18,18 +18,8 @@ void print_line(std::string_view text = "", std::string_view indent = "");
 /// "kernel-lab: ..." on stderr.
 void print_error(std::string_view text);
 
-/// Columns that are empty in every row are left out.
-class Table {
-public:
-  /// A heading that starts with '>' aligns its column to the right.
-  explicit Table(std::vector<std::string> headings) : headings_(std::move(headings)) {}
-  void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
-  void print(std::string_view indent = "") const;
-
-private:
-  std::vector<std::string> headings_;
-  std::vector<std::vector<std::string>> rows_;
-};
+/// Without the columns that are empty in every row.
+std::string table_text(Table table);
 
 /// One line on stderr that is redrawn in place. Off a terminal it shows only a wait in a queue.
 class ProgressLine {

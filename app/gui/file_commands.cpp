@@ -2,6 +2,7 @@
 
 #include <QtWidgets>
 
+#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/start/start_page.h"
 #include "app/gui/start/templates.h"
 #include "app/gui/support/file_dialogs.h"
@@ -42,11 +43,11 @@ void embed_data(Experiment& experiment) {
 
 }  // namespace
 
-FileCommands::FileCommands(Session& session, Banner& banner)
+FileCommands::FileCommands(Session& session, EditorTabs& editors, Banner& banner)
     : session_(session),
+      editors_(editors),
       banner_(banner),
-      autosave_(session.project, session.editors,
-                [this](const QString& message) { banner_.show_error(message); }) {}
+      autosave_(session.project, [this](const QString& message) { banner_.show_error(message); }) {}
 
 bool FileCommands::open(const std::vector<fs::path>& files) {
   if (files.empty() || !may_close()) return false;
@@ -150,7 +151,7 @@ void FileCommands::ask_to_compare() {
 }
 
 bool FileCommands::save() {
-  return banner_.attempt([this] { session_.editors.save_all(); });
+  return banner_.attempt([this] { editors_.save_all(); });
 }
 
 void FileCommands::ask_to_save_copy() {
@@ -163,10 +164,9 @@ void FileCommands::ask_to_save_copy() {
   ask_where_to_save(banner_.window(), "Save the kernel as", path_text(project.path().stem()),
                     {"OpenCL C (*.cl)"}, [this](const fs::path& file, int) {
                       banner_.attempt([&] {
-                        write_file_atomically(file,
-                                              session_.editors.find(session_.project.path())->file_bytes());
+                        write_file_atomically(file, editors_.find(session_.project.path())->file_bytes());
                         // Edits of its headers are not in the copy.
-                        const Overlay unsaved = session_.editors.unsaved();
+                        const Overlay unsaved = editors_.unsaved();
                         if (unsaved.size() == unsaved.count(session_.project.path()) || may_close())
                           open_project(file, std::nullopt);
                       });
@@ -194,7 +194,7 @@ void FileCommands::revert_to_bundled() {
     const fs::path bundled = kernels_folder() / folder.filename();
     if (folder.parent_path() != own_experiments_folder() || !fs::exists(bundled))
       throw Error("This is not a copy of a bundled experiment.");
-    for (SourceEditor* editor : session_.editors.editors()) {
+    for (SourceEditor* editor : editors_.editors()) {
       const fs::path original = bundled / editor->path().lexically_relative(folder);
       if (fs::exists(original)) editor->replace_file_bytes(read_file(original));
     }
@@ -203,7 +203,7 @@ void FileCommands::revert_to_bundled() {
 
 bool FileCommands::may_close() {
   QStringList names;
-  for (const auto& file : session_.editors.unsaved()) names.push_back(path_text(file.first.filename()));
+  for (const auto& file : editors_.unsaved()) names.push_back(path_text(file.first.filename()));
   if (names.empty()) return true;
   QMessageBox question(QMessageBox::Question, "Unsaved changes",
                        "Save the changes to " + names.join(", ") + "?",

@@ -6,11 +6,12 @@
 namespace kl::gui {
 
 class Banner;
+class EditorTabs;
 
 // Opening, saving and recovering projects. Failures go to the banner, and never cost unsaved text.
 class FileCommands : public QObject {
 public:
-  FileCommands(Session& session, Banner& banner);
+  FileCommands(Session& session, EditorTabs& editors, Banner& banner);
 
   // A kernel or an experiment, or any number of results files, which are merged. A bundled experiment opens
   // as the user's own copy. Returns whether the project is now open or on its way.
@@ -38,6 +39,7 @@ private:
   void leave_project();
 
   Session& session_;
+  EditorTabs& editors_;
   Banner& banner_;
   Autosave autosave_;
   Background job_;

@@ -30,12 +30,13 @@ QString time_left(double seconds) {
 }  // namespace
 
 MainWindow::MainWindow()
-    : banner_(new Banner("window_banner")),
-      files_(session_, *banner_),
+    : editors_(*new EditorTabs),
+      banner_(new Banner("window_banner")),
+      files_(session_, editors_, *banner_),
       exchange_(session_, files_, *banner_),
       pages_(new QStackedWidget),
       start_(new StartPage),
-      workspace_(new Workspace(session_)) {
+      workspace_(new Workspace(session_, editors_)) {
   setWindowIcon(QIcon(":/icons/kernel-lab.svg"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
@@ -47,7 +48,7 @@ MainWindow::MainWindow()
   column->addWidget(pages_, 1);
 
   make_file_menu();
-  session_.editors.fill_menu(*menuBar()->addMenu("&Edit"), workspace_);
+  editors_.fill_menu(*menuBar()->addMenu("&Edit"), workspace_);
   make_run_menu();
   workspace_->fill_results_menu(*menuBar()->addMenu("Re&sults"), workspace_);
   make_view_menu();
@@ -74,8 +75,10 @@ MainWindow::MainWindow()
   connect(&session_.runner, &Runner::progressed, this, &MainWindow::update_commands);
   connect(&session_.engine, &Engine::inventory_changed, this, &MainWindow::update_status);
   connect(&session_.engine, &Engine::choice_changed, this, &MainWindow::update_status);
-  connect(&session_.editors, &EditorTabs::cursor_moved, this, &MainWindow::update_status);
-  connect(&session_.editors, &EditorTabs::saved, this, [this] {
+  connect(&editors_, &EditorTabs::edited, &session_.project, &Project::edited);
+  connect(&editors_, &EditorTabs::saved, &session_.project, &Project::saved);
+  connect(&editors_, &EditorTabs::cursor_moved, this, &MainWindow::update_status);
+  connect(&editors_, &EditorTabs::saved, this, [this] {
     if (live_->isChecked() && satisfied(Needs::editable_project)) run();
   });
 
@@ -85,9 +88,9 @@ MainWindow::MainWindow()
 }
 
 MainWindow::~MainWindow() {
-  // The panels refer to the session, so they must go first; and the session's editors go with them.
+  // The panels refer to the session, so they must go first; and the editors go with them.
   session_.runner.abandon();
-  session_.editors.blockSignals(true);
+  editors_.blockSignals(true);
   delete takeCentralWidget();
 }
 
@@ -103,7 +106,7 @@ void MainWindow::start(const std::vector<std::filesystem::path>& files) {
 void MainWindow::show_page(QWidget* page) {
   pages_->setCurrentWidget(page);
   for (QAction* action : workspace_->actions()) action->setEnabled(page == workspace_);
-  SourceEditor* editor = session_.editors.current();
+  SourceEditor* editor = editors_.current();
   (page == workspace_ && editor ? editor : page)->setFocus();
   update_commands();
 }
@@ -191,7 +194,7 @@ void MainWindow::update_status() {
   progress_->setValue(static_cast<int>(progress.fraction * 1000));
 
   int line = 0, column = 0;
-  const SourceEditor* editor = satisfied(Needs::project) ? session_.editors.current() : nullptr;
+  const SourceEditor* editor = satisfied(Needs::project) ? editors_.current() : nullptr;
   if (editor) editor->getCursorPosition(&line, &column);
   position_->setText(editor ? QString("Line %1, column %2").arg(line + 1).arg(column + 1) : QString());
 

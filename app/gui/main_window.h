@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/exchange_commands.h"
 #include "app/gui/file_commands.h"
 #include "app/gui/session/session.h"
@@ -26,6 +27,7 @@ public:
   void start(const std::vector<std::filesystem::path>& files = {});
 
   Session& session() { return session_; }
+  EditorTabs& editors() { return editors_; }
   FileCommands& files() { return files_; }
 
 protected:
@@ -62,7 +64,8 @@ private:
   void show_page(QWidget* page);
   void run();
 
-  Session session_;
+  EditorTabs& editors_;  // owned by the workspace, which shows it
+  Session session_{editors_};
   Banner* banner_;
   FileCommands files_;
   ExchangeCommands exchange_;

@@ -23,114 +23,103 @@ QAction* MainWindow::add_command(QMenu& menu, const ActionSpec& spec, Needs need
 void MainWindow::make_file_menu() {
   QMenu& menu = *menuBar()->addMenu("&File");
   add_command(menu,
-              {"library", "&Library", QKeySequence("Ctrl+L"),
-               "Show the library, templates and recent files, or go back", "library"},
+              {"library", "&Library", "Ctrl+L", "Show the library, templates and recent files, or go back",
+               "library"},
               Needs::nothing, [this] {
                 const bool back =
                     pages_->currentWidget() == start_ && session_.project.kind() != Project::Kind::none;
                 show_page(back ? static_cast<QWidget*>(workspace_) : start_);
               });
   add_command(menu,
-              {"new", "&New Kernel", QKeySequence("Ctrl+N"),
-               "Start from a small kernel, or paste yours over it", "new"},
+              {"new", "&New Kernel", "Ctrl+N", "Start from a small kernel, or paste yours over it", "new"},
               Needs::nothing, [this] { files_.open_template(0); });
-  add_command(menu,
-              {"open", "&Open…", QKeySequence("Ctrl+O"), "Open a kernel, an experiment or results", "open"},
+  add_command(menu, {"open", "&Open…", "Ctrl+O", "Open a kernel, an experiment or results", "open"},
               Needs::nothing, [this] { files_.ask_to_open(); });
-  add_command(
-      menu,
-      {"merge", "&Merge Results…", QKeySequence("Ctrl+M"), "Add the cells of results files to those on view"},
-      Needs::nothing, [this] { files_.ask_to_merge(); });
+  add_command(menu, {"merge", "&Merge Results…", "Ctrl+M", "Add the cells of results files to those on view"},
+              Needs::nothing, [this] { files_.ask_to_merge(); });
   add_command(menu,
-              {"compare_with_file", "Compare &with Results…", QKeySequence("Ctrl+Shift+M"),
+              {"compare_with_file", "Compare &with Results…", "Ctrl+Shift+M",
                "Compare the cells on view with those of an earlier results file"},
               Needs::results, [this] { files_.ask_to_compare(); });
   menu.addSeparator();
-  add_command(menu, {"save", "&Save", QKeySequence("Ctrl+S"), "Save every changed file", "save"},
-              Needs::editable_project, [this] { files_.save(); });
-  add_command(
-      menu,
-      {"save_copy", "Save &As…", QKeySequence("Ctrl+Shift+S"), "Save a copy elsewhere, and go on with that"},
-      Needs::project, [this] { files_.ask_to_save_copy(); });
+  add_command(menu, {"save", "&Save", "Ctrl+S", "Save every changed file", "save"}, Needs::editable_project,
+              [this] { files_.save(); });
+  add_command(menu, {"save_copy", "Save &As…", "Ctrl+Shift+S", "Save a copy elsewhere, and go on with that"},
+              Needs::project, [this] { files_.ask_to_save_copy(); });
   add_command(menu,
-              {"make_experiment", "Make an E&xperiment File", QKeySequence("Ctrl+Shift+X"),
+              {"make_experiment", "Make an E&xperiment File", "Ctrl+Shift+X",
                "Write the guessed launch as an experiment beside the kernel"},
               Needs::bare_kernel,
               [this] { session_.project.set_experiment_text(session_.project.experiment_text()); });
   add_command(menu,
-              {"edit_copy", "Edit a &Copy", QKeySequence("Ctrl+Shift+O"),
+              {"edit_copy", "Edit a &Copy", "Ctrl+Shift+O",
                "These sources are inside a results file. Make a copy that you can change", "copy"},
               Needs::stored_project, [this] { files_.edit_copy(); });
   add_command(menu,
-              {"revert", "&Revert to the Bundled Version", QKeySequence("Ctrl+Alt+R"),
+              {"revert", "&Revert to the Bundled Version", "Ctrl+Alt+R",
                "Put the library's text back in the editor; Undo takes it back"},
               Needs::editable_project, [this] { files_.revert_to_bundled(); });
   menu.addSeparator();
   add_command(menu,
-              {"export", "&Export Report…", QKeySequence("Ctrl+E"),
-               "Write the results as HTML, PDF, Markdown, CSV or JSON", "export"},
+              {"export", "&Export Report…", "Ctrl+E", "Write the results as HTML, PDF, Markdown, CSV or JSON",
+               "export"},
               Needs::results, [this] { exchange_.ask_to_export_report(); });
   add_command(menu,
-              {"export_comparison", "Export Com&parison…", QKeySequence("Ctrl+Alt+E"),
+              {"export_comparison", "Export Com&parison…", "Ctrl+Alt+E",
                "Report what has changed since the run that is pinned in the history"},
               Needs::pinned, [this] { exchange_.ask_to_export_comparison(); });
   add_command(menu,
-              {"export_for_tool", "Export for Another &Tool…", QKeySequence("Ctrl+Alt+X"),
+              {"export_for_tool", "Export for Another &Tool…", "Ctrl+Alt+X",
                "Write Google Benchmark JSON, or T4 tuning results of the selected cell's device"},
               Needs::results, [this] { exchange_.ask_to_export_for_tool(); });
   add_command(menu,
-              {"export_host", "Export a &Host Program…", QKeySequence("Ctrl+Alt+H"),
+              {"export_host", "Export a &Host Program…", "Ctrl+Alt+H",
                "Write a stand-alone C++ program that repeats the selected cell, for a bug report"},
               Needs::results, [this] { exchange_.ask_to_export_host_program(); });
   add_command(menu,
-              {"import_t1", "&Import from Kernel Tuner…", QKeySequence("Ctrl+Alt+I"),
-               "Make an experiment from a T1 file"},
+              {"import_t1", "&Import from Kernel Tuner…", "Ctrl+Alt+I", "Make an experiment from a T1 file"},
               Needs::nothing, [this] { exchange_.ask_to_import_t1(); });
   add_command(menu,
-              {"import_capture", "Import a Capt&ured Launch…", QKeySequence("Ctrl+Alt+U"),
+              {"import_capture", "Import a Capt&ured Launch…", "Ctrl+Alt+U",
                "Make an experiment from a folder that the OpenCL Intercept Layer captured"},
               Needs::nothing, [this] { exchange_.ask_to_import_capture(); });
   menu.addSeparator();
-  add_command(menu, {"quit", "&Quit", QKeySequence("Ctrl+Q"), "Close the window"}, Needs::nothing,
-              [this] { close(); });
+  add_command(menu, {"quit", "&Quit", "Ctrl+Q", "Close the window"}, Needs::nothing, [this] { close(); });
 }
 
 void MainWindow::make_run_menu() {
   QMenu& menu = *menuBar()->addMenu("&Run");
-  add_command(menu, {"run", "&Run", QKeySequence("F5"), "Build, verify and measure on every chosen device"},
-              Needs::nothing, [this] { run(); })
+  add_command(menu, {"run", "&Run", "F5", "Build, verify and measure on every chosen device"}, Needs::nothing,
+              [this] { run(); })
       ->setIcon(icon("run", &charts::Theme::good));
-  add_command(menu, {"cancel", "C&ancel", QKeySequence("Esc"), "Stop, and keep the finished cells"},
-              Needs::job, [this] { session_.runner.cancel(); })
-      ->setIcon(icon("cancel", &charts::Theme::bad));
+  add_command(menu, {"cancel", "C&ancel", "Esc", "Stop, and keep the finished cells"}, Needs::job, [this] {
+    session_.runner.cancel();
+  })->setIcon(icon("cancel", &charts::Theme::bad));
+  add_command(menu, {"build", "&Build", "F7", "Build on every chosen device and show the logs", "build"},
+              Needs::idle_project, [this] { session_.runner.build(); });
   add_command(
       menu,
-      {"build", "&Build", QKeySequence("F7"), "Build on every chosen device and show the logs", "build"},
-      Needs::idle_project, [this] { session_.runner.build(); });
-  add_command(
-      menu,
-      {"build_files", "Build Other &Files…", QKeySequence("Shift+F7"),
+      {"build_files", "Build Other &Files…", "Shift+F7",
        "Build any number of kernel files on every chosen device"},
       Needs::idle_project, [this] {
         ask_what_to_open(
             this, "Build on every chosen device", {"Kernels and experiments (*.cl *.toml)"},
             [this](const std::vector<std::filesystem::path>& files) { session_.runner.build(files); });
       });
-  add_command(
-      menu, {"check", "&Check", QKeySequence("F6"), "Look for races and bad accesses with Oclgrind", "check"},
-      Needs::idle_project, [this] { session_.runner.check(); });
+  add_command(menu, {"check", "&Check", "F6", "Look for races and bad accesses with Oclgrind", "check"},
+              Needs::idle_project, [this] { session_.runner.check(); });
   // Never remembered, so that opening a file and saving it cannot run it unasked.
-  live_ = add_command(menu,
-                      {"live", "&Live", QKeySequence("Shift+F5"),
-                       "Run again whenever a file is saved, here or by another editor", "live"},
-                      Needs::editable_project, [] {});
+  live_ = add_command(
+      menu,
+      {"live", "&Live", "Shift+F5", "Run again whenever a file is saved, here or by another editor", "live"},
+      Needs::editable_project, [] {});
   live_->setCheckable(true);
   connect(&session_.project, &Project::opened, live_, [this] { live_->setChecked(false); });
   menu.addSeparator();
   workspace_->fill_run_menu(menu, this);
   add_command(menu,
-              {"rescan", "Look for Devices A&gain", QKeySequence("Ctrl+F5"),
-               "Restart the drivers and list their devices", "refresh"},
+              {"rescan", "Look for Devices A&gain", "Ctrl+F5", "Restart the drivers and list their devices",
+               "refresh"},
               Needs::nothing, [this] { session_.engine.rescan(); });
 }
 
@@ -140,9 +129,9 @@ void MainWindow::make_view_menu() {
   menu.addSeparator();
   auto* group = new QActionGroup(this);
   const ActionSpec schemes[] = {
-      {"system_theme", "System Colours", QKeySequence("Ctrl+Alt+1"), "Be light or dark as the desktop is"},
-      {"light_theme", "Light", QKeySequence("Ctrl+Alt+2"), "Always be light"},
-      {"dark_theme", "Dark", QKeySequence("Ctrl+Alt+3"), "Always be dark"}};
+      {"system_theme", "System Colours", "Ctrl+Alt+1", "Be light or dark as the desktop is"},
+      {"light_theme", "Light", "Ctrl+Alt+2", "Always be light"},
+      {"dark_theme", "Dark", "Ctrl+Alt+3", "Always be dark"}};
   for (int i = 0; i < 3; ++i) {
     QAction* action = add_command(menu, schemes[i], Needs::nothing, [i] {
       set_preference("colours", i);
@@ -156,11 +145,10 @@ void MainWindow::make_view_menu() {
 
 void MainWindow::make_help_menu() {
   QMenu& menu = *menuBar()->addMenu("&Help");
-  add_command(menu,
-              {"shortcuts", "&Commands and Keys", QKeySequence("F1"), "List every command with its shortcut"},
+  add_command(menu, {"shortcuts", "&Commands and Keys", "F1", "List every command with its shortcut"},
               Needs::nothing, [this] { show_shortcuts(); });
-  add_command(menu, {"about", "&About Kernel Lab", QKeySequence("Shift+F1"), "The version and licence"},
-              Needs::nothing, [this] {
+  add_command(menu, {"about", "&About Kernel Lab", "Shift+F1", "The version and licence"}, Needs::nothing,
+              [this] {
                 QMessageBox::about(this, "About Kernel Lab",
                                    "Kernel Lab " + qs(lab_version()) +
                                        "\n\nCompares OpenCL kernels across devices and compiler flags.\n"

@@ -7,6 +7,7 @@
 #include "app/gui/compare/details_panel.h"
 #include "app/gui/compare/diff_panel.h"
 #include "app/gui/compare/logs_panel.h"
+#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/results/chart_panel.h"
 #include "app/gui/results/history_panel.h"
 #include "app/gui/results/matrix_panel.h"
@@ -18,6 +19,7 @@
 #include "app/gui/support/preferences.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/presentation/marks.h"
 
 namespace kl::gui {
 namespace {
@@ -28,7 +30,8 @@ void add_page(QTabWidget& tabs, QWidget* page, const QString& title, const QStri
 
 }  // namespace
 
-Workspace::Workspace(Session& session) : session_(session), halves_(make_splitter(Qt::Vertical, "halves")) {
+Workspace::Workspace(Session& session, EditorTabs& editors)
+    : session_(session), editors_(editors), halves_(make_splitter(Qt::Vertical, "halves")) {
   halves_->addWidget(make_upper_half());
   halves_->addWidget(make_lower_half());
   column_in(this)->addWidget(halves_);
@@ -57,8 +60,8 @@ QWidget* Workspace::make_upper_half() {
   add_page(*setup_, devices_ = new DevicesPanel(session_.engine), "Devices", "The devices to run on");
   upper_ = make_splitter(Qt::Horizontal, "upper");
   upper_->addWidget(setup_);
-  upper_->addWidget(&session_.editors);
-  upper_->addWidget(code_ = new CodePanel(session_));
+  upper_->addWidget(&editors_);
+  upper_->addWidget(code_ = new CodePanel(session_, editors_));
   upper_->setStretchFactor(1, 3);
   upper_->setStretchFactor(2, 2);
   return upper_;
@@ -74,13 +77,13 @@ QWidget* Workspace::make_lower_half() {
   add_page(*views_, new OutputPanel(session_.results), "Printed", "The kernels' printf output");
   add_page(*views_, buffers_ = new BuffersPanel(session_), "Buffers", "Outputs as numbers and pictures");
   add_page(*views_,
-           new HistoryPanel(session_,
+           new HistoryPanel(session_, editors_,
                             [this](const auto&... sides) {
                               diff_->show_sources(sides...);
                               bring_up(diff_);
                             }),
            "History", "Earlier runs and what each edit gained");
-  problems_ = new ProblemsPanel(session_, [this](int count) {
+  problems_ = new ProblemsPanel(session_, editors_, [this](int count) {
     views_->setTabText(views_->indexOf(problems_),
                        count > 0 ? QString("Problems (%1)").arg(count) : "Problems");
   });
@@ -150,7 +153,7 @@ void Workspace::bring_up(QWidget* panel, bool focus) {
 void Workspace::fill_view_menu(QMenu& menu, QWidget* owner) {
   const auto go = [&](const QString& text, const QString& keys, const QString& help,
                       const std::function<QWidget*()>& panel) {
-    menu.addAction(make_action(owner, {"", text, QKeySequence(keys), help}, [this, panel] {
+    menu.addAction(make_action(owner, {"", text, keys, help}, [this, panel] {
       if (isVisible() && panel()) bring_up(panel());
     }));
   };
@@ -162,7 +165,7 @@ void Workspace::fill_view_menu(QMenu& menu, QWidget* owner) {
     }
   };
   go_to_pages(setup_, "Ctrl+", 1);
-  go("Editor", "Ctrl+4", "The source", [this] { return session_.editors.current(); });
+  go("Editor", "Ctrl+4", "The source", [this] { return editors_.current(); });
   go("Generated Code", "Ctrl+5", "The selected cell's assembly, IR or PTX", [this] { return code_; });
   go("Matrix", "Ctrl+6", "The results matrix", [this] { return matrix_; });
   menu.addSeparator();
@@ -171,33 +174,29 @@ void Workspace::fill_view_menu(QMenu& menu, QWidget* owner) {
   const auto toggle = [&](const ActionSpec& spec, QWidget* panel) {
     menu.addAction(make_action(owner, spec, [panel] { panel->setHidden(!panel->isHidden()); }));
   };
-  toggle({"toggle_setup", "Show or Hide the Set-up", QKeySequence("F9"),
-          "Give the editor the set-up's room, or give it back"},
-         setup_);
-  toggle({"toggle_code", "Show or Hide Generated Code", QKeySequence("F10"),
+  toggle(
+      {"toggle_setup", "Show or Hide the Set-up", "F9", "Give the editor the set-up's room, or give it back"},
+      setup_);
+  toggle({"toggle_code", "Show or Hide Generated Code", "F10",
           "Give the editor the generated code's room, or give it back"},
          code_);
-  toggle({"enlarge_results", "Enlarge or Restore the Results", QKeySequence("F11"),
+  toggle({"enlarge_results", "Enlarge or Restore the Results", "F11",
           "Give the results the whole window, or give it back", "fit"},
          upper_);
   views_->setCornerWidget(make_tool_button(menu.actions().back()));
-  menu.addAction(make_action(
-      owner, {"reset_layout", "Reset the Layout", QKeySequence("Shift+F11"), "Put every panel back"},
-      [this] { reset_layout(); }));
+  menu.addAction(make_action(owner, {"reset_layout", "Reset the Layout", "Shift+F11", "Put every panel back"},
+                             [this] { reset_layout(); }));
 }
 
 void Workspace::fill_results_menu(QMenu& menu, QWidget* owner) {
   menu.addAction(make_action(owner,
-                             {"all_conclusions", "All C&onclusions", QKeySequence("Ctrl+Shift+A"),
+                             {"all_conclusions", "All C&onclusions", "Ctrl+Shift+A",
                               "Show or hide all the conclusions and warnings"},
                              [this] { summary_->toggle_all_sentences(); }));
   menu.addAction(make_action(owner,
-                             {"show_outputs", "Outputs and Worst Mismatch", QKeySequence("Ctrl+B"),
+                             {"show_outputs", "Outputs and Worst Mismatch", "Ctrl+B",
                               "Load the selected cell's outputs and go to the worst mismatch"},
-                             [this] {
-                               bring_up(buffers_);
-                               buffers_->show_worst();
-                             }));
+                             [this] { show_worst_mismatch(); }));
   menu.addSeparator();
   matrix_->fill_menu(menu, owner);
   menu.addSeparator();
@@ -206,46 +205,49 @@ void Workspace::fill_results_menu(QMenu& menu, QWidget* owner) {
 
 void Workspace::fill_run_menu(QMenu& menu, QWidget* owner) {
   menu.addActions({make_action(owner,
-                               {"next_problem", "Next &Problem", QKeySequence("F8"),
+                               {"next_problem", "Next &Problem", "F8",
                                 "Go to the line of the next error, warning or remark"},
                                [this] { problems_->show_next(); }),
                    make_action(owner,
-                               {"match_kernels", "&Match the Launch to the Kernel", QKeySequence("Ctrl+K"),
+                               {"match_kernels", "&Match the Launch to the Kernel", "Ctrl+K",
                                 "Add and remove arguments to agree with the kernel's signature"},
                                [this] { launch_->match_kernels(); })});
   menu.addSeparator();
-  menu.addActions({make_action(owner,
-                               {"device_properties", "Device Propert&ies…", QKeySequence("Ctrl+I"),
-                                "Compare devices side by side"},
-                               [this] { devices_->show_properties(); }),
-                   make_action(owner,
-                               {"settings", "&Drivers and Machines…", QKeySequence("Ctrl+Shift+D"),
-                                "Add drivers, remote machines and compilers"},
-                               [this] { devices_->show_settings(); })});
+  menu.addActions(
+      {make_action(owner,
+                   {"device_properties", "Device Propert&ies…", "Ctrl+I", "Compare devices side by side"},
+                   [this] { devices_->show_properties(); }),
+       make_action(owner,
+                   {"settings", "&Drivers and Machines…", "Ctrl+Shift+D",
+                    "Add drivers, remote machines and compilers"},
+                   [this] { devices_->show_settings(); })});
 }
 
 void Workspace::explain_selected_cell() {
   const Cell* cell = session_.results.current();
+  const Outcome* outcome = session_.results.outcome().get();
+  const size_t index = cell ? session_.results.selection().back() : 0;
   const bool failed = cell && is_failure(cell->status);
-  const QString text =
-      failed
-          ? qs(session_.results.outcome()->label(session_.results.selection().back()) + ": " + cell->message)
-                .section('\n', 0, 0)
-          : QString();
+  const bool cannot_win = cell && cell->status == Status::ok && !outcome->analysis.sound(index);
+  std::string why;
+  if (failed) why = cell->message;
+  if (cannot_win) why = explain_mark(outcome->analysis, index);
+  const QString text = why.empty() ? QString() : qs(outcome->label(index) + ": " + why).section('\n', 0, 0);
   if (std::exchange(explained_, text) == text) return;
   std::vector<Banner::Choice> choices;
   if (failed && cell->status == Status::build_failed) {
     choices.push_back({"Log", [this] { bring_up(logs_); }});
-  } else if (failed && !cell->is_baseline()) {
+  } else if (cell && !cell->is_baseline() && (failed || outcome->analysis.doubted_by(index))) {
     choices.push_back({"Check", [this] { session_.runner.check(); }});
   }
-  if (failed && (cell->status == Status::wrong || cell->status == Status::disputed)) {
-    choices.push_back({"Outputs", [this] {
-                         bring_up(buffers_);
-                         buffers_->show_worst();
-                       }});
-  }
-  cell_banner_->show_message(Banner::Tone::error, text, choices);
+  if (failed && (cell->status == Status::wrong || cell->status == Status::disputed))
+    choices.push_back({"Outputs", [this] { show_worst_mismatch(); }});
+  cell_banner_->show_message(failed ? Banner::Tone::error : Banner::Tone::warning, text, choices);
+}
+
+void Workspace::show_worst_mismatch() {
+  bring_up(buffers_);
+  buffers_->show_worst();
 }
 
 void Workspace::show_builds(const std::vector<BuildResult>& builds) {

@@ -15,6 +15,7 @@ class BuffersPanel;
 class ChartPanel;
 class DevicesPanel;
 class DiffPanel;
+class EditorTabs;
 class LaunchForm;
 class LogsPanel;
 class MatrixPanel;
@@ -24,7 +25,7 @@ class SummaryBar;
 // The panels of an open project: set-up, source and generated code above, results below.
 class Workspace : public QWidget {
 public:
-  explicit Workspace(Session& session);
+  Workspace(Session& session, EditorTabs& editors);
 
   // The actions belong to `owner`, so that their shortcuts work wherever the focus is.
   void fill_view_menu(QMenu& menu, QWidget* owner);
@@ -39,10 +40,12 @@ private:
   void restore_layout();
   void bring_up(QWidget* panel, bool focus = true);
   void explain_selected_cell();
+  void show_worst_mismatch();
   void show_builds(const std::vector<BuildResult>& builds);
   void show_checks(const Experiment& experiment, const std::vector<CheckResult>& checks);
 
   Session& session_;
+  EditorTabs& editors_;
   QSplitter *halves_, *upper_, *lower_;
   QTabWidget *setup_, *views_;
   LaunchForm* launch_;

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <map>
 #include <set>
 
-#include "app/report/tables.h"
 #include "core/presentation/charts/charts.h"
 #include "core/presentation/sentences/change_sentences.h"
+#include "core/presentation/tables/results_table.h"
+#include "core/presentation/tables/tables.h"
 #include "core/presentation/wording.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -18,32 +19,22 @@ namespace kl::report {
 namespace {
 
 // A report is for reading. The CSV and JSON forms hold everything.
-constexpr std::size_t most_rows = 400;
-constexpr std::size_t most_logs = 24;
-constexpr std::size_t most_log_lines = 200;
+constexpr std::size_t most_changes = 400;
+constexpr NoteLimits log_limits{.notes = 24, .lines = 200};
 
-std::vector<std::string> method() {
-  std::vector<std::string> points;
-  points.emplace_back(
-      "Every device gets the same input bytes, made from the experiment's seed. Buffers that a kernel "
-      "changes are restored between samples, outside the timed span.");
-  points.emplace_back(
-      "Each cell is first built and verified alone. Its outputs are compared with expected data, else with a "
-      "native baseline, else with the other drivers by a vote. A wrong cell never wins, and one with nothing "
-      "to compare with is unchecked.");
-  points.emplace_back(
-      "Cells that share inputs then take turns in rounds, so that drift and heat fall on all alike. Each "
-      "turn starts with a discarded launch.");
-  points.emplace_back(
-      "A time is the median of the kernel times from OpenCL's profiling events, or of the host's clock for a "
-      "native baseline. It leaves out building and transfers. ± is half the 95% confidence interval, which "
-      "rests on the turns' medians.");
-  points.emplace_back(
-      "A cell is faster or slower than another when the whole 95% interval of their ratio, given in "
-      "brackets, is more than 2% from 1, and the same when it lies within 5% of 1. Otherwise the comparison "
-      "is inconclusive.");
-  return points;
-}
+constexpr std::array method{
+    "Every device gets the same input bytes, made from the experiment's seed. Buffers that a kernel changes "
+    "are restored between samples, outside the timed span.",
+    "Each cell is first built and verified alone. It is correct (✓) when its outputs match expected data or "
+    "a native baseline. With neither, it can only agree with other drivers or variants, or else is "
+    "unchecked. A cell that is wrong or in doubt, or that wrote no answer, has no ratio and never wins.",
+    "Cells that share inputs then take turns in rounds, so that drift and heat fall on all alike. Each turn "
+    "starts with a discarded launch.",
+    "A time is the median of the kernel times from OpenCL's profiling events, or of the host's clock for a "
+    "native baseline. It leaves out building and transfers. ± is half the 95% confidence interval, which "
+    "rests on the turns' medians.",
+    "A cell is faster or slower than another when the whole 95% interval of their ratio is more than 2% from "
+    "1, and the same when it lies within 5% of 1. Otherwise the comparison is inconclusive."};
 
 // Adds blocks under headings that appear only once something stands below them.
 class Outline {
@@ -66,9 +57,12 @@ public:
     if (!items.empty()) add(List{std::move(items), warning});
   }
   void table(Table table) {
-    if (!table.rows.empty()) add(std::move(table));
+    if (table.rows.empty()) return;
+    std::vector<std::string> notes = std::move(table.notes);
+    add(std::move(table));
+    for (std::string& text : notes) note(std::move(text));
   }
-  void listings(std::vector<Listing> items, bool folded) {
+  void listings(std::vector<Note> items, bool folded) {
     if (!items.empty()) add(Listings{std::move(items), folded});
   }
 
@@ -77,67 +71,11 @@ private:
   std::vector<Heading> pending_;
 };
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_count(static_cast<double>(count)), noun, count == 1 ? "" : "s");
-}
-
 std::string readable_time(std::string utc) {
-  return utc.size() == 20 ? utc.replace(10, 1, " ").substr(0, 16) + " UTC" : utc;
-}
-
-std::string first_lines(std::string_view text) {
-  std::vector<std::string> lines = split(trim(text), '\n');
-  if (lines.size() > most_log_lines) {
-    const std::size_t rest = lines.size() - most_log_lines;
-    lines.resize(most_log_lines);
-    lines.push_back(fmt::format("[{} more lines are in the results file]", rest));
-  }
-  return join(lines, "\n");
-}
-
-// One listing for each different text on each device, titled by the first cell that has it.
-std::vector<Listing> gather(const Analysis& analysis, const Cells& cells,
-                            std::string (*text_of)(const Cell&)) {
-  std::vector<Listing> listings;
-  std::vector<std::size_t> others;
-  std::map<std::pair<std::string, std::string>, std::size_t> positions;
-  const Facets facets = analysis.varying(cells) | facet::device;
-  for (const std::size_t index : cells) {
-    const std::string text = text_of(analysis.cell(index));
-    if (text.empty()) continue;
-    const auto [entry, added] =
-        positions.try_emplace({analysis.cell(index).device, content_hash(text)}, positions.size());
-    if (entry->second >= most_logs) continue;
-    if (added) {
-      listings.push_back({cell_label(analysis, index, facets), first_lines(text)});
-      others.push_back(0);
-    } else {
-      ++others[entry->second];
-    }
-  }
-  for (std::size_t i = 0; i < listings.size(); ++i) {
-    if (others[i] > 0) listings[i].title += ", and " + counted(others[i], "more cell");
-  }
-  if (positions.size() > most_logs) {
-    listings.push_back(
-        {"More", fmt::format("{} more are in the results file.", positions.size() - most_logs)});
-  }
-  return listings;
-}
-
-std::string failure_text(const Cell& cell) {
-  if (!is_failure(cell.status)) return "";
-  std::string text = fmt::format("{}: {}", to_string(cell.status), cell.message);
-  if (cell.build && !trim(cell.build->log).empty()) text += "\n\n" + cell.build->log;
-  return text;
-}
-
-std::string log_text(const Cell& cell) {
-  if (is_failure(cell.status) || !cell.build) return "";
-  std::string text(trim(cell.build->log));
-  if (!cell.build->specialised.empty())
-    text += (text.empty() ? "" : "\n") + ("Specialised for " + cell.build->specialised);
-  return text.empty() ? "(The log is empty.)" : text;
+  constexpr std::string_view form = "2026-01-31T09:30:00Z";
+  if (utc.size() != form.size()) return utc;
+  utc[form.find('T')] = ' ';
+  return utc.substr(0, form.rfind(':')) + " UTC";
 }
 
 void add_conclusions(const Analysis& analysis, const std::string& name, Outline& out) {
@@ -171,21 +109,13 @@ std::string describe_basis(const Analysis& analysis, const std::string& name) {
   if (!(analysis.varying(cells) & facet::problem) && !analysis.cell(cells.front()).problem.empty()) {
     sentences.push_back("The problem is " + cell_label(analysis, cells.front(), facet::problem) + ".");
   }
-  std::set<std::string> references;
   std::set<std::string> flag_sets;
   for (const std::size_t index : cells) {
     const Cell& cell = analysis.cell(index);
-    if (cell.check.against == Reference::vote) {
-      references.insert("the other drivers, by a vote");
-    } else if (cell.check.against != Reference::none) {
-      references.insert(cell.check.reference.empty() ? "expected data" : cell.check.reference);
-    }
     if (!cell.flags.empty() && cell.flags != cell.flag_set)
       flag_sets.insert(cell.flag_set + " is " + cell.flags);
   }
   if (!flag_sets.empty()) sentences.push_back(fmt::format("Flags: {}.", fmt::join(flag_sets, "; ")));
-  if (!references.empty())
-    sentences.push_back(fmt::format("Outputs are checked against {}.", fmt::join(references, " or ")));
 
   if (const Experiment* experiment = analysis.results().find_experiment(name)) {
     const auto add_work = [&](const std::string& whose, const Work& work) {
@@ -201,29 +131,14 @@ std::string describe_basis(const Analysis& analysis, const std::string& name) {
   return join(sentences, " ");
 }
 
-void add_measurements(const Analysis& analysis, const std::string& name, Outline& out) {
-  const Cells& all = analysis.cells_of(name);
-  Cells shown = all;
-  if (all.size() > most_rows) {
-    shown.clear();
-    const std::vector<Cells> groups = analysis.group(all, facet::problem | facet::device);
-    for (const Cells& group : groups) {
-      const Cells fastest = analysis.fastest_by(group, facet::all);
-      shown.insert(shown.end(), fastest.begin(),
-                   fastest.begin() +
-                       std::min(std::ssize(fastest), std::max<std::ptrdiff_t>(most_rows / groups.size(), 1)));
-    }
-    shown.resize(std::min(shown.size(), most_rows));
-    out.note(fmt::format(
-        "These are {} of {} cells, the fastest of each device and problem. A CSV report has them all.",
-        shown.size(), all.size()));
-  }
-  out.table(measurement_table(analysis, shown));
+void add_measurements(const Analysis& analysis, const ResultsTable& results, const std::string& name,
+                      Outline& out) {
+  out.table(results.list(name, ResultsTable::Medium::page));
   if (std::string basis = describe_basis(analysis, name); !basis.empty()) out.note(std::move(basis));
 
   const Cells problem = analysis.main_problem(name);
   out.table(scaling_table(analysis, problem));
-  out.table(launch_table(analysis, all));
+  out.table(launch_table(analysis, analysis.cells_of(name)));
   out.table(overhead_table(analysis, problem));
 }
 
@@ -240,36 +155,6 @@ void add_source(const Analysis& analysis, const std::string& name, Outline& out)
   }
 }
 
-Chart change_chart(const Analysis& before, const Analysis& after, const Changes& changes) {
-  constexpr std::size_t most_bars = 30;
-  std::vector<Change> timed = changes.changes;
-  std::erase_if(timed, [](const Change& change) { return !change.time; });
-  Chart chart{.title = "Change in time",
-              .value = {"New time over old", Unit::ratio, true},
-              .bar_origin = 1,
-              .guides = {{false, 1, "no change"}}};
-  if (timed.size() > most_bars) {
-    chart.subtitle = fmt::format("the {} that matter most, of {}", most_bars, timed.size());
-    timed.resize(most_bars);
-  }
-  std::ranges::stable_sort(timed, std::greater{}, [](const Change& change) { return change.time->value; });
-
-  for (const Change& change : timed) {
-    const std::string& device = after.cell(*change.new_cell).device;
-    auto series = std::ranges::find(chart.series, device, &Series::name);
-    if (series == chart.series.end()) series = chart.series.insert(series, {device, after.colour(device)});
-    const Ratio& time = *change.time;
-    const bool bounded = time.low > 0 && std::isfinite(time.high);
-    series->points.push_back({.key = static_cast<double>(chart.key.categories.size()),
-                              .value = time.value,
-                              .low = bounded ? time.low : time.value,
-                              .high = bounded ? time.high : time.value,
-                              .label = format_ratio(time.value)});
-    chart.key.categories.push_back(change_label(before, after, change));
-  }
-  return chart;
-}
-
 }  // namespace
 
 Document describe_results(const Analysis& analysis) {
@@ -279,50 +164,50 @@ Document describe_results(const Analysis& analysis) {
     const Experiment* experiment = results.find_experiment(name);
     return experiment && !experiment->title.empty() ? experiment->title : name;
   };
-  Document document{names.size() == 1 ? title_of(names.front()) : counted(names.size(), "experiment"),
-                    fmt::format("{} on {} · {} · Kernel Lab {}", counted(results.cells.size(), "cell"),
-                                counted(results.devices.size(), "device"), readable_time(results.started),
+  Document document{names.size() == 1 ? title_of(names.front()) : count_of(names.size(), "experiment"),
+                    fmt::format("{} on {} · {} · Kernel Lab {}", count_of(results.cells.size(), "cell"),
+                                count_of(results.devices.size(), "device"), readable_time(results.started),
                                 results.lab_version)};
   Outline out(document);
-  const auto each_experiment = [&](auto add) {
+  const auto each_experiment = [&](const std::function<void(const std::string&)>& add) {
     for (const std::string& name : names) {
       if (names.size() > 1) out.part(title_of(name) == name ? name : title_of(name) + " (" + name + ")");
-      add(analysis, name, out);
+      add(name);
     }
   };
-  const auto each_text = [&](std::string (*text_of)(const Cell&), bool folded) {
-    each_experiment([&](const Analysis&, const std::string& name, Outline&) {
-      out.listings(gather(analysis, analysis.cells_of(name), text_of), folded);
+  const auto add_notes = [&](NoteKind kind, bool folded) {
+    each_experiment([&](const std::string& name) {
+      out.listings(gather_notes(analysis, analysis.cells_of(name), kind, log_limits), folded);
     });
   };
 
   out.section("Conclusions");
   out.list(conclude_overall(analysis));
   if (names.size() != 1) out.list(results.warnings, true);
-  each_experiment(add_conclusions);
+  each_experiment([&](const std::string& name) { add_conclusions(analysis, name, out); });
 
   out.section("Charts");
   for (const std::string& name : names) add_charts(analysis, name, out);
   out.section("Measurements");
-  each_experiment(add_measurements);
+  const ResultsTable table(analysis);
+  each_experiment([&](const std::string& name) { add_measurements(analysis, table, name, out); });
   out.section("Flag effects");
-  each_experiment([](const Analysis& of, const std::string& name, Outline& to) {
-    to.table(flag_table(of, of.main_problem(name)));
-  });
+  each_experiment(
+      [&](const std::string& name) { out.table(flag_table(analysis, analysis.main_problem(name))); });
   out.section("Failures");
-  each_text(failure_text, false);
+  add_notes(NoteKind::failure, false);
   out.section("Build logs");
-  each_text(log_text, names.size() > 1);
+  add_notes(NoteKind::build_log, names.size() > 1);
   out.section("Printed by kernels");
-  each_text([](const Cell& cell) { return cell.printed; }, true);
+  add_notes(NoteKind::printed, true);
 
   out.section("Method");
-  out.list(method());
+  out.list({method.begin(), method.end()});
   out.section("Machines and drivers");
   out.table(machine_table(results));
   out.table(device_table(analysis));
   out.section("Source");
-  each_experiment(add_source);
+  each_experiment([&](const std::string& name) { add_source(analysis, name, out); });
   return document;
 }
 
@@ -342,10 +227,10 @@ Document describe_changes(const Analysis& before, const Analysis& after, const C
   out.section("Changes");
   if (Chart chart = change_chart(before, after, changes); !chart.series.empty()) out.add(std::move(chart));
   std::vector<Change> shown = changes.changes;
-  if (shown.size() > most_rows) {
-    out.note(fmt::format("These are the first {} of {} cells. A CSV report has them all.", most_rows,
+  if (shown.size() > most_changes) {
+    out.note(fmt::format("These are the first {} of {} cells. A CSV report has them all.", most_changes,
                          shown.size()));
-    shown.resize(most_rows);
+    shown.resize(most_changes);
   }
   out.table(change_table(before, after, shown));
 
@@ -357,7 +242,7 @@ Document describe_changes(const Analysis& before, const Analysis& after, const C
   }
   for (const auto& [name, cells] : broken) {
     out.part(name);
-    out.listings(gather(after, cells, failure_text), false);
+    out.listings(gather_notes(after, cells, NoteKind::failure, log_limits), false);
   }
 
   out.section("Method");

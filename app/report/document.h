@@ -1,12 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "core/presentation/charts/chart.h"
+#include "core/presentation/notes.h"
+#include "core/presentation/table.h"
 
 /// A report before it has a format. Every text in it is plain: each writer escapes what its format needs.
 namespace kl::report {
@@ -26,33 +27,9 @@ struct List {
   bool warning = false;
 };
 
-enum class Tone { plain, good, bad, muted };
-
-struct Entry {
-  std::string text;
-  Tone tone = Tone::plain;
-  std::optional<Colour> colour;  ///< Of the bar if there is one, else of a dot before the text.
-  double bar = 0;  ///< The part of the column's width, up to 1, that a bar behind the text fills.
-};
-
-struct Column {
-  std::string title;
-  bool numeric = false;  ///< Aligned right, and never wrapped.
-};
-
-struct Table {
-  std::vector<Column> columns;
-  std::vector<std::vector<Entry>> rows;
-};
-
-struct Listing {
-  std::string title;
-  std::string text;
-};
-
 /// Logs or sources, side by side where the format has room.
 struct Listings {
-  std::vector<Listing> items;
+  std::vector<Note> items;
   bool folded = false;  ///< Starts closed on a screen.
 };
 

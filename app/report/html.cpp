@@ -1,10 +1,9 @@
-#include "app/report/html.h"
-
 #include <fmt/format.h>
 
 #include <array>
 #include <utility>
 
+#include "app/report/writers.h"
 #include "core/support/files.h"
 #include "core/support/paths.h"
 
@@ -12,30 +11,18 @@ namespace kl::report {
 namespace {
 
 std::string escaped(std::string_view text) {
+  constexpr std::string_view special = "&<>\"";
+  constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;"};
   std::string out;
   for (const char c : text) {
-    switch (c) {
-      case '&':
-        out += "&amp;";
-        break;
-      case '<':
-        out += "&lt;";
-        break;
-      case '>':
-        out += "&gt;";
-        break;
-      case '"':
-        out += "&quot;";
-        break;
-      default:
-        out += c;
-    }
+    const std::size_t which = special.find(c);
+    out += which == std::string_view::npos ? std::string_view(&c, 1) : entities[which];
   }
   return out;
 }
 
 std::string cell_html(const Entry& entry, const Column& column) {
-  constexpr std::array tones{"", " good", " bad", " muted"};
+  constexpr std::array tones{"", " muted", " good", " caution", " bad"};
   std::string classes =
       std::string(column.numeric ? "number" : "text") + tones[static_cast<std::size_t>(entry.tone)];
   std::string style;
@@ -98,7 +85,7 @@ struct Writer {
 
   void operator()(const Listings& listings) {
     body += "<div class=\"listings\">\n";
-    for (const Listing& listing : listings.items) {
+    for (const Note& listing : listings.items) {
       body += fmt::format("<details{}><summary>{}</summary><pre>{}</pre></details>\n",
                           listings.folded ? "" : " open", escaped(listing.title), escaped(listing.text));
     }

@@ -1,9 +1,9 @@
-
-
 #include "core/support/json.h"
-#include "app/report/data.h"
+#include "app/report/writers.h"
 #include "core/formats/results_file.h"
+#include "core/presentation/marks.h"
 #include "core/presentation/sentences/change_sentences.h"
+#include "core/presentation/tables/results_table.h"
 
 namespace kl::report {
 namespace {
@@ -13,18 +13,19 @@ Json ratio_json(const Ratio& ratio) {
   return {{"value", ratio.value}, {"low", ratio.low}, {"high", ratio.high}};
 }
 
-Json cell_json(const Analysis& analysis, std::size_t index) {
+Json cell_json(const Analysis& analysis, const ResultsTable& table, std::size_t index) {
   if (!analysis.timed(index)) return nullptr;
   const Estimate& time = analysis.time(index);
-  Json json{{"median_ns", time.median}, {"low_ns", time.low}, {"high_ns", time.high}};
-  if (analysis.sound(index)) {
-    const std::size_t winner = *analysis.winner(index);
-    json["fastest_cell"] = winner;
-    if (winner != index) {
-      const Comparison comparison = analysis.compare(index, winner);
-      json["speed"] = ratio_json(comparison.speed);
-      json["verdict"] = to_string(comparison.verdict);
-    }
+  Json json{{"median_ns", time.median},
+            {"low_ns", time.low},
+            {"high_ns", time.high},
+            {"mark", to_string(analysis.mark(index))},
+            {"mark_reason", explain_mark(analysis, index)},
+            {"warnings", cell_warnings(analysis, index)}};
+  if (analysis.sound(index)) json["fastest_cell"] = *analysis.winner(index);
+  if (const std::optional<Comparison> compared = table.comparison(index)) {
+    json["speed"] = ratio_json(compared->speed);
+    json["verdict"] = to_string(compared->verdict);
   }
   return json;
 }
@@ -46,9 +47,10 @@ std::string to_json(const Analysis& analysis) {
     experiments.push_back(
         {{"name", name}, {"conclusions", conclusions.sentences}, {"warnings", conclusions.warnings}});
   }
+  const ResultsTable table(analysis);
   Json cells = Json::array();
   for (std::size_t index = 0; index < analysis.results().cells.size(); ++index)
-    cells.push_back(cell_json(analysis, index));
+    cells.push_back(cell_json(analysis, table, index));
 
   Json json = Json::parse(to_json_text(analysis.results()));
   json["analysis"] = {{"conclusions", conclude_overall(analysis)},

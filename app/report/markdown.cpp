@@ -1,9 +1,9 @@
-#include "app/report/markdown.h"
-
 #include <fmt/format.h>
 
 #include <cctype>
 #include <utility>
+
+#include "app/report/writers.h"
 
 namespace kl::report {
 namespace {
@@ -77,7 +77,7 @@ struct Writer {
   }
 
   void operator()(const Listings& listings) {
-    for (const Listing& listing : listings.items) {
+    for (const Note& listing : listings.items) {
       std::string fence = "```";
       while (listing.text.find(fence) != std::string::npos) fence += fence;
       out.text += fmt::format("\n**{0}**\n\n{1}\n{2}{3}{1}\n", escaped(listing.title), fence, listing.text,

@@ -4,9 +4,7 @@
 #include <map>
 
 #include "app/report/contents.h"
-#include "app/report/data.h"
-#include "app/report/html.h"
-#include "app/report/markdown.h"
+#include "app/report/writers.h"
 #include "core/analysis/merge.h"
 #include "core/formats/results_file.h"
 #include "core/support/files.h"

@@ -1,6 +1,7 @@
 #include "core/analysis/analysis.h"
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -49,6 +50,12 @@ void find_local_sizes(const std::vector<Step>& steps, std::vector<std::string>& 
 
 }  // namespace
 
+std::optional<bool> code_changed(const Cell& before, const Cell& after) {
+  if (!before.build || !after.build || before.build->code_hash.empty() || after.build->code_hash.empty())
+    return std::nullopt;
+  return before.build->code_hash != after.build->code_hash;
+}
+
 Analysis::Analysis(const Results& results)
     : results_(&results), doubts_(find_doubts(results.cells)), winners_(results.cells.size()) {
   for (const Device& device : results.devices) devices_.emplace(device.id, device);
@@ -75,11 +82,6 @@ Analysis::Analysis(const Results& results)
       place[f] = numbers[f].try_emplace(values[f], numbers[f].size()).first->second;
     }
   }
-
-  std::vector<std::string> ids;
-  ids.reserve(devices_.size());
-  for (const auto& [id, device] : devices_) ids.push_back(id);
-  colours_ = DeviceColours(std::move(ids));
 
   for (auto& [name, experiment] : experiments_) {
     experiment.swept = find_swept(results, experiment.cells);
@@ -130,10 +132,14 @@ Comparison Analysis::compare(std::size_t index, std::size_t baseline) const {
   const Cell& a = cell(index);
   const Cell& b = cell(baseline);
   constexpr Facets launch = facet::all & ~facet::flags;
-  const bool same_code = a.experiment == b.experiment &&
-                         coordinates(index, launch) == coordinates(baseline, launch) && a.build && b.build &&
-                         !a.build->code_hash.empty() && a.build->code_hash == b.build->code_hash;
-  return compare_times(time(index), time(baseline), same_code);
+  const bool same_launch =
+      a.experiment == b.experiment && coordinates(index, launch) == coordinates(baseline, launch);
+  Comparison comparison =
+      compare_times(time(index), time(baseline), same_launch && code_changed(a, b) == false);
+  const Verdict dropped_cell_leads = a.dropped ? Verdict::faster : Verdict::slower;
+  if (a.dropped != b.dropped && comparison.verdict == dropped_cell_leads)
+    comparison.verdict = Verdict::inconclusive;
+  return comparison;
 }
 
 std::optional<std::size_t> Analysis::winner(std::size_t index) const {
@@ -166,13 +172,19 @@ std::optional<Ranking> Analysis::rank(const Cells& cells) const {
   return ranking;
 }
 
+Cells Analysis::best_first(Cells cells) const {
+  std::ranges::stable_sort(cells, {}, [this](std::size_t index) {
+    return std::tuple(!sound(index), !timed(index), cell(index).dropped, time(index).median);
+  });
+  return cells;
+}
+
 Cells Analysis::fastest_by(const Cells& cells, Facets facets) const {
   Cells bests;
   for (const Cells& members : group(cells, facets)) {
     if (const auto best = fastest(members)) bests.push_back(*best);
   }
-  std::ranges::stable_sort(bests, {}, [this](std::size_t index) { return time(index).median; });
-  return bests;
+  return best_first(std::move(bests));
 }
 
 Analysis::Coordinates Analysis::coordinates(std::size_t index, Facets facets) const {

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/analysis/colour.h"
 #include "core/analysis/comparison.h"
 #include "core/model/results.h"
 
@@ -33,6 +32,9 @@ enum class Mark {
   failed      ///< Its status is not `ok`.
 };
 
+/// Whether two cells' generated code differs. Empty when a driver shows none.
+std::optional<bool> code_changed(const Cell& before, const Cell& after);
+
 /// The fastest sound cell of a group, and those that cannot be told from it.
 struct Ranking {
   std::size_t best = 0;
@@ -51,7 +53,6 @@ public:
   const Cell& cell(std::size_t index) const { return results_->cells[index]; }
   /// One with only an id, if the results do not describe it.
   const Device& device(std::size_t index) const { return devices_.find(cell(index).device)->second; }
-  Colour colour(std::string_view device_id) const { return colours_[device_id]; }
 
   /// The names of those that have cells, in order.
   const std::vector<std::string>& experiments() const { return names_; }
@@ -69,13 +70,16 @@ public:
   /// Timed, with a real answer that is neither wrong nor in doubt: only such a cell can win or has a ratio.
   bool sound(std::size_t index) const;
 
+  /// A dropped cell's few samples never show that it is the faster one.
   Comparison compare(std::size_t index, std::size_t baseline) const;
   /// The fastest sound cell for the same experiment and problem.
   std::optional<std::size_t> winner(std::size_t index) const;
   /// A cell that was dropped after a few samples is the fastest only among its like.
   std::optional<std::size_t> fastest(const Cells& cells) const;
   std::optional<Ranking> rank(const Cells& cells) const;
-  /// The fastest sound cell of each group that has one, fastest first.
+  /// By time: first the sound cells, then those of them that were dropped, then the rest.
+  Cells best_first(Cells cells) const;
+  /// The fastest sound cell of each group that has one, best first.
   Cells fastest_by(const Cells& cells, Facets facets) const;
 
   /// Splits cells of one experiment into groups that agree on `facets`, in order of first appearance.
@@ -108,7 +112,6 @@ private:
   std::vector<std::string> names_;
   std::map<std::string, ExperimentIndex, std::less<>> experiments_;
   std::map<std::string, Device, std::less<>> devices_;
-  DeviceColours colours_;
 };
 
 }  // namespace kl

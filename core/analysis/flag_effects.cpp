@@ -21,13 +21,9 @@ std::vector<FlagEffect> flag_effects(const Analysis& analysis, const Cells& cell
     for (const std::size_t index : launch) {
       if (index == baseline) continue;
       FlagEffect effect{.cell = index, .baseline = baseline};
-      if (analysis.timed(index) && analysis.timed(baseline))
+      if (analysis.sound(index) && analysis.sound(baseline))
         effect.comparison = analysis.compare(index, baseline);
-      const auto& after = analysis.cell(index).build;
-      const auto& before = analysis.cell(baseline).build;
-      if (after && before && !after->code_hash.empty() && !before->code_hash.empty()) {
-        effect.code_changed = after->code_hash != before->code_hash;
-      }
+      effect.code_changed = code_changed(analysis.cell(baseline), analysis.cell(index));
       effects.push_back(effect);
     }
   }

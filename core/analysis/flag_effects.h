@@ -12,7 +12,7 @@ namespace kl {
 struct FlagEffect {
   std::size_t cell = 0;
   std::size_t baseline = 0;              ///< The same launch with no flags, or else with the first flag set.
-  std::optional<Comparison> comparison;  ///< Empty unless both were timed.
+  std::optional<Comparison> comparison;  ///< Empty unless both are sound.
   std::optional<bool> code_changed;      ///< Empty when the driver shows no code.
 };
 

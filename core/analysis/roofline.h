@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/analysis/analysis.h"
+#include "core/support/units.h"
 
 namespace kl {
 
@@ -20,6 +22,19 @@ struct RooflinePoint {
 
 /// The best cell of each device, variant and problem that has both counts, on a device with peaks.
 std::vector<RooflinePoint> roofline_points(const Analysis& analysis, const Cells& cells);
+
+/// A rate that the cell's device cannot reach, so that its time or its counts must be wrong.
+struct ExcessRate {
+  Unit unit = Unit::flops_per_second;
+  double rate = 0;
+  double limit = 0;
+  bool measured = false;  ///< The limit is the device's measured peak, not a bound from its figures.
+};
+
+std::optional<ExcessRate> excess_rate(const Analysis& analysis, std::size_t index);
+
+/// For each device, the first of `cells` whose launch costs were measured.
+Cells launch_cost_cells(const Analysis& analysis, Cells cells);
 
 struct ValueForMoney {
   std::size_t cell = 0;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/presentation/marks.h"
 #include "core/support/json.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -62,13 +63,16 @@ Json t4_result(const Analysis& analysis, std::size_t index, Facets varying) {
     if (cell.bytes)
       measurements.push_back({{"name", "GB/s"}, {"value", *cell.bytes / median}, {"unit", "GB/s"}});
   }
+  // A tuner would choose a kernel that does nothing, if that counted as valid.
+  const bool is_unsound = cell.status == Status::ok && !analysis.sound(index);
   return {{"timestamp", analysis.results().started},
           {"configuration", std::move(configuration)},
           {"times",
            {{"compilation_time", cell.build ? cell.build->time_ns / ns_per_ms : 0},
             {"runtimes", std::move(runtimes)}}},
-          {"invalidity", invalidity(cell.status)},
-          {"correctness", cell.status == Status::ok ? 1 : 0},
+          {"invalidity", invalidity(is_unsound ? Status::wrong : cell.status)},
+          {"correctness", analysis.sound(index) ? 1 : 0},
+          {"mark", to_string(analysis.mark(index))},
           {"measurements", std::move(measurements)},
           {"objectives", Json::array({"time"})}};
 }
@@ -110,16 +114,19 @@ std::string to_google_benchmark(const Analysis& analysis, const Cells& cells) {
   std::size_t family = 0;
   for (const std::size_t index : cells) {
     const Cell& cell = analysis.cell(index);
-    if (!is_failure(cell.status) && !analysis.sound(index)) continue;
+    if (cell.status == Status::skipped || cell.status == Status::cancelled) continue;
+    const bool sound = analysis.sound(index);
     const std::string name = benchmark_name(cell, with_device);
-    // A wrong cell's times would be taken at face value, so it is an error row like any other failure.
-    const std::vector<double> samples = is_failure(cell.status) ? std::vector{0.0} : cell.samples_ns;
+    // An unsound cell's times would be taken at face value, so it is an error row like any other failure.
+    const std::vector<double> samples = sound ? cell.samples_ns : std::vector{0.0};
     Json row{{"name", name},     {"family_index", family++}, {"per_family_instance_index", 0},
              {"run_name", name}, {"run_type", "iteration"},  {"repetitions", samples.size()},
              {"threads", 1},     {"iterations", 1},          {"time_unit", "ns"}};
-    if (is_failure(cell.status)) {
+    row["label"] = correctness(analysis, index);
+    if (!sound) {
       row["error_occurred"] = true;
-      row["error_message"] = std::string(to_string(cell.status)) + ": " + cell.message;
+      row["error_message"] =
+          std::string(correctness(analysis, index)) + ": " + cell.message + explain_mark(analysis, index);
     }
     for (std::size_t i = 0; i < samples.size(); ++i) {
       row["repetition_index"] = i;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
+#include "core/analysis/roofline.h"
 #include "core/presentation/wording.h"
 
 namespace kl {
@@ -26,42 +29,78 @@ std::string explain_gap(const Check& check) {
 
 }  // namespace
 
+std::string_view to_string(Mark mark) {
+  static constexpr std::array names{"correct", "reference", "agrees", "unchecked", "doubtful", "failed"};
+  return names.at(static_cast<std::size_t>(mark));
+}
+
 std::string_view correctness(const Analysis& analysis, std::size_t index) {
   const Cell& cell = analysis.cell(index);
+  const Mark mark = analysis.mark(index);
+  if (mark == Mark::failed) return to_string(cell.status);
+  if (mark == Mark::unchecked && cell.check.gap == Gap::no_output) return "no output";
+  if (mark == Mark::unchecked && cell.check.gap == Gap::only_nan) return "only NaN";
+  return to_string(mark);
+}
+
+Entry mark_entry(const Analysis& analysis, std::size_t index) {
+  const std::string word(correctness(analysis, index));
+  const Status status = analysis.cell(index).status;
   switch (analysis.mark(index)) {
     case Mark::correct:
-      return "correct";
+      return {"✓ " + word, Tone::good};
     case Mark::reference:
-      return "reference";
     case Mark::agrees:
-      return "agrees";
-    case Mark::doubtful:
-      return "doubtful";
+      return {word, Tone::plain};
     case Mark::unchecked:
-      if (cell.check.gap == Gap::no_output) return "no output";
-      return cell.check.gap == Gap::only_nan ? "only NaN" : "unchecked";
+    case Mark::doubtful:
+      return {word, Tone::warning};
     case Mark::failed:
       break;
   }
-  return to_string(cell.status);
+  if (status == Status::disputed) return {word, Tone::warning};
+  return {word, is_failure(status) ? Tone::bad : Tone::muted};
+}
+
+std::string reference_name(const Check& check) {
+  if (!check.reference.empty()) return check.reference;
+  return check.against == Reference::vote ? "other drivers or variants" : "the expected data";
+}
+
+std::vector<std::string> cell_warnings(const Analysis& analysis, std::size_t index) {
+  std::vector<std::string> warnings = analysis.cell(index).warnings;
+  if (const auto excess = excess_rate(analysis, index)) {
+    const bool cache_may_explain = excess->measured && excess->unit == Unit::bytes_per_second;
+    warnings.push_back(fmt::format(
+        "{} is beyond the {} that this device {}: {}the kernel does less than [work] counts, or the driver's "
+        "timer is wrong.",
+        format_value(excess->rate, excess->unit), format_value(excess->limit, excess->unit),
+        excess->measured ? "was measured to reach" : "could reach at most",
+        cache_may_explain ? "the data fits in a cache, " : ""));
+  }
+  return warnings;
+}
+
+std::string describe_fault(const Analysis& analysis, std::size_t index) {
+  const bool crashed = analysis.cell(index).status == Status::crashed;
+  return (crashed ? "crashed on " : "wrote outside a buffer on ") +
+         cell_label(analysis, index, facet::device | facet::problem | facet::tuning);
 }
 
 std::string explain_mark(const Analysis& analysis, std::size_t index) {
   const Check& check = analysis.cell(index).check;
   if (const auto fault = analysis.doubted_by(index)) {
-    const bool crashed = analysis.cell(*fault).status == Status::crashed;
-    return fmt::format("In doubt: the same kernel {} on {}, and no reference checks this cell.",
-                       crashed ? "crashed" : "wrote outside a buffer",
-                       cell_label(analysis, *fault, facet::device | facet::problem | facet::tuning));
+    return fmt::format("In doubt: the same kernel {}, and no reference checks this cell.",
+                       describe_fault(analysis, *fault));
   }
   switch (analysis.mark(index)) {
     case Mark::correct:
-      return fmt::format("Matches {}.", check.reference);
+      return fmt::format("Matches {}.", reference_name(check));
     case Mark::reference:
       return "This is the reference: the other cells are checked against it.";
     case Mark::agrees:
       return fmt::format("The same answer comes from {}. No reference says that it is right.",
-                         check.reference);
+                         reference_name(check));
     case Mark::unchecked:
       return explain_gap(check);
     case Mark::doubtful:

@@ -4,6 +4,7 @@
 #include "core/formats/experiment_file.h"
 #include "core/formats/flag_catalogue.h"
 #include "core/formats/json_fields.h"
+#include "core/presentation/wording.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -29,15 +30,11 @@ std::vector<Experiment> open_for_build(LabSession& session, const std::string& t
   return {load_source_for_build(path, session.options.overrides)};
 }
 
-std::string timing(const Build& build) {
-  return format_time(build.time_ns) + (!build.cached ? "" : *build.cached ? ", cached" : ", cold");
-}
-
 void print_log(const Outcome& outcome) {
   const BuildResult& result = outcome.result;
   print_line(outcome.file + " on " + result.device +
              (result.build.options.empty() ? "" : " with " + result.build.options) + ": " +
-             (result.status == Status::ok ? "ok (" + timing(result.build) + ")"
+             (result.status == Status::ok ? "ok (" + describe_build_time(result.build) + ")"
                                           : std::string(to_string(result.status))));
   const bool log_says_it = result.status == Status::build_failed && !result.build.diagnostics.empty();
   if (!result.message.empty() && !log_says_it) print_line(result.message, "  ");
@@ -50,7 +47,8 @@ void print_summary(const std::vector<Outcome>& outcomes) {
   for (const Outcome& outcome : outcomes) {
     if (!has(headings, outcome.result.device)) headings.push_back(outcome.result.device);
   }
-  Table table(headings);
+  Table table;
+  for (const std::string& heading : headings) table.columns.push_back({heading});
   const std::size_t devices = headings.size() - 2;
   for (std::size_t first = 0; first + devices <= outcomes.size(); first += devices) {
     std::vector<std::string> row{outcomes[first].file, outcomes[first].result.build.options};
@@ -59,14 +57,12 @@ void print_summary(const std::vector<Outcome>& outcomes) {
       const auto warnings =
           std::ranges::count(result.build.diagnostics, Severity::warning, &Diagnostic::severity);
       row.push_back(std::string(to_string(result.status)) +
-                    (warnings == 0
-                         ? ""
-                         : ", " + std::to_string(warnings) + (warnings == 1 ? " warning" : " warnings")));
+                    (warnings == 0 ? "" : ", " + count_of(warnings, "warning")));
     }
-    table.add(std::move(row));
+    table.add_plain_row(row);
   }
   print_line();
-  table.print();
+  print_line(table_text(table));
 }
 
 void print_json(const std::vector<Outcome>& outcomes) {

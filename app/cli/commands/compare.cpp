@@ -1,9 +1,9 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
 #include "app/report/delegate.h"
-#include "app/report/tables.h"
 #include "core/formats/results_file.h"
 #include "core/presentation/sentences/change_sentences.h"
+#include "core/presentation/tables/tables.h"
 
 namespace kl::cli {
 namespace {
@@ -15,22 +15,6 @@ struct Arguments {
   std::string output;
   bool all = false;
 };
-
-void print_table(const report::Table& source) {
-  std::vector<std::string> headings;
-  headings.reserve(source.columns.size());
-  for (const report::Column& column : source.columns)
-    headings.push_back((column.numeric ? ">" : "") + column.title);
-  Table table(std::move(headings));
-  for (const auto& entries : source.rows) {
-    std::vector<std::string> row;
-    row.reserve(entries.size());
-    for (const report::Entry& entry : entries) row.push_back(entry.text);
-    table.add(std::move(row));
-  }
-  table.print();
-  print_line();
-}
 
 int compare(const Arguments& arguments) {
   ChangeOptions options = arguments.options;
@@ -49,7 +33,7 @@ int compare(const Arguments& arguments) {
   std::vector<Change> shown = changes.changes;
   if (!arguments.all)
     std::erase_if(shown, [](const Change& change) { return change.kind >= ChangeKind::unchanged; });
-  if (!shown.empty()) print_table(report::change_table(before, after, shown));
+  if (!shown.empty()) print_line(table_text(change_table(before, after, shown)) + "\n\n");
   const Conclusions conclusions = conclude(before, after, changes);
   for (const std::string& sentence : conclusions.sentences) print_line(sentence);
   for (const std::string& warning : conclusions.warnings) print_line("Warning: " + warning);

@@ -8,7 +8,7 @@ namespace {
 
 int list(bool as_json) {
   Json json = Json::array();
-  Table table({"Name", "Question", "Title"});
+  Table table{.columns = {{"Name"}, {"Question"}, {"Title"}}};
   for (const LibraryEntry& entry : list_library()) {
     const std::string question(to_string(entry.question));
     json.push_back({{"name", entry.name},
@@ -16,12 +16,12 @@ int list(bool as_json) {
                     {"description", entry.description},
                     {"question", question},
                     {"path", entry.path.string()}});
-    table.add({entry.name, question, entry.title});
+    table.add_plain_row({entry.name, question, entry.title});
   }
   if (as_json) {
     std::puts(dump_json(json, 2).c_str());
   } else {
-    table.print();
+    print_line(table_text(table));
     print_line("\nRun one with 'kernel-lab run NAME', or open it with 'kernel-lab NAME'.");
   }
   return exit_ok;

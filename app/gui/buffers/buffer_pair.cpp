@@ -73,10 +73,9 @@ BufferPair pair_up(BufferData actual, std::optional<BufferData> reference, const
     pair.difference = compare_buffers(pair.actual, *pair.reference, tolerance);
   }
   const uint64_t count = pair.actual.count();
-  pair.width = pair.actual.shape.size() > 1 ? pair.actual.shape.front()
-               : launch_width > 0 && count % launch_width == 0
-                   ? launch_width
-                   : static_cast<uint64_t>(std::ceil(std::sqrt(count)));
+  const bool has_launch_shape = launch_width > 0 && count % launch_width == 0;
+  pair.width = has_launch_shape ? launch_width : static_cast<uint64_t>(std::ceil(std::sqrt(count)));
+  if (pair.actual.shape.size() > 1) pair.width = pair.actual.shape.front();
   pair.width = std::max<uint64_t>(pair.width, 1);
   return pair;
 }
@@ -119,11 +118,10 @@ BufferPicture draw_buffer(const BufferPair& pair, size_t component, bool errors,
     const double share = picture.high > picture.low
                              ? (pixel.value / 2 - picture.low / 2) / (picture.high / 2 - picture.low / 2)
                              : 0;
+    QRgb colour = std::isfinite(pixel.value) ? charts::scale_colour(share) : not_finite_colour;
+    if (pixel.mismatch) colour = mismatch_colour;
     picture.image.setPixel(static_cast<int>(i % columns), static_cast<int>(i / columns),
-                           !pixel.present                ? 0
-                           : pixel.mismatch              ? mismatch_colour
-                           : !std::isfinite(pixel.value) ? not_finite_colour
-                                                         : charts::scale_colour(share));
+                           pixel.present ? colour : 0);
   }
   return picture;
 }

@@ -32,24 +32,15 @@ Tolerance tolerance_of(const Experiment& experiment, const Cell& cell, const std
           buffer && buffer->any_order, flag_traits(cell.flags, cell.is_baseline()).fast_maths};
 }
 
-QComboBox* make_box(const char* name, const QString& help) {
-  auto* box = new QComboBox;
-  box->setObjectName(name);
-  box->setToolTip(help);
-  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  box->setMaximumWidth(220);
-  return box;
-}
-
 }  // namespace
 
 BuffersPanel::BuffersPanel(Session& session)
     : SelectionPanel(session.results),
       session_(session),
       load_(new QPushButton("Load outputs")),
-      buffer_(make_box("buffer_name", "The output on view")),
-      component_(make_box("buffer_component", "The component that the picture shows")),
-      mode_(make_box("buffer_mode", "What the picture shows")),
+      buffer_(make_combo_box("buffer_name", "The output on view")),
+      component_(make_combo_box("buffer_component", "The component that the picture shows")),
+      mode_(make_combo_box("buffer_mode", "What the picture shows")),
       element_(new QLineEdit),
       controls_(new QWidget),
       description_(new ElidedLabel("muted")),
@@ -57,6 +48,8 @@ BuffersPanel::BuffersPanel(Session& session)
       table_(new QTableView),
       picture_(new PictureView) {
   load_->setToolTip("Launch the selected cell once more and read its outputs (Ctrl+B)");
+  buffer_->setMaximumWidth(220);
+  component_->setMaximumWidth(220);
   mode_->addItems({"Values", "Differences"});
   element_->setObjectName("buffer_element");
   element_->setPlaceholderText("Go to element");
@@ -76,17 +69,17 @@ BuffersPanel::BuffersPanel(Session& session)
   const auto tool = [this](const ActionSpec& spec, const std::function<void()>& act) {
     return make_tool_button(make_action(this, spec, act));
   };
-  controls_->setLayout(row_of(
-      {buffer_, mode_, component_, nullptr, element_,
-       tool({"previous_page", "Previous", QKeySequence("Alt+PgUp"), "The 10,000 elements before these", "up"},
-            [this] { turn_page(-1); }),
-       tool({"next_page", "Next", QKeySequence("Alt+PgDown"), "The 10,000 elements after these", "down"},
-            [this] { turn_page(1); }),
-       tool({"worst_mismatch", "Worst", {}, "Go to the worst mismatch (Ctrl+B)", "target"},
-            [this] { show_worst(); }),
-       tool({"save_buffer", "Save", QKeySequence("Ctrl+Alt+S"), "Save this output as a .npy file", "export"},
-            [this] { ask_to_save(); })},
-      0));
+  controls_->setLayout(
+      row_of({buffer_, mode_, component_, nullptr, element_,
+              tool({"previous_page", "Previous", "Alt+PgUp", "The 10,000 elements before these", "up"},
+                   [this] { turn_page(-1); }),
+              tool({"next_page", "Next", "Alt+PgDown", "The 10,000 elements after these", "down"},
+                   [this] { turn_page(1); }),
+              tool({"worst_mismatch", "Worst", {}, "Go to the worst mismatch (Ctrl+B)", "target"},
+                   [this] { show_worst(); }),
+              tool({"save_buffer", "Save", "Ctrl+Alt+S", "Save this output as a .npy file", "export"},
+                   [this] { ask_to_save(); })},
+             0));
   QSplitter* split = make_splitter(Qt::Horizontal, "buffer_split");
   split->addWidget(table_);
   split->addWidget(picture_);

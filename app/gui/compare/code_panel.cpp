@@ -3,23 +3,22 @@
 #include <QComboBox>
 
 #include "app/gui/compare/diff_panel.h"
+#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/session/session.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
 
 namespace kl::gui {
 
-CodePanel::CodePanel(Session& session)
+CodePanel::CodePanel(Session& session, EditorTabs& editors)
     : SelectionPanel(session.results),
       session_(session),
-      language_(new QComboBox),
+      editors_(editors),
+      language_(make_combo_box("code_language", "The kind of generated code")),
       title_(new ElidedLabel("muted")),
       view_(new CodeView(Language::assembly)),
       state_(new EmptyState(view_, {})) {
   view_->setObjectName("generated_code");
-  language_->setObjectName("code_language");
-  language_->setToolTip("The kind of generated code");
-  language_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   QHBoxLayout* heading = row_of({title_, language_}, 4);
   heading->setContentsMargins(8, 2, 4, 2);
@@ -35,9 +34,9 @@ CodePanel::CodePanel(Session& session)
     shown_.reset();
     refresh();
   });
-  connect(&session_.editors, &EditorTabs::edited, this, [this] { link(false); });
+  connect(&editors_, &EditorTabs::edited, this, [this] { link(false); });
   connect(&session_.project, &Project::parsed, this, [this] { link(session_.results_match_text()); });
-  connect(&session_.editors, &EditorTabs::cursor_moved, this, &CodePanel::follow_source);
+  connect(&editors_, &EditorTabs::cursor_moved, this, &CodePanel::follow_source);
   connect(view_, &QsciScintilla::cursorPositionChanged, this, &CodePanel::follow_code);
 }
 
@@ -83,15 +82,14 @@ void CodePanel::refresh() {
 }
 
 SourceEditor* CodePanel::editor_of(int file) const {
-  return file < 0 ? nullptr
-                  : session_.editors.find((session_.project.folder() / files_[file]).lexically_normal());
+  return file < 0 ? nullptr : editors_.find((session_.project.folder() / files_[file]).lexically_normal());
 }
 
 void CodePanel::link(bool linked) {
   title_->set_text(label_ + (!linked && !origins_.empty() ? " · before your edits" : ""));
   linked = linked && !origins_.empty();
   if (std::exchange(linked_, linked) == linked) return;
-  for (SourceEditor* editor : session_.editors.editors()) editor->set_shades({});
+  for (SourceEditor* editor : editors_.editors()) editor->set_shades({});
   view_->set_shades({});
   if (!linked) return;
 
@@ -113,7 +111,7 @@ void CodePanel::link(bool linked) {
 }
 
 void CodePanel::follow_source() {
-  SourceEditor* editor = session_.editors.current();
+  SourceEditor* editor = editors_.current();
   if (!linked_ || !editor || view_->hasFocus()) return;
   int file = static_cast<int>(files_.size()) - 1;
   while (file >= 0 && editor_of(file) != editor) --file;
@@ -133,9 +131,9 @@ void CodePanel::follow_code() {
   if (!linked_ || !view_->hasFocus() || line > origins_.size()) return;
   const CodeMap::Origin origin = origins_[line - 1];
   view_->set_linked({static_cast<int>(line)});
-  for (SourceEditor* editor : session_.editors.editors()) editor->set_linked({});
+  for (SourceEditor* editor : editors_.editors()) editor->set_linked({});
   if (SourceEditor* editor = editor_of(origin.file)) {
-    session_.editors.activate(editor->path());
+    editors_.activate(editor->path());
     editor->set_linked({origin.line});
     editor->reveal(origin.line);
   }

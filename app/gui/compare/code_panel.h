@@ -9,6 +9,7 @@ namespace kl::gui {
 
 class CodeView;
 class ElidedLabel;
+class EditorTabs;
 class EmptyState;
 class SourceEditor;
 struct Session;
@@ -17,7 +18,7 @@ struct Session;
 // either side marks the other.
 class CodePanel : public SelectionPanel {
 public:
-  explicit CodePanel(Session& session);
+  CodePanel(Session& session, EditorTabs& editors);
 
 private:
   void refresh() override;
@@ -27,6 +28,7 @@ private:
   SourceEditor* editor_of(int file) const;
 
   Session& session_;
+  EditorTabs& editors_;
   std::shared_ptr<const Build> shown_;
   QString label_;
   std::vector<std::string> files_;

@@ -16,9 +16,7 @@ struct Facts {
   void add(const std::string& name, const std::string& value) {
     if (!value.empty()) column.facts.emplace_back(qs(name), qs(value));
   }
-  void add_time(const std::string& name, double nanoseconds) {
-    add(name, nanoseconds > 0 ? format_time(nanoseconds) : "");
-  }
+  void add_time(const std::string& name, double nanoseconds) { add(name, describe_time(nanoseconds)); }
   void add_transfer(const std::string& name, const Transfer& transfer) {
     if (transfer.bytes > 0) add(name, format_bytes(transfer.bytes) + " in " + format_time(transfer.time_ns));
   }
@@ -38,8 +36,11 @@ void add_speed(Facts& facts, const Outcome& outcome, size_t index) {
   if (!outcome.analysis.timed(index)) return;
   const Estimate& time = outcome.analysis.time(index);
   facts.add("Kernel time", describe(time));
+  facts.add_time("Without constant arguments", cell.unspecialised_ns);
   facts.add("Samples",
             std::to_string(cell.samples_ns.size()) + (cell.dropped ? ", stopped early as hopeless" : ""));
+  facts.add_time("By the host's clock", cell.wall_ns);
+  if (!outcome.analysis.sound(index)) return;
   Work work;
   if (const Experiment* experiment = outcome.results.find_experiment(cell.experiment)) {
     work = experiment->work;
@@ -54,20 +55,20 @@ void add_speed(Facts& facts, const Outcome& outcome, size_t index) {
   if (cell.bytes)
     facts.add("Bandwidth",
               format_bandwidth(*cell.bytes / time.median * 1e9) + ", counting " + work.bytes.text);
-  facts.add_time("By the host's clock", cell.wall_ns);
 }
 
 void add_check(Facts& facts, const Check& check) {
-  facts.add("Checked against", check.reference);
+  facts.add(check.against == Reference::vote ? "Compared with" : "Checked against", check.reference);
   for (const Difference& difference : check.buffers) {
     const std::string errors = format_number(difference.max_absolute) + " absolute, " +
                                format_number(difference.max_relative) + " relative, " +
                                format_number(difference.max_ulp) + " ulp";
     facts.add("Worst error in " + difference.buffer, difference.max_absolute == 0 ? "none" : errors);
-    if (difference.mismatches == 0) continue;
-    facts.add("Mismatches in " + difference.buffer,
-              format_count(static_cast<double>(difference.mismatches)) + " of " +
-                  format_count(static_cast<double>(difference.compared)));
+    const auto share = [&](uint64_t count) {
+      return count == 0 ? "" : format_count(count) + " of " + format_count(difference.compared);
+    };
+    facts.add("Mismatches in " + difference.buffer, share(difference.mismatches));
+    facts.add("Too rounded to judge in " + difference.buffer, share(difference.unresolved));
   }
   facts.add("Wrote outside", join(check.stray_writes, ", "));
   facts.add("Changes between launches", join(check.unstable, ", "));
@@ -75,9 +76,7 @@ void add_check(Facts& facts, const Check& check) {
 
 void add_build(Facts& facts, const Build& build) {
   facts.add("Options", build.options.empty() ? "none" : build.options);
-  facts.add("Build", format_time(build.time_ns) + (!build.cached   ? ""
-                                                   : *build.cached ? ", cached"
-                                                                   : ", cold"));
+  facts.add("Build", describe_build_time(build));
   facts.add("Specialised for", build.specialised);
   for (const KernelResources& kernel : build.resources) {
     const std::string of = build.resources.size() > 1 ? " (" + kernel.kernel + ")" : "";
@@ -91,12 +90,12 @@ void add_build(Facts& facts, const Build& build) {
 
 FactColumn facts_of(const Outcome& outcome, size_t index) {
   const Cell& cell = outcome.results.cells[index];
-  Facts facts{{qs(outcome.label(index)), outcome.analysis.colour(cell.device)}};
-  facts.add("Status", std::string(correctness(outcome.analysis, index)) +
-                          (cell.stage.empty() ? "" : ", at " + cell.stage));
-  facts.add("Why", cell.message);
+  Facts facts{{qs(outcome.label(index)), device_colour(outcome.analysis, index)}};
+  facts.add("Status",
+            mark_entry(outcome.analysis, index).text + (cell.stage.empty() ? "" : ", at " + cell.stage));
+  facts.add("Why", cell.message.empty() ? explain_mark(outcome.analysis, index) : cell.message);
   facts.add("OpenCL error", cell.cl_error);
-  facts.add("Doubts", join(cell.warnings, "\n"));
+  facts.add("Doubts", join(cell_warnings(outcome.analysis, index), "\n"));
   add_speed(facts, outcome, index);
   add_check(facts, cell.check);
   facts.add("Device", outcome.analysis.device(index).name);

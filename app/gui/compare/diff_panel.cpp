@@ -42,18 +42,18 @@ struct DiffPanel::Aligned {
 };
 
 QString listing_caption(const std::string& language) {
-  return language == "asm"       ? "Assembly"
-         : language == "llvm-ir" ? "LLVM IR"
-         : language == "ptx"     ? "PTX"
-                                 : "Text";
+  static const QMap<std::string, QString> captions{
+      {"asm", "Assembly"}, {"llvm-ir", "LLVM IR"}, {"ptx", "PTX"}};
+  return captions.value(language, "Text");
 }
 
 DiffPanel::DiffPanel(ResultsStore& results)
-    : SelectionPanel(results), language_(new QComboBox), other_(new QComboBox), summary_(make_label()) {
+    : SelectionPanel(results),
+      language_(make_combo_box("diff_language", "The kind of generated code")),
+      other_(new QComboBox),
+      summary_(make_label()) {
   setObjectName("diff");
   summary_->setObjectName("diff_summary");
-  language_->setToolTip("The kind of generated code");
-  language_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   other_->setToolTip("Which of the selected cells to compare with the first");
   auto* content = new QWidget;
   auto* grid = new QGridLayout;
@@ -76,11 +76,11 @@ DiffPanel::DiffPanel(ResultsStore& results)
     return make_tool_button(make_action(this, spec, [this, forward] { step(forward); }));
   };
   QVBoxLayout* column = column_in(content);
-  column->addLayout(row_of(
-      {language_, other_, summary_, nullptr,
-       stepper({"previous_change", "Previous", QKeySequence("Alt+Up"), "Previous difference", "up"}, false),
-       stepper({"next_change", "Next", QKeySequence("Alt+Down"), "Next difference", "down"}, true)},
-      8));
+  column->addLayout(
+      row_of({language_, other_, summary_, nullptr,
+              stepper({"previous_change", "Previous", "Alt+Up", "Previous difference", "up"}, false),
+              stepper({"next_change", "Next", "Alt+Down", "Next difference", "down"}, true)},
+             8));
   column->addLayout(grid, 1);
   state_ = new EmptyState(content, {});
   column_in(this)->addWidget(state_);

@@ -68,7 +68,7 @@ void LogsPanel::refresh() {
   Group group;
   for (const size_t index : cells) {
     const Cell& cell = outcome.results.cells[index];
-    group.columns.push_back(log_column(qs(outcome.label(index)), outcome.analysis.colour(cell.device),
+    group.columns.push_back(log_column(qs(outcome.label(index)), device_colour(outcome.analysis, index),
                                        cell.status, cell.message, cell.build.get()));
   }
   group.source = outcome.sources(results_.selection().back()).front();
@@ -130,7 +130,7 @@ void OutputPanel::refresh() {
   for (const size_t index : side_by_side()) {
     const Outcome& outcome = *results_.outcome();
     const Cell& cell = outcome.results.cells[index];
-    columns.push_back({qs(outcome.label(index)), outcome.analysis.colour(cell.device),
+    columns.push_back({qs(outcome.label(index)), device_colour(outcome.analysis, index),
                        counted(std::ranges::count(cell.printed, '\n'), "line") + " from the verifying launch",
                        cell.printed});
   }

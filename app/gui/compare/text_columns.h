@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "core/analysis/colour.h"
+#include "core/presentation/colour.h"
 
 class QHBoxLayout;
 

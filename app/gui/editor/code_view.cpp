@@ -18,7 +18,9 @@ CodeView::CodeView(Language language) : language_(language) {
   setScrollWidthTracking(true);
   setMarginWidth(1, 0);
   setMarginType(0, NumberMargin);
-  setMarginMarkerMask(1, ~((1 << shade_count) - 1) & 0x1ffffff);
+  constexpr int shade_markers = (1 << shade_count) - 1,
+                all_but_fold_markers = (1 << SC_MARKNUM_FOLDEREND) - 1;
+  setMarginMarkerMask(1, all_but_fold_markers & ~shade_markers);
   setMinimumSize(80, 40);
   viewport()->setAcceptDrops(false);  // a dropped file is the window's to open
   setAcceptDrops(false);

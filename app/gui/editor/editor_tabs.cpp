@@ -6,6 +6,7 @@
 #include "app/gui/support/preferences.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/support/names.h"
 
 namespace kl::gui {
 
@@ -37,17 +38,21 @@ EditorTabs::~EditorTabs() {
 
 SourceEditor& EditorTabs::open(const std::filesystem::path& path) {
   if (SourceEditor* editor = find(path)) return *editor;
-  SourceEditor& editor = add(new SourceEditor(path));
+  SourceEditor& editor = add_tab(new SourceEditor(path));
   watcher_.addPath(path_text(path.parent_path()));
   if (!editor.unsaved()) watcher_.addPath(path_text(path));
   return editor;
 }
 
-SourceEditor& EditorTabs::open_read_only(const std::filesystem::path& path, std::string_view text) {
-  return add(new SourceEditor(path, text));
+void EditorTabs::add_read_only(const std::filesystem::path& path, std::string_view text) {
+  if (!find(path)) add_tab(new SourceEditor(path, text));
 }
 
-SourceEditor& EditorTabs::add(SourceEditor* editor) {
+void EditorTabs::edit(const std::filesystem::path& path, std::string_view bytes) {
+  open(path).replace_file_bytes(bytes);
+}
+
+SourceEditor& EditorTabs::add_tab(SourceEditor* editor) {
   editor->zoomTo(zoom_);
   editor->show_problems(problems_);
   tabs_->setTabToolTip(tabs_->addTab(editor, {}), plain_tooltip(path_text(editor->path())));
@@ -58,13 +63,19 @@ SourceEditor& EditorTabs::add(SourceEditor* editor) {
   return *editor;
 }
 
-void EditorTabs::close(SourceEditor& editor) {
-  tabs_->removeTab(tabs_->indexOf(&editor));
-  delete &editor;
+void EditorTabs::close_tab(SourceEditor* editor) {
+  tabs_->removeTab(tabs_->indexOf(editor));
+  delete editor;
+}
+
+void EditorTabs::close_all_but(const std::vector<std::filesystem::path>& wanted) {
+  for (SourceEditor* editor : editors()) {
+    if (!editor->unsaved() && editor != current() && !has(wanted, editor->path())) close_tab(editor);
+  }
 }
 
 void EditorTabs::close_all() {
-  for (SourceEditor* editor : editors()) close(*editor);
+  for (SourceEditor* editor : editors()) close_tab(editor);
   const QStringList watched = watcher_.files() + watcher_.directories();
   if (!watched.empty()) watcher_.removePaths(watched);
   problems_.clear();
@@ -89,11 +100,16 @@ SourceEditor* EditorTabs::current() const {
   return static_cast<SourceEditor*>(tabs_->currentWidget());
 }
 
-void EditorTabs::activate(const std::filesystem::path& path, int line, int column) {
+void EditorTabs::activate(const std::filesystem::path& path) {
+  if (SourceEditor* editor = find(path)) tabs_->setCurrentWidget(editor);
+}
+
+void EditorTabs::go_to(const std::filesystem::path& path, int line, int column) {
   SourceEditor* editor = find(path);
   if (!editor) return;
   tabs_->setCurrentWidget(editor);
   if (line > 0) editor->go_to(line, column);
+  editor->setFocus();
 }
 
 Overlay EditorTabs::unsaved() const {
@@ -170,7 +186,7 @@ void EditorTabs::set_zoom(int steps) {
 void EditorTabs::fill_menu(QMenu& menu, QWidget* owner) {
   const auto add = [&](const char* name, const QString& text, const char* keys, const QString& help,
                        const std::function<void(SourceEditor&)>& act) {
-    menu.addAction(make_action(owner, {name, text, QKeySequence(keys), help}, [this, act] {
+    menu.addAction(make_action(owner, {name, text, keys, help}, [this, act] {
       if (current() && isVisible()) act(*current());
     }));
   };

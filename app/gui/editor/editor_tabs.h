@@ -5,7 +5,7 @@
 #include <QWidget>
 
 #include "app/gui/editor/source_editor.h"
-#include "core/formats/experiment_file.h"
+#include "app/gui/session/open_files.h"
 
 class QMenu;
 class QTabWidget;
@@ -15,27 +15,33 @@ namespace kl::gui {
 class Banner;
 class FindBar;
 
-// The open files. Opening and saving throw Error.
-class EditorTabs : public QWidget {
+// The open files, a tab each. Opening and saving throw Error.
+class EditorTabs : public QWidget, public OpenFiles {
   Q_OBJECT
 
 public:
   EditorTabs();
   ~EditorTabs() override;
 
-  // Adds a tab unless the file has one. The file need not exist yet.
+  void add(const std::filesystem::path& path) override { open(path); }
+  void add_read_only(const std::filesystem::path& path, std::string_view text) override;
+  void edit(const std::filesystem::path& path, std::string_view bytes) override;
+  void close_all_but(const std::vector<std::filesystem::path>& wanted) override;
+  void close_all() override;
+  void go_to(const std::filesystem::path& path, int line, int column) override;
+  size_t count() const override { return editors().size(); }
+  std::string text_of(const std::filesystem::path& open_file) const override {
+    return find(open_file)->bytes();
+  }
+  Overlay unsaved() const override;
+
   SourceEditor& open(const std::filesystem::path& path);
-  SourceEditor& open_read_only(const std::filesystem::path& path, std::string_view text);
-  void close(SourceEditor& editor);
-  void close_all();
   SourceEditor* find(const std::filesystem::path& path) const;
   SourceEditor* current() const;
   std::vector<SourceEditor*> editors() const;
-  // Brings the file's tab to the front, and puts the cursor there if `line` is not 0.
-  void activate(const std::filesystem::path& path, int line = 0, int column = 1);
+  // Brings the file's tab to the front, and leaves the focus where it is.
+  void activate(const std::filesystem::path& path);
 
-  // The bytes of every file with unsaved changes.
-  Overlay unsaved() const;
   void save_all();
   void show_problems(const std::vector<Problem>& problems);
   void fill_menu(QMenu& menu, QWidget* owner);
@@ -47,7 +53,8 @@ signals:
   void cursor_moved();
 
 private:
-  SourceEditor& add(SourceEditor* editor);
+  SourceEditor& add_tab(SourceEditor* editor);
+  void close_tab(SourceEditor* editor);
   void update_titles();
   void check_disk();
   void set_zoom(int steps);

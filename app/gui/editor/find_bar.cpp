@@ -40,11 +40,10 @@ FindBar::FindBar(std::function<CodeView*()> editor)
        button({"find_up", "Previous", {}, "Previous match (Shift+F3)", "up"}, [this] { find_next(false); }),
        button({"find_down", "Next", {}, "Next match (F3)", "down"}, [this] { find_next(true); }),
        button({"find_close", "Close", {}, "Close (Esc)", "close"}, [this] { leave(); })}));
-  replace_row_->setLayout(
-      row_of({replacement_,
-              button({"replace_one", "Replace", {}, "Replace this match (Enter)"}, [this] { replace_one(); }),
-              button({"replace_all", "Replace all", QKeySequence("Alt+A"), "Replace every match"},
-                     [this] { replace_all(); })}));
+  replace_row_->setLayout(row_of(
+      {replacement_,
+       button({"replace_one", "Replace", {}, "Replace this match (Enter)"}, [this] { replace_one(); }),
+       button({"replace_all", "Replace all", "Alt+A", "Replace every match"}, [this] { replace_all(); })}));
   QVBoxLayout* column = column_in(this, 2);
   for (QWidget* row : {find_row_, replace_row_, static_cast<QWidget*>(line_)}) column->addWidget(row);
 

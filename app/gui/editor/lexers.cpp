@@ -77,7 +77,9 @@ public:
     static const QByteArray builtins =
         (opencl_words().signatures.keys() + opencl_words().constants).join(' ').toUtf8();
     static const QByteArray types = opencl_words().types.join(' ').toUtf8();
-    return set == 1 ? reserved.data() : set == 2 ? builtins.data() : set == 4 ? types.data() : nullptr;
+    // Scintilla numbers its lists of words from 1. The third is for documentation comments.
+    const QList<const char*> sets{reserved.data(), builtins.data(), nullptr, types.data()};
+    return sets.value(set - 1);
   }
 };
 

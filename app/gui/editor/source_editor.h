@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "app/gui/editor/code_view.h"
-#include "app/gui/editor/problem.h"
+#include "app/gui/session/problem.h"
 
 namespace kl::gui {
 

@@ -15,15 +15,10 @@ namespace kl::gui {
 namespace {
 
 constexpr int kind_count = static_cast<int>(ChartKind::transfers) + 1;
+constexpr int saved_width = 900;
+// A chart with many rows scrolls, but is never so tall that drawing it stalls the window.
+constexpr int tallest_chart = 2400;
 const char* const no_results = "The chart appears here with the first timings. Press Run (F5).";
-
-QComboBox* make_box(const char* name, const QString& help) {
-  auto* box = new QComboBox;
-  box->setObjectName(name);
-  box->setToolTip(help);
-  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  return box;
-}
 
 // An empty choice leaves the parameter to the chart.
 void list_parameters(QComboBox& box, const QString& axis, const std::vector<std::string>& names,
@@ -42,11 +37,11 @@ ChartPanel::ChartPanel(ResultsStore& results)
       plot_(new charts::Plot),
       scroll_(new QScrollArea),
       state_(new EmptyState(scroll_, no_results)),
-      kind_(make_box("chart_kind", "The kind of chart (Ctrl+Shift+N shows the next)")),
-      metric_(make_box("chart_metric",
-                       "What is plotted. Rates need the operation or byte counts of the Launch form.")),
-      parameter_(make_box("chart_parameter", "The parameter on the horizontal axis")),
-      second_parameter_(make_box("chart_second_parameter", "The parameter on the vertical axis")),
+      kind_(make_combo_box("chart_kind", "The kind of chart (Ctrl+Shift+N shows the next)")),
+      metric_(make_combo_box("chart_metric",
+                             "What is plotted. Rates need the operation or byte counts of the Launch form.")),
+      parameter_(make_combo_box("chart_parameter", "The parameter on the horizontal axis")),
+      second_parameter_(make_combo_box("chart_second_parameter", "The parameter on the vertical axis")),
       log_(new QCheckBox("Log")),
       transfers_(new QCheckBox("Transfers")),
       controls_(new QWidget) {
@@ -104,25 +99,22 @@ ChartPanel::ChartPanel(ResultsStore& results)
 
 void ChartPanel::fill_menu(QMenu& menu, QWidget* owner) {
   menu.addAction(make_action(
-      owner, {"next_chart", "&Next Chart", QKeySequence("Ctrl+Shift+N"), "Show the next kind of chart"},
-      [this] {
+      owner, {"next_chart", "&Next Chart", "Ctrl+Shift+N", "Show the next kind of chart"}, [this] {
         kind_->setCurrentIndex((kind_->currentIndex() + 1) % kind_count);
         emit kind_->activated(kind_->currentIndex());
       }));
+  menu.addAction(
+      make_action(owner, {"log_scale", "&Log Scale", "Ctrl+Shift+L", "Switch the chart's logarithmic scale"},
+                  [this] { log_->click(); }));
   menu.addAction(make_action(
-      owner,
-      {"log_scale", "&Log Scale", QKeySequence("Ctrl+Shift+L"), "Switch the chart's logarithmic scale"},
-      [this] { log_->click(); }));
-  menu.addAction(make_action(
-      owner,
-      {"zoom_chart", "&Zoom the Chart", QKeySequence("Alt+="), "Zoom in; dragging and Ctrl+wheel do too"},
+      owner, {"zoom_chart", "&Zoom the Chart", "Alt+=", "Zoom in; dragging and Ctrl+wheel do too"},
       [this] { plot_->zoom(1.5); }));
   for (QAction* action : {make_action(owner,
-                                      {"fit_chart", "Fi&t the Chart", QKeySequence("Alt+-"),
+                                      {"fit_chart", "Fi&t the Chart", "Alt+-",
                                        "Show the whole chart. Drag or Ctrl+wheel zooms in", "fit"},
                                       [this] { plot_->reset_zoom(); }),
                           make_action(owner,
-                                      {"save_chart", "Save Ch&art…", QKeySequence("Ctrl+Shift+E"),
+                                      {"save_chart", "Save Ch&art…", "Ctrl+Shift+E",
                                        "Save the chart as PNG, SVG or PDF", "export"},
                                       [this] { ask_to_save(); })}) {
     menu.addAction(action);
@@ -141,8 +133,8 @@ void ChartPanel::resizeEvent(QResizeEvent* event) {
 }
 
 void ChartPanel::fit_plot() {
-  // A chart with many rows scrolls, but is never so tall that drawing it stalls the window.
-  plot_->setMinimumHeight(std::min(plot_->height_for_rows(width() - 12, charts::Plot::tight_bar), 2400));
+  plot_->setMinimumHeight(
+      std::min(plot_->height_for_rows(width() - 12, charts::Plot::tight_bar), tallest_chart));
 }
 
 void ChartPanel::recompute() {
@@ -209,15 +201,13 @@ void ChartPanel::show_chart(Made made) {
 
 void ChartPanel::save(const std::filesystem::path& file) const {
   const Chart& chart = plot_->chart();
-  const QSize size = charts::natural_size(chart, 900);
+  const QSize size = charts::natural_size(chart, saved_width);
   const std::string extension = lower_case(file.extension().string());
-  const auto render = extension == ".png"   ? charts::render_png
-                      : extension == ".svg" ? charts::render_svg
-                      : extension == ".pdf" ? charts::render_pdf
-                                            : nullptr;
-  if (!render)
+  static const std::map<std::string, decltype(&charts::render_png)> renderers{
+      {".png", charts::render_png}, {".svg", charts::render_svg}, {".pdf", charts::render_pdf}};
+  if (!renderers.contains(extension))
     throw Error("A chart can be saved as .png, .svg or .pdf, not as " + file.filename().string() + ".");
-  write_file_atomically(file, render(chart, size, charts::light_theme()));
+  write_file_atomically(file, renderers.at(extension)(chart, size, charts::light_theme()));
 }
 
 void ChartPanel::ask_to_save() {

@@ -2,6 +2,7 @@
 
 #include <QtWidgets>
 
+#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/session/session.h"
 #include "app/gui/support/appearance.h"
 #include "app/gui/support/text.h"
@@ -107,8 +108,9 @@ private:
   }
 };
 
-HistoryPanel::HistoryPanel(Session& session, ShowDiff show_diff)
+HistoryPanel::HistoryPanel(Session& session, EditorTabs& editors, ShowDiff show_diff)
     : session_(session),
+      editors_(editors),
       show_diff_(std::move(show_diff)),
       model_(new HistoryModel(this)),
       table_(new QTableView),
@@ -135,19 +137,18 @@ HistoryPanel::HistoryPanel(Session& session, ShowDiff show_diff)
     action->setShortcutContext(Qt::WidgetShortcut);
     buttons->addWidget(make_tool_button(action, true));
   };
-  add({"history_show", "Show", QKeySequence("Return"), "Show this run's results", "open"},
+  add({"history_show", "Show", "Return", "Show this run's results", "open"},
       [this] { show_run(selected().front()); });
-  add({"history_pin", "Pin", QKeySequence("P"), "Compare later runs with this one, or stop doing so", "pin"},
+  add({"history_pin", "Pin", "P", "Compare later runs with this one, or stop doing so", "pin"},
       [this] { toggle_pin(); });
-  add({"history_diff", "Diff", QKeySequence("D"),
-       "Compare this run's source with the editor's, or two selected runs", "compare"},
+  add({"history_diff", "Diff", "D", "Compare this run's source with the editor's, or two selected runs",
+       "compare"},
       [this] { diff(); });
-  add({"history_restore", "Restore", QKeySequence("R"),
-       "Put this run's source in the editor; Undo takes it back", "refresh"},
+  add({"history_restore", "Restore", "R", "Put this run's source in the editor; Undo takes it back",
+       "refresh"},
       [this] { restore(); });
   buttons->addStretch();
-  add({"history_remove", "Delete", QKeySequence("Shift+Del"), "Delete the selected runs", "close"},
-      [this] { remove(); });
+  add({"history_remove", "Delete", "Shift+Del", "Delete the selected runs", "close"}, [this] { remove(); });
   QVBoxLayout* column = column_in(this);
   column->addLayout(buttons);
   column->addWidget(state_);
@@ -255,9 +256,8 @@ void HistoryPanel::restore_files(const Experiment& experiment) {
         editor.eolMode() == QsciScintilla::EolWindows ? qs(text).replace("\n", "\r\n").toStdString() : text);
   };
   for (const auto& [name, text] : experiment.files)
-    put(session_.editors.open((project.folder() / name).lexically_normal()), text);
-  if (project.kind() == Project::Kind::experiment)
-    put(*session_.editors.find(project.path()), experiment.text);
+    put(editors_.open((project.folder() / name).lexically_normal()), text);
+  if (project.kind() == Project::Kind::experiment) put(*editors_.find(project.path()), experiment.text);
 }
 
 void HistoryPanel::remove() {

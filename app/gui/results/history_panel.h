@@ -10,6 +10,7 @@ class QTableView;
 
 namespace kl::gui {
 
+class EditorTabs;
 class EmptyState;
 class HistoryModel;
 struct Session;
@@ -20,7 +21,7 @@ public:
   // `show_diff` is given two titles and two texts, the older first.
   using ShowDiff =
       std::function<void(const QString&, const std::string&, const QString&, const std::string&)>;
-  HistoryPanel(Session& session, ShowDiff show_diff);
+  HistoryPanel(Session& session, EditorTabs& editors, ShowDiff show_diff);
 
 private:
   void reload(bool show_latest);
@@ -36,6 +37,7 @@ private:
   void fail(const QString& message);
 
   Session& session_;
+  EditorTabs& editors_;
   ShowDiff show_diff_;
   HistoryModel* model_;
   QTableView* table_;

@@ -1,42 +1,20 @@
 #pragma once
 
 #include <QString>
-#include <QStringList>
 
 #include "app/gui/session/results_store.h"
+#include "core/presentation/tables/results_table.h"
 
 namespace kl::gui {
 
-// What each cell's time is compared with.
-struct MatrixBaseline {
-  enum class Kind { fastest, device, flags, cell, pinned };
-  Kind kind = Kind::fastest;
-  std::string name;  // a device's id, a flag set's name or a cell's key
-
-  bool operator==(const MatrixBaseline&) const = default;
-};
-
 struct MatrixOptions {
-  MatrixBaseline baseline;
+  CompareWith compare_with;
   QString filter;        // words that a row's label, or one of its cells' statuses, must all contain
   int sort_column = -1;  // -1 keeps the experiment's order
   bool descending = false;
 };
 
-// One cell as the matrix shows it.
-struct MatrixEntry {
-  enum class Tone { plain, muted, good, warning, bad };
-
-  QString time;  // or the status, for a cell without one
-  QString spread;
-  QString verdict;
-  QString correctness;
-  Tone time_tone = Tone::plain, verdict_tone = Tone::muted, correctness_tone = Tone::muted;
-  double bar = 0;  // 0 to 1
-  bool winner = false;
-};
-
-// The cells of one experiment as a table: a column for each device, a row for everything else.
+// The results table of one experiment, laid out with a column for each device, a row for everything else.
 class Matrix {
 public:
   Matrix() = default;
@@ -52,10 +30,13 @@ public:
   std::optional<std::pair<int, int>> place(size_t cell) const;
   // One cell of each flag set.
   const Cells& flag_sets() const { return flag_sets_; }
+  // The longest word that stands beside a ratio.
+  std::string_view longest_mark() const { return longest_mark_; }
   bool same_places(const Matrix& other) const;
 
-  MatrixEntry entry(size_t cell) const;
-  QString tooltip(size_t cell) const;
+  // The table's view, but for a cell that a run has yet to finish.
+  CellView view(size_t cell) const;
+  std::string explain(size_t cell) const { return table_->explain(cell); }
   // The rows as tab-separated text, with a heading.
   QString as_text() const;
 
@@ -66,23 +47,19 @@ private:
 
     bool operator==(const Row&) const = default;
   };
-  struct Extra {
-    std::optional<size_t> baseline;  // in the pinned run, when that is the baseline
-    double bar = 0;
+  struct Place {
     int row = -1, column = -1;
   };
 
-  void lay_out(const Cells& cells, const MatrixOptions& options);
-  void find_baselines(const Cells& cells, const MatrixBaseline& baseline);
-  void scale_bars(const Cells& cells);
-  std::optional<Comparison> comparison(size_t cell) const;
-  bool unfinished(const Cell& cell) const { return view_.running && cell.status == Status::cancelled; }
+  void find_rows(const Cells& cells, const QString& filter);
+  void sort_rows(int column, bool descending);
 
   ResultsStore::View view_;
-  MatrixBaseline::Kind baseline_kind_ = MatrixBaseline::Kind::fastest;
+  std::optional<ResultsTable> table_;
   Cells devices_, flag_sets_;
+  std::string_view longest_mark_ = "wrong";
   std::vector<Row> rows_;
-  std::vector<Extra> extras_;  // by cell
+  std::vector<Place> places_;  // by cell
 };
 
 }  // namespace kl::gui

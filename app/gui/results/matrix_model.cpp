@@ -8,19 +8,19 @@
 namespace kl::gui {
 namespace {
 
-QColor colour_of(MatrixEntry::Tone tone) {
-  switch (tone) {
-    case MatrixEntry::Tone::muted:
-      return theme().muted;
-    case MatrixEntry::Tone::good:
-      return theme().good;
-    case MatrixEntry::Tone::warning:
-      return theme().warning;
-    case MatrixEntry::Tone::bad:
-      return theme().bad;
-    default:
-      return theme().text;
-  }
+// The right-hand text has first claim on the width.
+void write_line(QPainter& painter, const QRect& line, QFont font, const Entry& left, bool bold,
+                const Entry& right) {
+  constexpr int gap = 4;
+  painter.setFont(font);
+  painter.setPen(theme().ink(right.tone));
+  painter.drawText(line, Qt::AlignRight | Qt::AlignVCenter, qs(right.text));
+  const int taken = right.text.empty() ? 0 : painter.fontMetrics().horizontalAdvance(qs(right.text)) + gap;
+  font.setBold(bold);
+  painter.setFont(font);
+  painter.setPen(theme().ink(left.tone));
+  painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter,
+                   painter.fontMetrics().elidedText(qs(left.text), Qt::ElideRight, line.width() - taken));
 }
 
 }  // namespace
@@ -41,10 +41,10 @@ bool MatrixModel::set_matrix(Matrix matrix) {
 QVariant MatrixModel::data(const QModelIndex& index, int role) const {
   const std::optional<size_t> cell = matrix_.cell(index.row(), index.column());
   if (!cell) return {};
-  if (role == Qt::ToolTipRole) return plain_tooltip(matrix_.tooltip(*cell));
+  if (role == Qt::ToolTipRole) return plain_tooltip(qs(matrix_.explain(*cell)));
   if (role != Qt::DisplayRole) return {};
-  const MatrixEntry entry = matrix_.entry(*cell);
-  return QStringList{entry.time, entry.spread, entry.verdict, entry.correctness}.join(' ').simplified();
+  const CellView view = matrix_.view(*cell);
+  return qs(view.time + " " + view.spread + " " + view.standing.text + " " + view.mark.text).simplified();
 }
 
 QVariant MatrixModel::headerData(int section, Qt::Orientation orientation, int role) const {
@@ -54,7 +54,8 @@ QVariant MatrixModel::headerData(int section, Qt::Orientation orientation, int r
     return role == Qt::DisplayRole ? matrix_.row_label(section) : QVariant();
   }
   const Device& device = matrix_.device(section);
-  if (role == Qt::DecorationRole) return device_icon(matrix_.outcome()->analysis.colour(device.id));
+  if (role == Qt::DecorationRole)
+    return device_icon(device_colour(matrix_.outcome()->results.devices, device.id));
   if (role == Qt::ToolTipRole) {
     return plain_tooltip(qs(device.id + ": " + device.name + "\n" + device.platform + " " +
                             device.driver_version + "\nClick to sort."));
@@ -66,37 +67,29 @@ void MatrixDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option
                            const QModelIndex& index) const {
   const Matrix& matrix = static_cast<const MatrixModel*>(index.model())->matrix();
   const std::optional<size_t> cell = matrix.cell(index.row(), index.column());
-  const MatrixEntry entry = cell ? matrix.entry(*cell) : MatrixEntry();
+  const CellView view = cell ? matrix.view(*cell) : CellView();
   const bool selected = option.state.testFlag(QStyle::State_Selected);
   painter->save();
-  painter->fillRect(option.rect, entry.time_tone == MatrixEntry::Tone::bad ? theme().tint(theme().bad, 0.08)
-                                 : cell                                    ? theme().base
-                                                                           : theme().alternate);
+  painter->fillRect(option.rect, cell ? theme().base : theme().alternate);
   const QRect inside = option.rect.adjusted(7, 3, -6, -3);
   const QRect top(inside.topLeft(), QSize(inside.width(), inside.height() / 2));
-  if (entry.bar > 0) {
-    const QColor colour = theme().shade(matrix.outcome()->analysis.colour(matrix.device(index.column()).id));
-    painter->fillRect(
-        QRectF(top.left() - 3, top.top(), std::max(entry.bar * (top.width() + 5), 2.0), top.height()),
-        theme().tint(colour, 0.27));
+  const QRect bottom = top.translated(0, top.height());
+  if (!view.time.empty()) {
+    const QColor colour = theme().shade(device_colour(matrix.outcome()->analysis, *cell));
+    const double length = std::max(view.bar * (top.width() + 5), 2.0);
+    painter->fillRect(QRectF(top.left() - 3, top.top(), length, top.height()), theme().tint(colour, 0.27));
+    write_line(*painter, top, option.font, {view.time}, view.winner, {view.spread, Tone::muted});
+    const bool ticked = matrix.outcome()->analysis.mark(*cell) == Mark::correct;
+    write_line(*painter, bottom, option.font, view.standing, false,
+               ticked ? Entry{"✓", Tone::good} : view.mark);
+  } else if (cell) {
+    // A cell without a time has room for the start of its message.
+    const std::string& message = matrix.outcome()->analysis.cell(*cell).message;
+    if (view.mark.tone == Tone::bad) painter->fillRect(option.rect, theme().tint(theme().bad, 0.08));
+    write_line(*painter, top, option.font, view.mark, false, {});
+    write_line(*painter, bottom, option.font, {message.substr(0, message.find('\n')), Tone::muted}, false,
+               {});
   }
-  // The right-hand text has first claim on the width.
-  const auto write = [&](const QRect& line, const QString& left, MatrixEntry::Tone left_tone, bool bold,
-                         const QString& right, MatrixEntry::Tone right_tone) {
-    QFont font = option.font;
-    painter->setFont(font);
-    painter->setPen(colour_of(right_tone));
-    painter->drawText(line, Qt::AlignRight | Qt::AlignVCenter, right);
-    font.setBold(bold);
-    painter->setFont(font);
-    painter->setPen(colour_of(left_tone));
-    const int room = line.width() - (right.isEmpty() ? 0 : option.fontMetrics.horizontalAdvance(right) + 4);
-    painter->drawText(line, Qt::AlignLeft | Qt::AlignVCenter,
-                      painter->fontMetrics().elidedText(left, Qt::ElideRight, room));
-  };
-  write(top, entry.time, entry.time_tone, entry.winner, entry.spread, MatrixEntry::Tone::muted);
-  write(top.translated(0, top.height()), entry.verdict, entry.verdict_tone, false,
-        entry.correctness_tone == MatrixEntry::Tone::good ? "✓" : entry.correctness, entry.correctness_tone);
   if (selected || option.state.testFlag(QStyle::State_HasFocus)) {
     painter->setPen(
         QPen(theme().accent, 2, selected ? Qt::SolidLine : Qt::DotLine, Qt::SquareCap, Qt::MiterJoin));

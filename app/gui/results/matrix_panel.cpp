@@ -29,8 +29,6 @@ MatrixPanel::MatrixPanel(ResultsStore& results)
   table_->setCornerButtonEnabled(false);
   table_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
   table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-  table_->horizontalHeader()->setMinimumSectionSize(fontMetrics().horizontalAdvance("88.8× slower? wrong") +
-                                                    10);
   // A click on a device sorts by it, and must not select its column.
   disconnect(table_->horizontalHeader(), SIGNAL(sectionPressed(int)), table_, nullptr);
   disconnect(table_->horizontalHeader(), SIGNAL(sectionEntered(int)), table_, nullptr);
@@ -49,7 +47,8 @@ MatrixPanel::MatrixPanel(ResultsStore& results)
       "Show the rows that have all these words, such as \"tiled wg=64\" or \"wrong\" (Ctrl+Shift+F)");
   baseline_->setObjectName("matrix_baseline");
   baseline_->setToolTip(
-      "What each time is compared with. A ratio with \"?\" is inconclusive; ✓ means a correct output.");
+      "What each time is compared with. A ratio with \"?\" is inconclusive; ✓ means that the output matches "
+      "a reference.");
   baseline_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   baseline_->setMinimumContentsLength(14);
   QVBoxLayout* column = column_in(this);
@@ -67,7 +66,7 @@ MatrixPanel::MatrixPanel(ResultsStore& results)
   });
   connect(filter_, &QLineEdit::returnPressed, table_, qOverload<>(&QWidget::setFocus));
   connect(baseline_, &QComboBox::activated, this, [this](int index) {
-    options_.baseline = baselines_[index];
+    options_.compare_with = baselines_[index];
     recompute();
   });
   list_baselines();
@@ -76,31 +75,29 @@ MatrixPanel::MatrixPanel(ResultsStore& results)
 void MatrixPanel::fill_menu(QMenu& menu, QWidget* owner) {
   const QList<QAction*> actions = {
       make_action(owner,
-                  {"use_as_baseline", "Compare with This &Cell", QKeySequence("Ctrl+Shift+B"),
+                  {"use_as_baseline", "Compare with This &Cell", "Ctrl+Shift+B",
                    "Make the selected cell the baseline of all ratios"},
                   [this] {
                     if (!results_.current()) return;
-                    options_.baseline = {MatrixBaseline::Kind::cell, results_.current()->key()};
+                    options_.compare_with = {CompareWith::Kind::cell, results_.current()->key()};
                     recompute();
                   }),
       make_action(owner,
-                  {"select_winner", "Select the &Winner", QKeySequence("Ctrl+Shift+W"),
-                   "Select the fastest correct cell of the selected cell's problem"},
+                  {"select_winner", "Select the &Winner", "Ctrl+Shift+W",
+                   "Select the winner of the selected cell's problem"},
                   [this] {
                     if (!results_.current()) return;
                     if (const auto winner = results_.outcome()->analysis.winner(results_.selection().back()))
                       results_.select({*winner});
                   }),
       make_action(owner,
-                  {"sort_matrix", "&Sort by This Device", QKeySequence("Ctrl+Shift+T"),
+                  {"sort_matrix", "&Sort by This Device", "Ctrl+Shift+T",
                    "Sort the rows by the selected device's times: up, down, then not at all"},
                   [this] { sort_by(table_->currentIndex().column()); }),
-      make_action(
-          owner,
-          {"filter_matrix", "&Filter Rows", QKeySequence("Ctrl+Shift+F"), "Type words that rows must have"},
-          [this] { filter_->setFocus(Qt::ShortcutFocusReason); }),
+      make_action(owner, {"filter_matrix", "&Filter Rows", "Ctrl+Shift+F", "Type words that rows must have"},
+                  [this] { filter_->setFocus(Qt::ShortcutFocusReason); }),
       make_action(owner,
-                  {"copy_matrix", "Copy the &Matrix", QKeySequence("Ctrl+Shift+C"),
+                  {"copy_matrix", "Copy the &Matrix", "Ctrl+Shift+C",
                    "Copy the rows on view as tab-separated text", "copy"},
                   [this] {
                     copy_job_.start([view = results_.view(), options = options_](
@@ -117,7 +114,7 @@ void MatrixPanel::recompute() {
   // Pinning a run is asking to compare with it.
   const bool pinned = results_.pinned() != nullptr;
   if (std::exchange(had_pinned_, pinned) != pinned) {
-    options_.baseline = {pinned ? MatrixBaseline::Kind::pinned : MatrixBaseline::Kind::fastest};
+    options_.compare_with = {pinned ? CompareWith::Kind::pinned : CompareWith::Kind::fastest};
   }
   layout_job_.start(
       [view = results_.view(), options = options_](const std::stop_token&) { return Matrix(view, options); },
@@ -134,15 +131,19 @@ void MatrixPanel::show_matrix(Matrix matrix) {
     state_->show_hint(results_.outcome() ? "No row has all the words of the filter." : no_results);
   }
   if (moved) fit_headers();
+  constexpr int cell_margins = 10;
+  const QString widest_line = "88.8× slower? " + qs(model_->matrix().longest_mark());
+  table_->horizontalHeader()->setMinimumSectionSize(fontMetrics().horizontalAdvance(widest_line) +
+                                                    cell_margins);
   list_baselines();
   syncing_ = false;
   show_selection(!results_.running() && options_.sort_column < 0);
 }
 
 void MatrixPanel::list_baselines() {
-  using Kind = MatrixBaseline::Kind;
+  using Kind = CompareWith::Kind;
   const Matrix& matrix = model_->matrix();
-  std::vector<MatrixBaseline> baselines = {{Kind::fastest}};
+  std::vector<CompareWith> baselines = {{Kind::fastest}};
   QStringList captions = {"the fastest"};
   const auto add = [&](Kind kind, const std::string& name, const std::string& caption) {
     baselines.push_back({kind, name});
@@ -156,18 +157,19 @@ void MatrixPanel::list_baselines() {
     const std::string& name = matrix.outcome()->analysis.cell(cell).flag_set;
     if (matrix.flag_sets().size() > 1) add(Kind::flags, name, "flags " + name);
   }
-  if (const auto cell = matrix.outcome() ? matrix.outcome()->find(options_.baseline.name) : std::nullopt) {
-    add(Kind::cell, options_.baseline.name, matrix.outcome()->label(*cell));
+  if (const auto cell =
+          matrix.outcome() ? matrix.outcome()->find(options_.compare_with.name) : std::nullopt) {
+    add(Kind::cell, options_.compare_with.name, matrix.outcome()->label(*cell));
   }
   if (baselines != baselines_) {
     baselines_ = baselines;
     baseline_->clear();
     baseline_->addItems(captions);
   }
-  const auto chosen = std::ranges::find(baselines_, options_.baseline);
+  const auto chosen = std::ranges::find(baselines_, options_.compare_with);
   baseline_->setCurrentIndex(chosen == baselines_.end() ? 0 : static_cast<int>(chosen - baselines_.begin()));
   if (chosen == baselines_.end()) {
-    options_.baseline = {};
+    options_.compare_with = {};
     recompute();
   }
 }

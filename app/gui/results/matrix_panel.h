@@ -32,7 +32,7 @@ private:
 
   ResultsStore& results_;
   MatrixOptions options_;
-  std::vector<MatrixBaseline> baselines_;  // those of the list
+  std::vector<CompareWith> baselines_;  // those of the list
   bool had_pinned_ = false;
   bool syncing_ = false;
   MatrixModel* model_;

@@ -3,6 +3,7 @@
 #include <QtWidgets>
 #include <set>
 
+#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/session/session.h"
 #include "app/gui/support/appearance.h"
 #include "app/gui/support/text.h"
@@ -24,8 +25,9 @@ QIcon icon_of(Severity severity) {
 
 }  // namespace
 
-ProblemsPanel::ProblemsPanel(Session& session, std::function<void(int)> counted)
+ProblemsPanel::ProblemsPanel(Session& session, EditorTabs& editors, std::function<void(int)> counted)
     : session_(session),
+      editors_(editors),
       counted_(std::move(counted)),
       list_(new QTreeWidget),
       state_(new EmptyState(list_, no_problems)) {
@@ -50,7 +52,7 @@ ProblemsPanel::ProblemsPanel(Session& session, std::function<void(int)> counted)
     from_drivers_.clear();
     from_check_.clear();
   };
-  connect(&session_.editors, &EditorTabs::edited, this, forget);
+  connect(&editors_, &EditorTabs::edited, this, forget);
   connect(&session_.project, &Project::opened, this, [this, forget] {
     forget();
     shown_.clear();
@@ -110,7 +112,7 @@ void ProblemsPanel::refresh() {
   counted_(static_cast<int>(std::ranges::count_if(
       all, [](const Problem& problem) { return problem.severity <= Severity::warning; })));
   all.resize(std::min(all.size(), most_problems));
-  session_.editors.show_problems(all);
+  editors_.show_problems(all);
   if (all.empty()) {
     state_->show_hint(no_problems);
   } else {

@@ -3,13 +3,14 @@
 #include <QWidget>
 #include <functional>
 
-#include "app/gui/editor/problem.h"
+#include "app/gui/session/problem.h"
 #include "app/gui/support/background.h"
 
 class QTreeWidget;
 
 namespace kl::gui {
 
+class EditorTabs;
 class EmptyState;
 struct Session;
 
@@ -17,7 +18,7 @@ struct Session;
 class ProblemsPanel : public QWidget {
 public:
   // `counted` is told the number of errors and warnings.
-  ProblemsPanel(Session& session, std::function<void(int)> counted);
+  ProblemsPanel(Session& session, EditorTabs& editors, std::function<void(int)> counted);
 
   // Goes to the line of the next problem.
   void show_next();
@@ -28,6 +29,7 @@ private:
   void show_problem(int row);
 
   Session& session_;
+  EditorTabs& editors_;
   std::function<void(int)> counted_;
   // These are about the text that was built, so they go when it is edited.
   std::vector<Problem> from_drivers_, from_check_;

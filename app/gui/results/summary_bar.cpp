@@ -10,16 +10,13 @@ namespace kl::gui {
 
 SummaryBar::SummaryBar(Session& session)
     : session_(session),
-      experiments_(new QComboBox),
+      experiments_(make_combo_box("experiments", "The experiment on view")),
       conclusion_(make_paragraph({}, "heading")),
       further_(make_paragraph()),
       origin_(make_label({}, "muted")),
       more_(new QToolButton),
       doubts_(new Banner("doubts")) {
   conclusion_->setObjectName("conclusion");
-  experiments_->setObjectName("experiments");
-  experiments_->setToolTip("The experiment on view");
-  experiments_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   experiments_->setMaximumWidth(220);
   more_->setToolTip("Show or hide all the conclusions and warnings (Ctrl+Shift+A)");
   further_->setContentsMargins(10, 0, 10, 5);

@@ -1,12 +1,11 @@
 #include "app/gui/session/autosave.h"
 
-#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/session/project.h"
 #include "core/support/paths.h"
 
 namespace kl::gui {
 
-Autosave::Autosave(Project& project, EditorTabs& editors, Background::Failed failed)
+Autosave::Autosave(Project& project, Background::Failed failed)
     : project_(project), failed_(std::move(failed)), recovery_(data_folder() / "recovery") {
   timer_.setSingleShot(true);
   timer_.setInterval(700);
@@ -15,8 +14,8 @@ Autosave::Autosave(Project& project, EditorTabs& editors, Background::Failed fai
   const auto soon = [this] {
     if (!timer_.isActive()) timer_.start();
   };
-  connect(&editors, &EditorTabs::edited, this, soon);
-  connect(&editors, &EditorTabs::saved, this, &Autosave::record);
+  connect(&project, &Project::edited, this, soon);
+  connect(&project, &Project::saved, this, &Autosave::record);
   connect(&project, &Project::opened, this, &Autosave::record);
 }
 

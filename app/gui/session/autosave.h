@@ -8,13 +8,12 @@
 
 namespace kl::gui {
 
-class EditorTabs;
 class Project;
 
 // Records unsaved text soon after it is typed, so that it survives a crash or a kill.
 class Autosave : public QObject {
 public:
-  Autosave(Project& project, EditorTabs& editors, Background::Failed failed);
+  Autosave(Project& project, Background::Failed failed);
 
   // The work that a dead window left on `target`, or on anything if that is empty. Throws Error.
   std::optional<WorkInProgress> recover(const std::filesystem::path& target = {});

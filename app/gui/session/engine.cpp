@@ -43,11 +43,6 @@ void Engine::rescan() {
   discovery_.start([lab = access_.lab](const std::stop_token& stop) { return lab->discover(stop); },
                    [this](Inventory inventory) {
                      inventory_ = std::move(inventory);
-                     std::vector<std::string> ids;
-                     for (const auto* group : {&inventory_.devices, &inventory_.compilers}) {
-                       for (const Device& device : *group) ids.push_back(device.id);
-                     }
-                     colours_ = DeviceColours(ids);
                      emit inventory_changed();
                    },
                    [this](const QString& message) {
@@ -55,6 +50,12 @@ void Engine::rescan() {
                      emit failed(message);
                    });
   emit inventory_changed();
+}
+
+Colour Engine::colour(const std::string& id) const {
+  std::vector<Device> all = inventory_.devices;
+  all.insert(all.end(), inventory_.compilers.begin(), inventory_.compilers.end());
+  return device_colour(all, id);
 }
 
 bool Engine::chosen(const std::string& id) const {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/gui/support/background.h"
-#include "core/analysis/colour.h"
+#include "core/presentation/colour.h"
 #include "core/run/lab.h"
 
 namespace kl::gui {
@@ -35,7 +35,7 @@ public:
 
   bool discovering() const { return discovery_.busy(); }
   const Inventory& inventory() const { return inventory_; }
-  Colour colour(const std::string& id) const { return colours_[id]; }
+  Colour colour(const std::string& id) const;
   bool chosen(const std::string& id) const;
   void choose(const std::string& id, bool chosen);
   void set_cold(bool cold) { access_.cold = cold; }
@@ -50,7 +50,6 @@ private:
   QString settings_error_;
   LabAccess access_;
   Inventory inventory_;
-  DeviceColours colours_;
   Background discovery_;
 };
 

@@ -1,6 +1,5 @@
 #include "app/gui/session/project.h"
 
-#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/support/text.h"
 #include "core/formats/experiment_file.h"
 #include "core/run/guess/guess.h"
@@ -16,7 +15,7 @@ namespace fs = std::filesystem;
 // Longer than the gap between two keys of a word, and leaves the compiler most of 300 ms.
 constexpr int typing_pause_ms = 120;
 // A header that is not open is still opened by a click on one of its problems.
-constexpr size_t most_tabs = 16;
+constexpr size_t most_open_files = 16;
 
 struct Parse {
   std::optional<Experiment> experiment;
@@ -59,12 +58,12 @@ std::vector<Problem> problems_of(const std::vector<Diagnostic>& diagnostics, con
   return problems;
 }
 
-Project::Project(Engine& engine, EditorTabs& editors) : engine_(engine), editors_(editors) {
+Project::Project(Engine& engine, OpenFiles& files) : engine_(engine), files_(files) {
   pause_.setSingleShot(true);
   pause_.setTimerType(Qt::PreciseTimer);
   connect(&pause_, &QTimer::timeout, this, &Project::parse);
-  connect(&editors_, &EditorTabs::edited, this, [this] { pause_.start(typing_pause_ms); });
-  connect(&editors_, &EditorTabs::saved, this, [this] { pause_.start(typing_pause_ms); });
+  connect(this, &Project::edited, this, [this] { pause_.start(typing_pause_ms); });
+  connect(this, &Project::saved, this, [this] { pause_.start(typing_pause_ms); });
 }
 
 Project::~Project() {
@@ -74,7 +73,7 @@ Project::~Project() {
 void Project::reset(Kind kind, const fs::path& path) {
   parser_.abandon();
   compiler_.abandon();
-  editors_.close_all();
+  files_.close_all();
   kind_ = kind;
   path_ = path;
   stored_.clear();
@@ -93,13 +92,13 @@ void Project::open(const fs::path& path, const Overlay& unsaved) {
   if (kind_ == Kind::experiment) {
     try {
       const Experiment experiment = load_experiment(path, unsaved);
-      if (!experiment.source.empty()) editors_.open((folder() / experiment.source).lexically_normal());
+      if (!experiment.source.empty()) files_.add((folder() / experiment.source).lexically_normal());
     } catch (const Error& error) {
       error_ = error;
     }
   }
-  editors_.open(path);
-  for (const auto& [file, bytes] : unsaved) editors_.open(file).replace_file_bytes(bytes);
+  files_.add(path);
+  for (const auto& [file, bytes] : unsaved) files_.edit(file, bytes);
   emit opened();
   emit parsed();
   pause_.start(0);
@@ -116,10 +115,10 @@ void Project::show_stored(const std::string& name) {
   const auto found = std::ranges::find(stored_, name, &Experiment::name);
   if (found == stored_.end() || (experiment_ && experiment_->name == name)) return;
   experiment_ = *found;
-  editors_.close_all();
+  files_.close_all();
   const auto show = [this](const std::string& file, const std::string& text) {
     const fs::path shown = (folder() / file).lexically_normal();
-    if (!editors_.find(shown) && editors_.editors().size() < most_tabs) editors_.open_read_only(shown, text);
+    if (files_.count() < most_open_files) files_.add_read_only(shown, text);
   };
   if (found->files.contains(found->source)) show(found->source, found->files.at(found->source));
   show("experiment.toml", found->text);
@@ -128,7 +127,7 @@ void Project::show_stored(const std::string& name) {
 }
 
 Target Project::target() const {
-  return {path_, editors_.unsaved(), stored_};
+  return {path_, files_.unsaved(), stored_};
 }
 
 const Experiment* Project::experiment() const {
@@ -158,19 +157,19 @@ std::vector<Problem> Project::problems() const {
 }
 
 std::string Project::experiment_text() const {
-  if (kind_ == Kind::experiment) return valid_utf8(editors_.find(path_)->bytes());
+  if (kind_ == Kind::experiment) return valid_utf8(files_.text_of(path_));
   return experiment() ? experiment()->text : "";
 }
 
 void Project::set_experiment_text(const std::string& text) {
   if (kind_ == Kind::experiment) {
-    editors_.find(path_)->replace_file_bytes(text);
+    files_.edit(path_, text);
   } else if (kind_ == Kind::kernel) {
     fs::path file = fs::path(path_).replace_extension(".toml");
     for (int number = 2; fs::exists(file); ++number) {
       file = folder() / (path_.stem().string() + "-" + std::to_string(number) + ".toml");
     }
-    editors_.open(file).replace_file_bytes(text);
+    files_.edit(file, text);
     parser_.abandon();
     kind_ = Kind::experiment;
     path_ = file;
@@ -179,8 +178,8 @@ void Project::set_experiment_text(const std::string& text) {
 }
 
 void Project::add_file(const std::string& name, const std::string& text) {
-  editors_.open(folder() / name).replace_file_bytes(text);
-  editors_.activate(folder() / name);
+  files_.edit(folder() / name, text);
+  files_.go_to(folder() / name, 0, 0);
 }
 
 void Project::parse() {
@@ -197,7 +196,7 @@ void Project::parse() {
         error_ = std::move(result.error);
         if (result.experiment) {
           experiment_ = std::move(result.experiment);
-          open_tabs(*experiment_);
+          open_files(*experiment_);
         }
         emit parsed();
         if (experiment_ && !error_) {
@@ -212,16 +211,13 @@ void Project::parse() {
       });
 }
 
-void Project::open_tabs(const Experiment& experiment) {
+void Project::open_files(const Experiment& experiment) {
   std::vector<fs::path> wanted = {path_};
   for (const auto& file : experiment.files) wanted.push_back((folder() / file.first).lexically_normal());
-  for (SourceEditor* editor : editors_.editors()) {
-    const bool in_use = editor->unsaved() || editor == editors_.current();
-    if (!in_use && std::ranges::count(wanted, editor->path()) == 0) editors_.close(*editor);
-  }
+  files_.close_all_but(wanted);
   try {
     for (const fs::path& file : wanted) {
-      if (editors_.editors().size() < most_tabs) editors_.open(file);
+      if (files_.count() < most_open_files) files_.add(file);
     }
   } catch (const Error& error) {
     error_ = error;

@@ -3,13 +3,12 @@
 #include <QTimer>
 #include <optional>
 
-#include "app/gui/editor/problem.h"
 #include "app/gui/session/engine.h"
+#include "app/gui/session/open_files.h"
+#include "app/gui/session/problem.h"
 #include "core/editing/toml_document.h"
 
 namespace kl::gui {
-
-class EditorTabs;
 
 // The text of a project at one moment, as a value for a background job.
 struct Target {
@@ -27,7 +26,7 @@ struct Target {
 std::vector<Problem> problems_of(const std::vector<Diagnostic>& diagnostics, const Experiment& experiment,
                                  const std::filesystem::path& folder, const QString& source);
 
-// What is open: a bare kernel, an experiment or a results file. It keeps a tab for each of its files, and
+// What is open: a bare kernel, an experiment or a results file. It keeps each of its files open, and
 // parses and compiles their text whenever typing pauses. It never runs a kernel.
 class Project : public QObject {
   Q_OBJECT
@@ -35,7 +34,7 @@ class Project : public QObject {
 public:
   enum class Kind { none, kernel, experiment, results };
 
-  Project(Engine& engine, EditorTabs& editors);
+  Project(Engine& engine, OpenFiles& files);
   ~Project() override;
 
   // A kernel or experiment file, with `unsaved` text laid over its files. Throws Error.
@@ -64,12 +63,16 @@ public:
 
   // The experiment's TOML as it is now; empty when there is none yet.
   std::string experiment_text() const;
-  // Replaces it, as an edit of its tab. A bare kernel first becomes an experiment with a file beside it.
+  // Replaces it, as an edit of its open file. A bare kernel first becomes an experiment with a file beside
+  // it.
   void set_experiment_text(const std::string& text);
-  // Gives a file that does not exist yet a tab with this text.
+  // Opens a file that does not exist yet, with this text.
   void add_file(const std::string& name, const std::string& text);
 
 signals:
+  // Whoever holds the open files emits these two.
+  void edited();
+  void saved();
   // Another file is the project now.
   void opened();
   // The experiment, its error or the kernels may have changed.
@@ -83,10 +86,10 @@ private:
   void reset(Kind kind, const std::filesystem::path& path);
   void parse();
   void compile(const Experiment& experiment);
-  void open_tabs(const Experiment& experiment);
+  void open_files(const Experiment& experiment);
 
   Engine& engine_;
-  EditorTabs& editors_;
+  OpenFiles& files_;
   Kind kind_ = Kind::none;
   std::filesystem::path path_;
   std::vector<Experiment> stored_;

@@ -1,5 +1,5 @@
 #include "app/gui/session/results_store.h"
-#include "core/presentation/sentences/change_sentences.h"
+
 #include "core/presentation/wording.h"
 
 namespace kl::gui {

@@ -171,9 +171,11 @@ void Runner::poll() {
 
   // Redrawing competes with the measurement for the CPU. Once first timings are on view it is rare, and the
   // rarer the more cells there are.
+  constexpr int redraw_pause_ms = 400, cells_per_ms = 4;
   const bool has_timing = since_shown_.isValid() && results_.running() && results_.current() &&
                           !results_.current()->samples_ns.empty();
-  const auto interval_ms = (has_timing ? 400 : 0) + static_cast<qint64>(live_->results.cells.size()) / 4;
+  const auto interval_ms =
+      (has_timing ? redraw_pause_ms : 0) + std::ssize(live_->results.cells) / cells_per_ms;
   if (!live_->changed || results_.loading() ||
       (since_shown_.isValid() && since_shown_.elapsed() < interval_ms))
     return;

@@ -3,21 +3,18 @@
 namespace kl::gui {
 
 void Session::show_line(const std::filesystem::path& file, int line, int column) {
-  const auto* files = project.parsed_files();
+  const auto* sources = project.parsed_files();
   const auto is_it = [&](const auto& source) {
     return (project.folder() / source.first).lexically_normal() == file;
   };
-  if (project.kind() != Project::Kind::results && files && std::ranges::any_of(*files, is_it)) {
+  if (project.kind() != Project::Kind::results && sources && std::ranges::any_of(*sources, is_it)) {
     try {
-      editors.open(file);
+      files.add(file);
     } catch (const Error& error) {
       emit engine.failed(error.what());
     }
   }
-  if (SourceEditor* editor = editors.find(file)) {
-    editors.activate(file, line, column);
-    editor->setFocus();
-  }
+  files.go_to(file, line, column);
 }
 
 bool Session::results_match_text() const {

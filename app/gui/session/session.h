@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/gui/editor/editor_tabs.h"
 #include "app/gui/session/runner.h"
 
 namespace kl::gui {
@@ -12,9 +11,9 @@ struct Session {
   // Whether the results on view came from the sources in the editor, so that their line numbers hold.
   bool results_match_text() const;
 
+  OpenFiles& files;
   Engine engine;
-  EditorTabs& editors = *new EditorTabs;  // owned by the widget that shows it
-  Project project{engine, editors};
+  Project project{engine, files};
   ResultsStore results;
   Runner runner{engine, project, results};
 };

@@ -7,6 +7,7 @@
 #include "app/gui/session/project.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/support/names.h"
 #include "core/support/text.h"
 
 namespace kl::gui {
@@ -103,12 +104,7 @@ void LaunchForm::add_variant() {
                       }),
                remove});
   if (names.size() > 1) {
-    QComboBox* shown =
-        selector("variants:shown", captions, variant_, "The variant that the form shows", [this](int index) {
-          variant_ = index;
-          rebuild();
-        });
-    shown->setEnabled(true);
+    QComboBox* shown = switcher("variants:shown", captions, variant_, "The variant that the form shows");
     add_row(make_label("Show"), {shown});
     add_field("Name", variant / "name", Spelling::text, "the kernel's", "The variant's name in results");
   }
@@ -194,13 +190,13 @@ void LaunchForm::add_argument(const TomlPath& path, const QString& name, const K
   label->set_text(name);
   const QString declaration = parameter ? declaration_of(*parameter) + " " + name : name;
   label->setToolTip(plain_tooltip(declaration));
-  const auto has = [&](const char* key) { return document().kind(path / key) != Kind::missing; };
-  if (has("local_bytes") || (parameter && parameter->kind == KernelParameter::Kind::local &&
-                             document().kind(path) == Kind::missing)) {
+  const auto has_key = [&](const char* key) { return document().kind(path / key) != Kind::missing; };
+  if (has_key("local_bytes") || (parameter && parameter->kind == KernelParameter::Kind::local &&
+                                 document().kind(path) == Kind::missing)) {
     QLineEdit* bytes =
         field(path / "local_bytes", Spelling::value, "4 * wg", declaration + ": its size in bytes");
     add_row(label, {bytes, make_label("local bytes", "muted")});
-  } else if (has("sampler")) {
+  } else if (has_key("sampler")) {
     const TomlPath sampler = path / "sampler";
     add_row(label, {choice(sampler / "filter", {"nearest", "linear"}, "Filter"),
                     choice(sampler / "addressing",
@@ -209,7 +205,7 @@ void LaunchForm::add_argument(const TomlPath& path, const QString& name, const K
             {toggle(sampler / "normalized", "Normalised coordinates", false, "Coordinates run from 0 to 1")});
   } else {
     QLineEdit* value = field(
-        has("value") ? path / "value" : path, Spelling::value, name,
+        has_key("value") ? path / "value" : path, Spelling::value, name,
         declaration + ": a buffer's name, a number or an expression. Commas separate a vector's parts.");
     auto* type = new ElidedLabel("muted");
     if (parameter) type->set_text(qs(parameter->type) + (declaration.contains('*') ? "*" : ""));
@@ -221,9 +217,8 @@ void LaunchForm::add_argument(const TomlPath& path, const QString& name, const K
 void LaunchForm::add_measuring() {
   add_heading("Measuring", "What is asked, and how long each cell is sampled.");
   QStringList questions;
-  for (int i = 0; i <= static_cast<int>(Question::regression); ++i)
-    questions.push_back(qs(to_string(static_cast<Question>(i))));
-  const std::string question = document().get({"question"});
+  for (const std::string& name : names_up_to(Question::regression)) questions.push_back(qs(name));
+  const std::optional<Question> question = from_name(document().get({"question"}), Question::regression);
   add_row(make_label("Question"),
           {choice({"question"}, questions, "Picks the conclusion and the first chart")});
   add_field("Operations", {"work", "flops"}, Spelling::value, "2 * n, for GFLOP/s",
@@ -237,13 +232,13 @@ void LaunchForm::add_measuring() {
   add_field("Search", {"measure", "search"}, Spelling::value, "try every tuning value",
             "Seconds to spend on tuning values, for each device and problem");
   add_field("Cores", {"measure", "compute_units"}, Spelling::value,
-            question == "scaling" ? "sweep" : "all; or sweep; or 1, 2, 4",
+            question == Question::scaling ? "sweep" : "all; or sweep; or 1, 2, 4",
             "Compute units of CPU devices and threads of baselines: \"sweep\" is 1, 2, 4 and so on");
   add_field("Seed", {"seed"}, Spelling::value, "1", "For random fills");
   add_row(nullptr,
-          {toggle({"measure", "launch_costs"}, "Launch costs", question == "launch-cost",
+          {toggle({"measure", "launch_costs"}, "Launch costs", question == Question::launch_cost,
                   "Also measure round trips, launch rates and transfer bandwidth"),
-           toggle({"measure", "peaks"}, "Peak rates", question == "roofline",
+           toggle({"measure", "peaks"}, "Peak rates", question == Question::roofline,
                   "Also measure each device's peak arithmetic rate and bandwidth, for the roofline")});
 }
 

@@ -54,12 +54,7 @@ void LaunchForm::add_buffers() {
     return;
   }
   add_heading(QString("Buffers (%1)").arg(paths.size()), help, {add, remove_button(paths[buffer_])});
-  QComboBox* shown =
-      selector("buffers:shown", captions, buffer_, "The buffer that the form shows", [this](int index) {
-        buffer_ = index;
-        rebuild();
-      });
-  shown->setEnabled(true);
+  QComboBox* shown = switcher("buffers:shown", captions, buffer_, "The buffer that the form shows");
   add_row(make_label("Show"), {shown, key_field(paths[buffer_])});
   add_buffer(paths[buffer_], std::get<std::string>(paths[buffer_].front()) == "images");
 }
@@ -143,12 +138,7 @@ void LaunchForm::add_baselines() {
   add_heading(QString("Native baselines (%1)").arg(count), help, {add, remove_button(baseline)});
   QStringList names;
   for (int i = 0; i < count; ++i) names.push_back(qs(document().get({"baselines", i, "name"})));
-  QComboBox* shown =
-      selector("baselines:shown", names, baseline_, "The baseline that the form shows", [this](int index) {
-        baseline_ = index;
-        rebuild();
-      });
-  shown->setEnabled(true);
+  QComboBox* shown = switcher("baselines:shown", names, baseline_, "The baseline that the form shows");
   add_row(make_label("Show"), {shown});
   add_field("Function", baseline / "function", Spelling::text, {}, "A function with C linkage");
   add_row(make_label("Threading"), {choice(baseline / "threading", {"serial", "openmp", "tbb"},

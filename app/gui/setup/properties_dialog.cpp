@@ -10,11 +10,11 @@
 namespace kl::gui {
 namespace {
 
-FactColumn facts_of(const Device& device, const DeviceColours& colours) {
+FactColumn facts_of(const Device& device, Colour colour) {
   QStringList item_sizes;
   for (const uint64_t size : device.max_work_item_sizes) item_sizes.push_back(QString::number(size));
   FactColumn column{qs(device.id),
-                    colours[device.id],
+                    colour,
                     {{"Name", qs(device.name)},
                      {"Type", qs(to_string(device.type))},
                      {"Vendor", qs(device.vendor)},
@@ -41,12 +41,9 @@ FactColumn facts_of(const Device& device, const DeviceColours& colours) {
 }  // namespace
 
 void open_properties_dialog(QWidget* parent, const std::vector<Device>& devices) {
-  std::vector<std::string> ids;
-  std::ranges::transform(devices, std::back_inserter(ids), &Device::id);
   std::vector<FactColumn> columns;
-  std::ranges::transform(
-      devices, std::back_inserter(columns),
-      [colours = DeviceColours(ids)](const Device& device) { return facts_of(device, colours); });
+  columns.reserve(devices.size());
+  for (const Device& device : devices) columns.push_back(facts_of(device, device_colour(devices, device.id)));
 
   auto* dialog = new QDialog(parent);
   dialog->setObjectName("device_properties");

@@ -150,9 +150,8 @@ void TomlForm::show_error() {
     int nearest = 0;
     for (const Field& field : fields_) {
       const int line = document_->line(field.path);
-      if (!key.startsWith(qs(dotted_key(field.path)) + ".") || line > error->location().line ||
-          line < nearest)
-        continue;
+      const bool is_for_key = key.startsWith(qs(dotted_key(field.path)) + ".");
+      if (!is_for_key || line > error->location().line || line < nearest) continue;
       if (is_before_element(*document_, field.path, error->location().line)) continue;
       nearest = line;
       culprit = &field;
@@ -267,6 +266,16 @@ QComboBox* TomlForm::selector(const QString& name, const QStringList& options, i
   box->setToolTip(plain_tooltip(help));
   box->setEnabled(project_.kind() != Project::Kind::results);
   connect(box, &QComboBox::activated, this, chosen);
+  return box;
+}
+
+QComboBox* TomlForm::switcher(const QString& name, const QStringList& options, int& shown,
+                              const QString& help) {
+  QComboBox* box = selector(name, options, shown, help, [this, &shown](int index) {
+    shown = index;
+    rebuild();
+  });
+  box->setEnabled(true);
   return box;
 }
 

@@ -48,6 +48,8 @@ protected:
   QComboBox* choice(const TomlPath& path, const QStringList& options, const QString& help);
   QComboBox* selector(const QString& name, const QStringList& options, int current, const QString& help,
                       const std::function<void(int)>& chosen);
+  // Picks which of several like things the form shows. It changes nothing in the file.
+  QComboBox* switcher(const QString& name, const QStringList& options, int& shown, const QString& help);
   QWidget* toggle(const TomlPath& path, const QString& text, bool fallback, const QString& help);
   QToolButton* button(const QString& name, const QString& icon, const QString& help, const Edit& edit);
   QToolButton* remove_button(const TomlPath& path);

@@ -2,7 +2,7 @@
 
 #include <QTableWidget>
 
-#include "core/analysis/colour.h"
+#include "core/presentation/colour.h"
 
 namespace kl::gui {
 

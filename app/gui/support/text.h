@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include "core/presentation/wording.h"
+
 namespace kl::gui {
 
 inline QString qs(std::string_view text) {
@@ -29,8 +31,8 @@ inline QString plain_caption(QString text) {
   return text.replace('&', "&&");
 }
 
-inline QString counted(size_t count, const QString& noun) {
-  return QString("%L1 %2%3").arg(count).arg(noun, count == 1 ? "" : "s");
+inline QString counted(size_t count, std::string_view noun) {
+  return qs(count_of(count, noun));
 }
 
 }  // namespace kl::gui

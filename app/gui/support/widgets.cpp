@@ -47,6 +47,14 @@ QToolButton* make_tool_button(QAction* action, bool with_text) {
   return button;
 }
 
+QComboBox* make_combo_box(const char* name, const QString& help) {
+  auto* box = new QComboBox;
+  box->setObjectName(name);
+  box->setToolTip(help);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  return box;
+}
+
 QSplitter* make_splitter(Qt::Orientation orientation, const char* name) {
   auto* splitter = new QSplitter(orientation);
   splitter->setObjectName(name);
@@ -58,9 +66,9 @@ QSplitter* make_splitter(Qt::Orientation orientation, const char* name) {
 QAction* make_action(QWidget* owner, const ActionSpec& spec, const std::function<void()>& triggered) {
   auto* action = new QAction(spec.text, owner);
   action->setObjectName(spec.name);
-  action->setShortcut(spec.shortcut);
+  action->setShortcut(QKeySequence(spec.keys));
   if (!spec.icon.isEmpty()) action->setIcon(icon(spec.icon));
-  const QString keys = spec.shortcut.toString(QKeySequence::NativeText);
+  const QString keys = action->shortcut().toString(QKeySequence::NativeText);
   action->setToolTip(keys.isEmpty() ? spec.help : QString("%1 (%2)").arg(spec.help, keys));
   action->setWhatsThis(spec.help);
   owner->addAction(action);

@@ -4,11 +4,11 @@
 
 #include <QBoxLayout>
 #include <QFrame>
-#include <QKeySequence>
 #include <QLabel>
 #include <QStackedWidget>
 #include <functional>
 
+class QComboBox;
 class QSplitter;
 class QTableView;
 class QToolButton;
@@ -20,12 +20,14 @@ QLabel* make_label(const QString& text = {}, const char* role = "");
 // The same, wrapping and selectable.
 QLabel* make_paragraph(const QString& text = {}, const char* role = "");
 QToolButton* make_tool_button(QAction* action, bool with_text = false);
+// As wide as its longest item.
+QComboBox* make_combo_box(const char* name, const QString& help);
 QSplitter* make_splitter(Qt::Orientation orientation, const char* name);
 
 struct ActionSpec {
   const char* name;  // the object name, by which tests and saved layouts find it
   QString text;
-  QKeySequence shortcut;
+  QString keys;  // "Ctrl+S"
   QString help;
   QString icon;
 };

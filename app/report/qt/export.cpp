@@ -8,27 +8,14 @@
 #include "app/report/report.h"
 
 namespace kl::report {
-namespace {
-
-Graphics qt_graphics() {
-  return {[](const Chart& chart) { return charts::render_svg(chart, charts::natural_size(chart, 860)); },
-          to_pdf};
-}
-
-}  // namespace
-
-void export_report(const Results& results, const std::filesystem::path& path) {
-  write_report(results, path, qt_graphics());
-}
-
-void export_comparison(const Results& before, const Results& after, const std::filesystem::path& path,
-                       const ChangeOptions& options) {
-  write_comparison(before, after, options, path, qt_graphics());
-}
 
 int main_with_charts(int argc, char** argv) {
+  constexpr int chart_width = 860;
+  const auto to_svg = [](const Chart& chart) {
+    return charts::render_svg(chart, charts::natural_size(chart, chart_width));
+  };
   try {
-    run(from_arguments({argv + std::min(argc, 2), argv + argc}), qt_graphics());
+    run(from_arguments({argv + std::min(argc, 2), argv + argc}), {to_svg, to_pdf});
     return 0;
   } catch (const Error& error) {
     std::cerr << "kernel-lab: " << error.what() << '\n';

@@ -1,297 +1,264 @@
 #include "app/report/qt/pdf.h"
 
-#include <QBuffer>
-#include <QFontMetricsF>
-#include <QPainter>
-#include <QPdfWriter>
-#include <QTextLayout>
-#include <algorithm>
-#include <array>
-#include <numeric>
-#include <utility>
+#include <QtGui>
+#include <functional>
 
 #include "app/charts/render.h"
+#include "core/support/names.h"
 
 // Lengths are in 96ths of an inch, which is what charts are drawn in.
 namespace kl::report {
 namespace {
 
+constexpr int dots_per_inch = 96;
 constexpr double footer_height = 28;
-constexpr double cell_padding = 4;
-constexpr QRgb ink = 0x1d232b, muted = 0x5d6773, rule = 0xdde1e6, shade = 0xf5f6f8;
-constexpr QRgb warning_edge = 0xe69f00, warning_fill = 0xfff7e6;
-constexpr std::array<QRgb, 4> tones{ink, 0x00694d, 0xb3261e, muted};
+constexpr double paragraph_gap = 5;
+constexpr double cell_padding = 3;
+constexpr QRgb warning_fill = 0xfff3d9;
+constexpr double longest_bar = 64;
+constexpr int chart_width = 820;  // Wider than the page, so that its labels come out smaller than the text.
+constexpr int title_size = 24, section_size = 16, part_size = 12, body_size = 11, note_size = 10,
+              small_size = 9;
 
-QFont make_font(int pixels, bool bold = false, const char* family = "DejaVu Sans") {
+const charts::Theme& theme() {
+  return charts::light_theme();
+}
+
+QTextCharFormat style(int pixels, Tone tone = Tone::plain, bool bold = false,
+                      const char* family = "DejaVu Sans") {
   QFont font(family);
   font.setPixelSize(pixels);
   font.setBold(bold);
   font.setHintingPreference(QFont::PreferNoHinting);
-  font.setStyleStrategy(QFont::PreferNoShaping);  // a search would miss words with ligatures
-  return font;
+  font.setStyleStrategy(QFont::PreferNoShaping);  // A search would miss words with ligatures.
+  QTextCharFormat format;
+  format.setFont(font);
+  format.setForeground(theme().ink(tone));
+  return format;
 }
 
-double line_height(const QFont& font) {
-  return font.pixelSize() * 1.4;
-}
+}  // namespace
 
-QStringList wrap(const std::string& text, const QFont& font, double width) {
-  QStringList lines;
-  QTextOption option;
-  option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-  option.setUseDesignMetrics(true);
-  for (const QString& paragraph : QString::fromStdString(text).replace('\t', "    ").split('\n')) {
-    QTextLayout layout(paragraph, font);
-    layout.setTextOption(option);
-    layout.beginLayout();
-    for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
-      line.setLineWidth(width);
-      lines.push_back(paragraph.mid(line.textStart(), line.textLength()));
-    }
-    layout.endLayout();
+// Vector drawings that stand in the text like characters.
+class Drawings : public QObject, public QTextObjectInterface {
+  Q_OBJECT
+  Q_INTERFACES(QTextObjectInterface)
+
+public:
+  using Paint = std::function<void(QPainter&, const QRectF&)>;
+
+  void insert(QTextCursor& cursor, QSizeF size, Paint paint) {
+    QTextCharFormat format = style(small_size);
+    format.setObjectType(QTextFormat::UserObject);
+    format.setProperty(QTextFormat::UserProperty, static_cast<int>(drawings_.size()));
+    drawings_.emplace_back(size, std::move(paint));
+    cursor.insertText(QString(QChar::ObjectReplacementCharacter), format);
   }
-  return lines;
-}
-
-bool has_dot(const Entry& entry) {
-  return entry.colour && entry.bar <= 0;
-}
-
-constexpr double dot_room = 10;
-
-// Every column gets its longest word. What is left goes to those that would otherwise wrap.
-std::vector<double> column_widths(const Table& table, const QFont& body, const QFont& header, double width) {
-  std::vector<double> least(table.columns.size());
-  std::vector<double> most(table.columns.size());
-  const auto measure = [&](std::size_t column, const Entry& entry, const QFont& font, bool may_wrap) {
-    const QFontMetricsF metrics(font);
-    const QString text = QString::fromStdString(entry.text);
-    const double extra = 2 * cell_padding + 1 + (has_dot(entry) ? dot_room : 0);
-    for (const QString& piece : may_wrap ? text.split(' ') : QStringList{text}) {
-      least[column] = std::max(least[column], std::min(metrics.horizontalAdvance(piece) + extra, width / 4));
-    }
-    most[column] = std::max({most[column], least[column],
-                             may_wrap && &font == &header ? 0 : metrics.horizontalAdvance(text) + extra});
-  };
-  for (std::size_t i = 0; i < table.columns.size(); ++i) {
-    measure(i, {table.columns[i].title}, header, true);
-    for (const auto& row : table.rows) measure(i, row[i], body, !table.columns[i].numeric);
+  QSizeF intrinsicSize(QTextDocument*, int, const QTextFormat& format) override {
+    return drawings_[format.intProperty(QTextFormat::UserProperty)].first;
+  }
+  void drawObject(QPainter* painter, const QRectF& box, QTextDocument*, int,
+                  const QTextFormat& format) override {
+    // Qt also asks for what only touches the page, and a chart sets its own clip.
+    if (!painter->clipBoundingRect().contains(box.center())) return;
+    painter->save();
+    drawings_[format.intProperty(QTextFormat::UserProperty)].second(*painter, box);
+    painter->restore();
   }
 
-  const double least_total = std::accumulate(least.begin(), least.end(), 0.0);
-  const double most_total = std::accumulate(most.begin(), most.end(), 0.0);
-  for (std::size_t i = 0; i < most.size(); ++i) {
-    if (most_total <= width) {
-      most[i] *= width / most_total;
-    } else if (least_total >= width) {
-      most[i] = least[i] * width / least_total;
-    } else {
-      most[i] = least[i] + (most[i] - least[i]) * (width - least_total) / (most_total - least_total);
-    }
-  }
-  return most;
-}
+private:
+  std::vector<std::pair<QSizeF, Paint>> drawings_;
+};
 
-// Lays blocks out from top to bottom. No row or chart is split, and no heading ends a page.
+namespace {
+
+// Builds a Qt text document, which wraps the lines, sizes the columns and breaks the pages.
 class Pages {
 public:
-  Pages(QPdfWriter& writer, const Document& document)
-      : writer_(writer),
-        painter_(&writer),
-        title_(document.title),
-        width_(writer.width()),
-        bottom_(writer.height() - footer_height) {
-    footer();
-    text(document.title, make_font(24, true), ink);
-    text(document.subtitle, note_font_, muted);
+  explicit Pages(const Document& document) {
+    text_.setUndoRedoEnabled(false);
+    text_.setUseDesignMetrics(true);
+    text_.setDocumentMargin(0);
+    text_.setIndentWidth(18);
+    text_.setDefaultFont(style(small_size).font());
+    cursor_.insertText(QString::fromStdString(document.title), style(title_size, Tone::plain, true));
+    (*this)(Paragraph{document.subtitle, true});
   }
 
-  void operator()(const Heading& heading) { headings_.push_back(heading); }
+  void operator()(const Heading& heading) {
+    const int size = heading.level == 1 ? section_size : part_size;
+    add_heading(heading.text, size, size);
+  }
 
   void operator()(const Paragraph& paragraph) {
-    text(paragraph.text, paragraph.note ? note_font_ : body_font_, paragraph.note ? muted : ink);
-    y_ += 6;
+    add_block(paragraph.text, paragraph.note ? style(note_size, Tone::muted) : style(body_size));
   }
 
   void operator()(const List& list) {
-    const QFont& font = list.warning ? note_font_ : body_font_;
-    const double indent = list.warning ? 22 : 14;
+    QTextBlockFormat format;
+    if (list.warning) format.setBackground(QColor(warning_fill));
     for (const std::string& item : list.items) {
-      const QStringList lines = wrap(item, font, width_ - indent - 6);
-      reserve(std::min<double>(lines.size(), 5) * line_height(font) + 4);
-      for (qsizetype i = 0; i < lines.size(); ++i) {
-        const double above = i == 0 ? 2 : 0;
-        const double height = above + line_height(font) + (i + 1 == lines.size() ? 2 : 0);
-        reserve(height);
-        if (list.warning) {
-          painter_.fillRect(QRectF(0, y_, width_, height + 0.3), QColor(warning_fill));
-          painter_.fillRect(QRectF(0, y_, 3, height + 0.3), QColor(warning_edge));
-        }
-        if (i == 0) draw_line("•", font, ink, indent - 11, y_ + above);
-        draw_line(lines[i], font, ink, indent, y_ + above);
-        y_ += height;
-      }
+      add_block(item, style(list.warning ? note_size : body_size), format);
+      cursor_.createList(QTextListFormat::ListDisc);
     }
-    y_ += 6;
   }
 
   void operator()(const Table& table) {
-    const std::vector<double> widths = column_widths(table, table_font_, header_font_, width_);
-    std::vector<Entry> titles;
-    titles.reserve(table.columns.size());
-    for (const Column& column : table.columns) titles.push_back({column.title});
-    const Row header = lay_out(titles, widths, header_font_);
-
-    for (std::size_t i = 0; i < table.rows.size(); ++i) {
-      const Row row = lay_out(table.rows[i], widths, table_font_);
-      // A short table stays whole, and a long one does not start with only a row or two.
-      const double needed =
-          i == 0 ? header.height + row.height * std::min<double>(table.rows.size(), 6) : row.height;
-      if (reserve(needed) || i == 0) {
-        painter_.fillRect(QRectF(0, y_, width_, header.height), QColor(shade));
-        draw_row(header, titles, table, widths, header_font_);
+    QTextTableFormat format;
+    format.setWidth(QTextLength(QTextLength::PercentageLength, 100));
+    format.setHeaderRowCount(1);
+    format.setBorder(0);
+    format.setBorderCollapse(true);
+    format.setCellPadding(cell_padding);
+    format.setTopMargin(paragraph_gap);
+    const int columns = static_cast<int>(table.columns.size());
+    QTextTable* grid = cursor_.insertTable(static_cast<int>(table.rows.size()) + 1, columns, format);
+    for (int row = 0; row < grid->rows(); ++row) {
+      for (int column = 0; column < columns; ++column) {
+        const Column& of = table.columns[column];
+        fill(grid->cellAt(row, column), row == 0 ? Entry{of.title} : table.rows[row - 1][column], of);
       }
-      draw_row(row, table.rows[i], table, widths, table_font_);
     }
-    y_ += 10;
+    cursor_.movePosition(QTextCursor::End);
   }
 
   void operator()(const Chart& chart) {
-    const QSize size = charts::natural_size(chart, 820);
-    const double scale = std::min(width_ / size.width(), (bottom_ - 60) / size.height());
-    reserve(size.height() * scale);
-    painter_.save();
-    painter_.translate((width_ - size.width() * scale) / 2, y_);
-    painter_.scale(scale, scale);
-    charts::paint(painter_, QRect({}, size), chart);
-    painter_.restore();
-    y_ += size.height() * scale + 14;
+    const QSize natural = charts::natural_size(chart, chart_width);
+    // A heading must still fit above the tallest chart.
+    const QSizeF room = page_size() - QSizeF(1, 4 * section_size);
+    add_block("", style(body_size));
+    drawings_.insert(cursor_, QSizeF(natural).scaled(room, Qt::KeepAspectRatio),
+                     [&chart, natural](QPainter& painter, const QRectF& box) {
+                       painter.translate(box.topLeft());
+                       painter.scale(box.width() / natural.width(), box.height() / natural.height());
+                       charts::paint(painter, QRect({}, natural), chart);
+                     });
   }
 
   void operator()(const Listings& listings) {
-    for (const Listing& listing : listings.items) {
-      const QStringList title = wrap(listing.title, header_font_, width_ - 2 * cell_padding);
-      QStringList lines = wrap(listing.text, code_font_, width_ - 2 * cell_padding);
-      while (!lines.empty() && lines.back().isEmpty()) lines.pop_back();
-      const double title_height = title.size() * line_height(header_font_) + 4;
-      reserve(title_height + 3 + std::min<double>(lines.size(), 5) * line_height(code_font_));
-      painter_.fillRect(QRectF(0, y_, width_, title_height), QColor(shade));
-      for (qsizetype i = 0; i < title.size(); ++i)
-        draw_line(title[i], header_font_, ink, cell_padding, y_ + 2 + i * line_height(header_font_));
-      y_ += title_height + 3;
-      flow(lines, code_font_, ink, cell_padding);
-      y_ += 8;
+    for (const Note& listing : listings.items) {
+      QTextBlockFormat shaded;
+      shaded.setBackground(theme().window);
+      add_heading(listing.title, small_size, 2 * paragraph_gap, shaded);
+      // One block, so that its lines have no gaps between them.
+      QString lines = QString::fromStdString(listing.text);
+      while (lines.endsWith('\n')) lines.chop(1);
+      add_block("", style(small_size));
+      cursor_.insertText(lines.replace('\t', "    ").replace('\n', QChar::LineSeparator),
+                         style(small_size, Tone::plain, false, "DejaVu Sans Mono"));
+    }
+  }
+
+  static QPageLayout layout() {
+    return {QPageSize(QPageSize::A4), QPageLayout::Portrait, {14, 15, 14, 10}, QPageLayout::Millimeter};
+  }
+
+  void print(QPdfWriter& writer) {
+    text_.documentLayout()->setPaintDevice(&writer);
+    text_.documentLayout()->registerHandler(QTextFormat::UserObject, &drawings_);
+    lay_out();
+    keep_headings_with_what_follows();
+
+    QPainter painter(&writer);
+    const QRectF footer(QPointF(0, page_size().height()), QSizeF(page_size().width(), footer_height));
+    const QFont font = style(note_size).font();
+    const QString title = QFontMetricsF(font).elidedText(writer.title() + " · Kernel Lab", Qt::ElideRight,
+                                                         footer.width() - 2 * footer_height);
+    for (int page = 0; page < text_.pageCount(); ++page) {
+      if (page > 0) writer.newPage();
+      painter.setFont(font);
+      painter.setPen(theme().muted);
+      painter.drawText(footer, Qt::AlignBottom | Qt::AlignLeft, title);
+      painter.drawText(footer, Qt::AlignBottom | Qt::AlignRight, QString::number(page + 1));
+      const QRectF shown(QPointF(0, page * page_size().height()), page_size());
+      painter.save();
+      painter.translate(-shown.topLeft());
+      text_.drawContents(&painter, shown);
+      painter.restore();
     }
   }
 
 private:
-  struct Row {
-    std::vector<QStringList> lines;
-    double height = 0;
-  };
-
-  void footer() {
-    const QString number = QString::number(++page_);
-    const QFontMetricsF metrics(note_font_);
-    const double top = bottom_ + footer_height - line_height(note_font_);
-    draw_line(
-        metrics.elidedText(QString::fromStdString(title_) + " · Kernel Lab", Qt::ElideRight, width_ - 60),
-        note_font_, muted, 0, top);
-    draw_line(number, note_font_, muted, width_ - metrics.horizontalAdvance(number), top);
+  static QSizeF page_size() {
+    return QSizeF(layout().paintRectPixels(dots_per_inch).size()) - QSizeF(0, footer_height);
   }
 
-  // Makes room for `height` and the headings that wait for it, and draws those. True on starting a page.
-  bool reserve(double height) {
-    const std::vector<Heading> headings = std::exchange(headings_, {});
-    const bool turn = y_ > 0 && y_ + height + 44 * static_cast<double>(headings.size()) > bottom_;
-    if (turn) {
-      writer_.newPage();
-      footer();
-      y_ = 0;
+  void add_block(const std::string& words, const QTextCharFormat& characters, QTextBlockFormat format = {}) {
+    format.setTopMargin(std::max(format.topMargin(), paragraph_gap));
+    cursor_.insertBlock(format, characters);
+    cursor_.insertText(QString::fromStdString(words).replace('\n', QChar::LineSeparator), characters);
+  }
+
+  void add_heading(const std::string& words, int size, double gap_above, QTextBlockFormat format = {}) {
+    format.setTopMargin(gap_above);
+    add_block(words, style(size, Tone::plain, true), format);
+    headings_.push_back(cursor_.block());
+  }
+
+  void fill(QTextTableCell cell, const Entry& entry, const Column& column) {
+    const bool is_header = cell.row() == 0;
+    QTextTableCellFormat frame;
+    frame.setBottomBorder(0.5);
+    frame.setBottomBorderStyle(QTextFrameFormat::BorderStyle_Solid);
+    frame.setBottomBorderBrush(theme().border);
+    if (is_header) frame.setBackground(theme().window);
+    cell.setFormat(frame);
+
+    QTextBlockFormat line;
+    line.setAlignment(column.numeric ? Qt::AlignRight : Qt::AlignLeft);
+    QTextCursor cursor = cell.firstCursorPosition();
+    cursor.setBlockFormat(line);
+    QColor colour(entry.colour.value_or(Colour{}).light);
+    if (entry.colour && entry.bar <= 0) {
+      QTextCharFormat dot = style(small_size);
+      dot.setForeground(colour);
+      cursor.insertText("●\u00a0", dot);
     }
-    for (const Heading& heading : headings) {
-      const bool section = heading.level == 1;
-      if (y_ > 0) y_ += section ? 12 : 4;
-      text(heading.text, make_font(section ? 16 : 12, true), ink);
-      if (section) painter_.fillRect(QRectF(0, y_ + 1, width_, 0.7), QColor(rule));
-      y_ += section ? 8 : 3;
+    QString words = QString::fromStdString(entry.text);
+    if (column.numeric && !is_header) words.replace(' ', QChar::Nbsp).replace("–", "–\u2060");
+    cursor.insertText(words, style(small_size, entry.tone, is_header));
+    if (entry.bar <= 0) return;
+    // The bar takes no room: it reaches back from the end of the text.
+    colour.setAlphaF(0.28F);
+    drawings_.insert(
+        cursor, {0, small_size}, [colour, share = entry.bar](QPainter& painter, const QRectF& end) {
+          painter.fillRect(QRectF(end.left() - longest_bar, end.top(), longest_bar * share, end.height() + 2),
+                           colour);
+        });
+  }
+
+  // All of it, and now. Qt's partial layout after a change loses blocks between tables.
+  void lay_out() {
+    text_.setPageSize(page_size());
+    text_.pageCount();
+  }
+
+  int page_of(const QTextBlock& block) const {
+    const double top = text_.documentLayout()->blockBoundingRect(block).top();
+    const QTextLine line = block.layout()->lineAt(0);
+    return static_cast<int>((top + (line.isValid() ? line.rect().center().y() : 0)) / page_size().height());
+  }
+
+  // Qt has no such rule, so a run of headings that would end a page is sent to the next.
+  void keep_headings_with_what_follows() {
+    for (const QTextBlock& heading : headings_) {
+      if (has(headings_, heading.previous())) continue;
+      QTextBlock content = heading;
+      while (has(headings_, content) && content.next().isValid()) content = content.next();
+      if (const QTextTable* table = QTextCursor(content).currentTable())
+        content = table->cellAt(1, 0).firstCursorPosition().block();
+      if (page_of(content) == page_of(heading)) continue;
+      QTextBlockFormat on_new_page;
+      on_new_page.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+      QTextCursor(heading).mergeBlockFormat(on_new_page);
+      lay_out();
     }
-    return turn;
   }
 
-  void draw_line(const QString& line, const QFont& font, QRgb colour, double left, double top) {
-    painter_.setFont(font);
-    painter_.setPen(QColor(colour));
-    painter_.drawText(QPointF(left, top + font.pixelSize() * 1.05), line);
-  }
-
-  void flow(const QStringList& lines, const QFont& font, QRgb colour, double left) {
-    for (const QString& line : lines) {
-      reserve(line_height(font));
-      draw_line(line, font, colour, left, y_);
-      y_ += line_height(font);
-    }
-  }
-
-  void text(const std::string& words, const QFont& font, QRgb colour) {
-    flow(wrap(words, font, width_), font, colour, 0);
-  }
-
-  static Row lay_out(const std::vector<Entry>& entries, const std::vector<double>& widths,
-                     const QFont& font) {
-    Row row;
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      row.lines.push_back(
-          wrap(entries[i].text, font, widths[i] - 2 * cell_padding - (has_dot(entries[i]) ? dot_room : 0)));
-      row.height = std::max(row.height, row.lines.back().size() * line_height(font) + 5);
-    }
-    return row;
-  }
-
-  void draw_row(const Row& row, const std::vector<Entry>& entries, const Table& table,
-                const std::vector<double>& widths, const QFont& font) {
-    const QFontMetricsF metrics(font);
-    double left = 0;
-    for (std::size_t i = 0; i < entries.size(); left += widths[i++]) {
-      const Entry& entry = entries[i];
-      if (entry.colour) {
-        QColor colour(entry.colour->light);
-        if (has_dot(entry)) {
-          painter_.setPen(Qt::NoPen);
-          painter_.setBrush(colour);
-          painter_.drawEllipse(QPointF(left + cell_padding + 3, y_ + 2.5 + line_height(font) / 2), 3, 3);
-        } else {
-          colour.setAlphaF(0.28F);
-          painter_.fillRect(QRectF(left, y_ + 2.5, widths[i] * entry.bar, line_height(font)), colour);
-        }
-      }
-      double top = y_ + 2.5;
-      for (const QString& line : row.lines[i]) {
-        const double x = table.columns[i].numeric
-                             ? widths[i] - cell_padding - metrics.horizontalAdvance(line.trimmed())
-                             : cell_padding + (has_dot(entry) ? dot_room : 0);
-        draw_line(line, font, tones[static_cast<std::size_t>(entry.tone)], left + x, top);
-        top += line_height(font);
-      }
-    }
-    y_ += row.height;
-    painter_.fillRect(QRectF(0, y_ - 0.5, width_, 0.5), QColor(rule));
-  }
-
-  const QFont body_font_ = make_font(11);
-  const QFont note_font_ = make_font(10);
-  const QFont table_font_ = make_font(9);
-  const QFont header_font_ = make_font(9, true);
-  const QFont code_font_ = make_font(9, false, "DejaVu Sans Mono");
-
-  QPdfWriter& writer_;
-  QPainter painter_;
-  std::string title_;
-  double width_;
-  double bottom_;
-  double y_ = 0;
-  int page_ = 0;
-  std::vector<Heading> headings_;  // Not drawn until it is known what follows them.
+  Drawings drawings_;
+  QTextDocument text_;
+  QTextCursor cursor_{&text_};
+  std::vector<QTextBlock> headings_;
 };
 
 }  // namespace
@@ -302,14 +269,14 @@ std::string to_pdf(const Document& document) {
   QPdfWriter writer(&buffer);
   writer.setTitle(QString::fromStdString(document.title));
   writer.setCreator("Kernel Lab");
-  writer.setResolution(96);
-  writer.setPageLayout(
-      {QPageSize(QPageSize::A4), QPageLayout::Portrait, {14, 15, 14, 10}, QPageLayout::Millimeter});
-  {
-    Pages pages(writer, document);
-    for (const Block& block : document.blocks) std::visit(pages, block);
-  }
+  writer.setResolution(dots_per_inch);
+  writer.setPageLayout(Pages::layout());
+  Pages pages(document);
+  for (const Block& block : document.blocks) std::visit(pages, block);
+  pages.print(writer);
   return buffer.data().toStdString();
 }
 
 }  // namespace kl::report
+
+#include "pdf.moc"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/colour.h"
+#include "core/presentation/colour.h"
 #include "core/support/units.h"
 
 namespace kl {
@@ -51,7 +51,7 @@ struct ChartPoint {
   double low = 0;  ///< The ends of the error bar. Both equal `value` when there is none.
   double high = 0;
   std::optional<std::size_t> cell;  ///< An index into Results::cells.
-  bool doubtful = false;            ///< The cell's output is wrong or disputed: draw it hollow.
+  bool doubtful = false;            ///< The cell is not sound: draw it hollow.
   std::string label;                ///< Short text beside the bar or in the tile, such as "1.25 ms".
   std::string tooltip;              ///< Plain text, never markup.
 };

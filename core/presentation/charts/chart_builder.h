@@ -23,8 +23,9 @@ struct Builder {
   /// A point that stands for `cell` with some other figure.
   ChartPoint point(std::size_t cell, double key, double value, Unit unit) const;
 
-  /// The fastest of each group, or a wrong cell where the group has no better.
+  /// The fastest of each group, or a cell that is not sound where the group has no better.
   Cells representatives(const Cells& cells, Facets facets) const;
+  Cells with_launch_costs() const;
   /// The series of the cell's device, which is added if need be.
   Series& device_series(Chart& chart, std::size_t cell) const;
   /// A new series in the colour of the cell's device, with the next free pattern.
@@ -54,8 +55,5 @@ void scaling(const Builder& builder, Chart& chart);
 void roofline(const Builder& builder, Chart& chart);
 void launch_rate(const Builder& builder, Chart& chart);
 void transfers(const Builder& builder, Chart& chart);
-
-/// For each device, the first of the experiment's cells that has launch costs.
-Cells launch_cost_cells(const Builder& builder);
 
 }  // namespace kl::charting

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <set>
 
+#include "core/analysis/roofline.h"
 #include "core/analysis/sweeps.h"
 #include "core/presentation/charts/chart_builder.h"
 #include "core/presentation/marks.h"
 #include "core/presentation/wording.h"
+#include "core/support/text.h"
 
 namespace kl {
 namespace charting {
@@ -36,14 +40,18 @@ double Builder::in_metric(std::size_t cell, double nanoseconds) const {
 }
 
 ChartPoint Builder::point(std::size_t cell, double key, double value, Unit unit) const {
-  const Cell& of = analysis.cell(cell);
   ChartPoint point{.key = key, .value = value, .low = value, .high = value, .cell = cell};
-  point.doubtful = is_failure(of.status);
+  // A cell that is still being measured has done nothing wrong.
+  point.doubtful = !analysis.sound(cell) && analysis.cell(cell).status != Status::cancelled;
   point.label = format_value(value, unit);
-  if (point.doubtful) point.label += " (" + std::string(to_string(of.status)) + ")";
-  const std::string rate = describe_rate(of, analysis.time(cell).median);
-  point.tooltip = cell_label(analysis, cell, facet::all) + "\n" + describe(analysis.time(cell)) +
-                  (rate.empty() ? "" : ", " + rate) + ", " + std::string(correctness(analysis, cell));
+  const std::string rate = describe_rate(analysis, cell);
+  std::vector<std::string> lines = cell_warnings(analysis, cell);
+  lines.insert(lines.begin(), {cell_label(analysis, cell, facet::all),
+                               describe(analysis.time(cell)) + (rate.empty() ? "" : ", " + rate) + ", " +
+                                   mark_entry(analysis, cell).text,
+                               explain_mark(analysis, cell)});
+  std::erase(lines, "");
+  point.tooltip = join(lines, "\n");
   return point;
 }
 
@@ -64,10 +72,7 @@ Cells Builder::representatives(const Cells& cells, Facets facets) const {
   Cells chosen;
   for (const Cells& members : analysis.group(cells, facets))
     chosen.push_back(analysis.fastest(members).value_or(members.front()));
-  std::ranges::stable_sort(chosen, {}, [&](std::size_t cell) {
-    return std::pair(!analysis.sound(cell), analysis.time(cell).median);
-  });
-  return chosen;
+  return analysis.best_first(std::move(chosen));
 }
 
 Series& Builder::device_series(Chart& chart, std::size_t cell) const {
@@ -77,7 +82,7 @@ Series& Builder::device_series(Chart& chart, std::size_t cell) const {
 }
 
 Series& Builder::add_series(Chart& chart, std::size_t cell, std::string name) const {
-  const Colour colour = analysis.colour(analysis.cell(cell).device);
+  const Colour colour = device_colour(analysis, cell);
   const std::size_t pattern = std::ranges::count(chart.series, colour, &Series::colour);
   return chart.series.emplace_back(Series{.name = std::move(name), .colour = colour, .pattern = pattern});
 }
@@ -91,12 +96,8 @@ void Builder::add_note(Chart& chart, const std::string& note) {
   if (!note.empty()) chart.subtitle += (chart.subtitle.empty() ? "" : "; ") + note;
 }
 
-Cells launch_cost_cells(const Builder& builder) {
-  Cells cells = builder.analysis.cells_of(builder.request.experiment);
-  std::erase_if(cells, [&](std::size_t cell) { return !builder.analysis.cell(cell).launch_costs; });
-  Cells firsts;
-  for (const Cells& device : builder.analysis.group(cells, facet::device)) firsts.push_back(device.front());
-  return firsts;
+Cells Builder::with_launch_costs() const {
+  return launch_cost_cells(analysis, analysis.cells_of(request.experiment));
 }
 
 }  // namespace charting
@@ -178,6 +179,30 @@ std::optional<charting::Builder> settle(const Analysis& analysis, ChartRequest r
   return charting::Builder{analysis, std::move(request), focus, std::move(problem)};
 }
 
+// The subtitle counts the marks of the cells on show. Where they differ, each label carries its own.
+void show_marks(const Analysis& analysis, Chart& chart) {
+  std::map<std::string_view, std::set<std::size_t>> cells_by_mark;
+  for (const Series& series : chart.series) {
+    for (const ChartPoint& point : series.points) {
+      if (point.cell && analysis.cell(*point.cell).status != Status::cancelled)
+        cells_by_mark[correctness(analysis, *point.cell)].insert(*point.cell);
+    }
+  }
+  std::vector<std::string> counts;
+  counts.reserve(cells_by_mark.size());
+  for (const auto& [word, cells] : cells_by_mark)
+    counts.push_back(std::to_string(cells.size()) + " " + std::string(word));
+  if (!counts.empty()) charting::Builder::add_note(chart, "outputs: " + join(counts, ", "));
+
+  for (Series& series : chart.series) {
+    for (ChartPoint& point : series.points) {
+      if (!point.cell || point.label.empty() || (counts.size() < 2 && !point.doubtful)) continue;
+      const bool ticked = analysis.mark(*point.cell) == Mark::correct;
+      point.label += ticked ? " ✓" : " (" + std::string(correctness(analysis, *point.cell)) + ")";
+    }
+  }
+}
+
 bool spans_widely(const Chart& chart) {
   constexpr double widest_linear_range = 30;
   double least = INFINITY;
@@ -232,6 +257,7 @@ Chart make_chart(const Analysis& analysis, const ChartRequest& request) {
       for (ChartPoint& point : series.points) point.label.clear();
     }
   }
+  show_marks(analysis, chart);
   if (chart.form != ChartForm::stacked_bars && spans_widely(chart)) chart.value.log = true;
   return chart;
 }

@@ -11,6 +11,7 @@
 namespace kl {
 
 class Analysis;
+struct Changes;
 
 enum class Metric { time, flops, bandwidth };
 
@@ -33,5 +34,8 @@ std::vector<ChartRequest> suitable_charts(const Analysis& analysis, std::string_
 
 /// Never fails: without the data, the chart has no series and its subtitle says how to get some.
 Chart make_chart(const Analysis& analysis, const ChartRequest& request);
+
+/// A bar for each cell's new time over its old. It has no series when no cell has both.
+Chart change_chart(const Analysis& before, const Analysis& after, const Changes& changes);
 
 }  // namespace kl

@@ -1,7 +1,6 @@
 // The charts with one row for each cell or device.
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/analysis/flag_effects.h"
 #include "core/analysis/portability.h"
@@ -12,6 +11,8 @@ namespace kl::charting {
 namespace {
 
 constexpr std::size_t most_rows = 36;
+// The palette's last colours are the ones that devices take last.
+constexpr std::size_t first_part_colour = 6;
 constexpr Facets row_facets = facet::device | facet::variant | facet::flags;
 
 void note_problem(const Builder& builder, Chart& chart) {
@@ -36,7 +37,7 @@ void add_ratio_row(const Builder& builder, Chart& chart, std::size_t cell, std::
                    const Comparison& comparison) {
   ChartPoint point =
       builder.point(cell, Builder::add_row(chart, std::move(name)), comparison.speed.value, Unit::ratio);
-  if (comparison.speed.low > 0 && std::isfinite(comparison.speed.high)) {
+  if (is_bounded(comparison.speed)) {
     point.low = comparison.speed.low;
     point.high = comparison.speed.high;
   }
@@ -56,8 +57,7 @@ void stack(const Builder& builder, Chart& chart, const Cells& rows, Facets facet
   chart.value = {"Time", Unit::nanoseconds};
   for (const std::size_t cell : rows) Builder::add_row(chart, cell_label(builder.analysis, cell, facets));
   for (const Part& part : parts) {
-    // The palette's last colours are the ones that devices take last.
-    Series series{.name = part.name, .colour = palette_colour(6 + chart.series.size())};
+    Series series{.name = part.name, .colour = palette_colour(first_part_colour + chart.series.size())};
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const double time = std::max(part.nanoseconds(builder.analysis, rows[row]), 0.0);
       ChartPoint& point = series.points.emplace_back(
@@ -122,6 +122,10 @@ void flag_effect(const Builder& builder, Chart& chart) {
     return std::pair(cell.is_baseline(), std::string_view(cell.flag_set));
   });
   note_problem(builder, chart);
+  const std::size_t unsound =
+      std::erase_if(effects, [](const FlagEffect& effect) { return !effect.comparison; });
+  if (unsound > 0)
+    Builder::add_note(chart, std::to_string(unsound) + " left out for a wrong or doubtful output");
   Builder::limit(effects, most_rows, chart);
   chart.value = {.label = "Speed, relative to the plainest flags", .unit = Unit::ratio, .log = true};
   chart.higher_is_better = true;
@@ -166,7 +170,7 @@ void breakdown(const Builder& builder, Chart& chart) {
 
 void launch_cost(const Builder& builder, Chart& chart) {
   Builder::add_note(chart, "one launch, from the enqueue call to the end of the wait");
-  stack(builder, chart, launch_cost_cells(builder), facet::device,
+  stack(builder, chart, builder.with_launch_costs(), facet::device,
         {{"Queued",
           [](const Analysis& a, std::size_t i) { return a.cell(i).launch_costs->queued_to_submitted_ns; }},
          {"Submitted",

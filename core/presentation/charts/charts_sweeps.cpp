@@ -1,13 +1,13 @@
 // The charts that follow one or two quantities: parameters, cores, intensity, batch and transfer size.
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "core/analysis/roofline.h"
 #include "core/analysis/sweeps.h"
 #include "core/presentation/charts/chart_builder.h"
 #include "core/presentation/wording.h"
+#include "core/support/names.h"
 
 namespace kl::charting {
 namespace {
@@ -28,7 +28,7 @@ std::vector<std::string> choose_parameters(const Builder& builder, const Cells& 
   for (const auto& names :
        {std::vector{builder.request.parameter, builder.request.second_parameter}, preferred, all}) {
     for (const std::string& name : names) {
-      if (std::ranges::count(any, name) > std::ranges::count(chosen, name)) chosen.push_back(name);
+      if (has(any, name) && !has(chosen, name)) chosen.push_back(name);
     }
   }
   return chosen;
@@ -47,9 +47,7 @@ std::string fixed_problem(const Builder& builder, const std::vector<std::string>
       free, [&](const std::string& name) { return find_value(cell.problem, name).has_value(); });
   if (whole) return cell_label(builder.analysis, builder.focus, facet::problem);
   Values fixed = cell.problem;
-  std::erase_if(fixed, [&](const auto& entry) {
-    return std::ranges::count(swept, entry.first) == std::ranges::count(free, entry.first);
-  });
+  std::erase_if(fixed, [&](const auto& entry) { return !has(swept, entry.first) || has(free, entry.first); });
   return to_string(fixed);
 }
 
@@ -89,7 +87,9 @@ void sweep(const Builder& builder, Chart& chart) {
   chart.key.label = parameter;
   const bool of_problem = find_value(analysis.cell(cells.front()).problem, parameter).has_value();
   if (of_problem) {
-    chart.key.log = places.begin()->first > 0 && places.rbegin()->first >= 8 * places.begin()->first;
+    constexpr double widest_linear_range = 8;
+    const double smallest = places.begin()->first;
+    chart.key.log = smallest > 0 && places.rbegin()->first >= widest_linear_range * smallest;
   } else {
     make_categories(builder, parameter, places, chart.key);
   }
@@ -103,9 +103,8 @@ void sweep(const Builder& builder, Chart& chart) {
   for (const Cells& line : analysis.group(cells, facets)) {
     std::map<double, std::size_t> best;
     for (const std::size_t cell : line) {
-      keep_better(analysis,
-                  best.try_emplace(*find_value(analysis.cell(cell).params(), parameter), cell).first->second,
-                  cell);
+      const double value = *find_value(analysis.cell(cell).params(), parameter);
+      keep_better(analysis, best.try_emplace(value, cell).first->second, cell);
     }
     folded = folded || best.size() < line.size();
     Series& series = builder.add_series(chart, line.front(), cell_label(analysis, line.front(), facets));
@@ -113,13 +112,12 @@ void sweep(const Builder& builder, Chart& chart) {
   }
   if (folded) Builder::add_note(chart, "each point is the best of the other choices");
 
-  for (const Crossover& crossover :
-       crossovers(analysis, builder.request.experiment, builder.request.with_transfers)) {
-    if (crossover.parameter == parameter && crossover.outcome == Crossover::Outcome::from &&
-        std::ranges::count(cells,
-                           analysis.winner(analysis.main_problem(builder.request.experiment).front())) > 0) {
+  // Crossovers are found along the main problem, so no other slice of the matrix shows them.
+  const std::string& experiment = builder.request.experiment;
+  if (!has(cells, analysis.winner(analysis.main_problem(experiment).front()))) return;
+  for (const Crossover& crossover : crossovers(analysis, experiment, builder.request.with_transfers)) {
+    if (crossover.parameter == parameter && crossover.outcome == Crossover::Outcome::from)
       chart.guides.push_back({true, crossover.size, crossover.device + " overtakes"});
-    }
   }
 }
 
@@ -179,9 +177,11 @@ void scaling(const Builder& builder, Chart& chart) {
       ChartPoint& point =
           series.points.emplace_back(builder.point(at.cell, at.units, at.speedup.value, Unit::ratio));
       // One noisy point's interval must not flatten the whole chart.
-      if (at.speedup.low > 0 && std::isfinite(at.speedup.high))
-        std::tie(point.low, point.high) =
-            std::pair(at.speedup.low, std::min(at.speedup.high, 2 * std::max<double>(at.units, point.value)));
+      const double ceiling = 2 * std::max<double>(at.units, point.value);
+      if (is_bounded(at.speedup)) {
+        point.low = at.speedup.low;
+        point.high = std::min(at.speedup.high, ceiling);
+      }
       point.tooltip += "\n" + point.label + " speed-up, " + format_percent(at.efficiency) + " efficiency";
       most = std::max(most, at.units);
     }
@@ -228,10 +228,10 @@ void roofline(const Builder& builder, Chart& chart) {
             plain_point(ridge(at), at.peak_flops_per_second), plain_point(right, at.peak_flops_per_second)}});
     }
     series.style = SeriesStyle::markers;
-    series.points
-        .emplace_back(builder.point(at.cell, at.intensity, at.flops_per_second, Unit::flops_per_second))
-        .tooltip += "\n" + format_percent(at.flops_per_second / at.roof()) +
-                    (at.memory_bound() ? " of the memory roof" : " of the arithmetic roof");
+    ChartPoint point = builder.point(at.cell, at.intensity, at.flops_per_second, Unit::flops_per_second);
+    point.tooltip += "\n" + format_percent(at.flops_per_second / at.roof()) +
+                     (at.memory_bound() ? " of the memory roof" : " of the arithmetic roof");
+    series.points.push_back(std::move(point));
   }
   chart.series.insert(chart.series.begin(), roofs.begin(), roofs.end());
 }
@@ -241,14 +241,13 @@ void launch_rate(const Builder& builder, Chart& chart) {
   chart.key = {.label = "Launches between waits", .log = true};
   chart.value.label = "Launches a second";
   chart.higher_is_better = true;
-  for (const std::size_t cell : launch_cost_cells(builder)) {
+  for (const std::size_t cell : builder.with_launch_costs()) {
     const Cell& of = builder.analysis.cell(cell);
     std::map<int, std::map<int, double>> by_queues;
     for (const LaunchRate& rate : of.launch_costs->rates)
       by_queues[rate.queues][rate.batch] = rate.per_second;
     for (const auto& [queues, rates] : by_queues) {
-      Series& series = builder.add_series(
-          chart, cell, of.device + " · " + std::to_string(queues) + (queues == 1 ? " queue" : " queues"));
+      Series& series = builder.add_series(chart, cell, of.device + " · " + count_of(queues, "queue"));
       for (const auto& [batch, rate] : rates) {
         series.points.emplace_back(builder.point(cell, batch, rate, Unit::none)).tooltip =
             series.name + "\n" + format_number(rate) + " a second in batches of " + std::to_string(batch);
@@ -269,13 +268,13 @@ void transfers(const Builder& builder, Chart& chart) {
     for (const Transfer& transfer : measured) {
       if (transfer.time_ns <= 0) continue;
       const auto bytes = static_cast<double>(transfer.bytes);
-      series.points
-          .emplace_back(builder.point(cell, bytes, bytes / transfer.time_ns * 1e9, Unit::bytes_per_second))
-          .tooltip =
+      ChartPoint point = builder.point(cell, bytes, bytes / transfer.time_ns * 1e9, Unit::bytes_per_second);
+      point.tooltip =
           series.name + "\n" + format_bytes(transfer.bytes) + " in " + format_time(transfer.time_ns);
+      series.points.push_back(std::move(point));
     }
   };
-  for (const std::size_t cell : launch_cost_cells(builder)) {
+  for (const std::size_t cell : builder.with_launch_costs()) {
     add(cell, "upload", builder.analysis.cell(cell).launch_costs->uploads);
     add(cell, "download", builder.analysis.cell(cell).launch_costs->downloads);
   }

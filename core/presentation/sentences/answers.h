@@ -12,8 +12,8 @@ struct Subject {
   const Analysis& analysis;
   std::string experiment;
   Question question;
-  Cells problem;  ///< The main problem's cells, of which at least one is sound. Of a sweep of cores, only the
-                  ///< last.
+  /// The main problem's cells. Of a sweep of cores, only the last. For all but launch_cost(), one is sound.
+  Cells problem;
 };
 
 void devices(const Subject& subject, Conclusions& out);

@@ -8,6 +8,7 @@
 #include "core/analysis/flag_effects.h"
 #include "core/analysis/portability.h"
 #include "core/formats/flag_catalogue.h"
+#include "core/presentation/marks.h"
 #include "core/presentation/sentences/answers.h"
 #include "core/presentation/wording.h"
 #include "core/support/text.h"
@@ -18,13 +19,51 @@ namespace {
 
 constexpr Facets choice = facet::variant | facet::tuning | facet::flags | facet::units;
 constexpr std::size_t most_devices = 8;
+// Reordered arithmetic nearly always moves the error a little.
+constexpr double notable_error_growth = 1.5;
+// The time without specialisation has few samples, so a smaller gain may be noise.
+constexpr double notable_gain_from_constants = 1.2;
 
 // "1.25 ms ±0.8% (41.2 GFLOP/s; tiled, wg=64)".
 std::string time_and_choice(const Analysis& analysis, std::size_t index, Facets facets) {
-  std::vector<std::string> notes{describe_rate(analysis.cell(index), analysis.time(index).median),
-                                 cell_label(analysis, index, facets, ", ")};
+  std::vector<std::string> notes{describe_rate(analysis, index), cell_label(analysis, index, facets, ", ")};
   std::erase(notes, "");
   return describe(analysis.time(index)) + (notes.empty() ? "" : " (" + join(notes, "; ") + ")");
+}
+
+// How far the winner's answer is known to be right.
+std::string vouch_for(const Analysis& analysis, std::size_t winner) {
+  switch (analysis.mark(winner)) {
+    case Mark::correct:
+      return fmt::format("Its output matches {}.", reference_name(analysis.cell(winner).check));
+    case Mark::reference:
+      return "It is itself the reference.";
+    case Mark::agrees:
+      return "Its output agrees with other cells', but no reference checks it.";
+    default:
+      return "Its output is unchecked.";
+  }
+}
+
+// What the first of the devices' `bests` owes to being compiled for its arguments' values, if that is much.
+std::string credit_constants(const Analysis& analysis, const Cells& bests) {
+  const std::size_t winner = bests.front();
+  const auto unspecialised = [&](std::size_t index) {
+    return std::max(analysis.cell(index).unspecialised_ns, analysis.time(index).median);
+  };
+  const double gain = unspecialised(winner) / analysis.time(winner).median;
+  if (gain <= notable_gain_from_constants) return "";
+
+  const std::size_t then_fastest = std::ranges::min(bests, {}, unspecialised);
+  std::string outcome;
+  if (then_fastest != winner) {
+    outcome = fmt::format(", and {} would be fastest, at {}", analysis.cell(then_fastest).device,
+                          format_time(unspecialised(then_fastest)));
+  } else if (bests.size() > 1) {
+    outcome = ", and would still be fastest";
+  }
+  return fmt::format(" It owes {} to treating its arguments as constants: without that it takes {}{}.",
+                     format_ratio(gain), format_time(unspecialised(winner)), outcome);
 }
 
 std::string quoted_flags(const Cell& cell) {
@@ -72,27 +111,25 @@ void compare_with_native(const Analysis& analysis, const Cells& kernels, const C
         describe_against(analysis.compare(index, best), parts.empty() ? "the best native code" : ""));
     warn_if_unfair(analysis, index, best, out);
   }
-  out.sentences.push_back(fmt::format("{}{}. That code is {} by {} {}, at {}.", opening, listed(parts),
+  out.sentences.push_back(fmt::format("{}{}. That code is {} by {}, at {}.", opening, listed(parts),
                                       cell_label(analysis, best, facet::variant | facet::tuning, " "),
-                                      native.device, native.flags, describe(analysis.time(best))));
+                                      trim(native.device + " " + native.flags),
+                                      describe(analysis.time(best))));
 }
 
 std::string describe_effect(const Analysis& analysis, const FlagEffect& effect) {
-  const Cell& cell = analysis.cell(effect.cell);
-  const Cell& baseline = analysis.cell(effect.baseline);
-  if (is_failure(cell.status)) {
-    return fmt::format("{}{}", to_string(cell.status), cell.status == baseline.status ? " either way" : "");
-  }
-  if (!effect.comparison) return fmt::format("no longer {}", to_string(baseline.status));
+  const std::string_view with = correctness(analysis, effect.cell);
+  const std::string_view without = correctness(analysis, effect.baseline);
+  if (!analysis.sound(effect.cell)) return fmt::format("{}{}", with, with == without ? " either way" : "");
+  if (!effect.comparison) return fmt::format("no longer {}", without);
   const bool unexplained = effect.code_changed == false && effect.comparison->verdict != Verdict::identical;
   return describe(*effect.comparison) + (unexplained ? " though the code shown is unchanged" : "");
 }
 
 std::string describe_error_change(const Check& before, const Check& after) {
   if (before.against == Reference::none || after.against == Reference::none) return "";
-  // Reordered arithmetic nearly always moves the error a little.
   const auto [less, more] = std::minmax({before.max_absolute(), after.max_absolute()});
-  if (more <= 1.5 * less) return "";
+  if (more <= notable_error_growth * less) return "";
   return fmt::format("from {} to {} (relative {} to {}; {} to {} ulp)", format_number(before.max_absolute()),
                      format_number(after.max_absolute()), format_number(before.max_relative()),
                      format_number(after.max_relative()), format_value(before.max_ulp(), Unit::none),
@@ -131,12 +168,12 @@ void devices(const Subject& subject, Conclusions& out) {
   const std::string& device = analysis.cell(best).device;
   const std::string problem = cell_label(analysis, best, facet::problem);
   const std::string opening = problem.empty() ? "" : "At " + problem + ", ";
-  const std::string result =
-      time_and_choice(analysis, best,
-                      (analysis.varying(analysis.matching(subject.problem, best, facet::device)) & choice) |
-                          (analysis.cell(best).is_baseline() ? facet::variant : 0));
+  Facets chosen = analysis.varying(analysis.matching(subject.problem, best, facet::device)) & choice;
+  if (analysis.cell(best).is_baseline()) chosen |= facet::variant;
+  const std::string result = time_and_choice(analysis, best, chosen);
+  const std::string caveats = vouch_for(analysis, best) + credit_constants(analysis, bests);
   if (bests.size() == 1) {
-    out.sentences.push_back(fmt::format("{}{} takes {}.", opening, device, result));
+    out.sentences.push_back(fmt::format("{}{} takes {}. {}", opening, device, result, caveats));
     return;
   }
 
@@ -159,12 +196,12 @@ void devices(const Subject& subject, Conclusions& out) {
       warn_if_unfair(analysis, best, analysis.fastest(same_flags).value_or(bests[i]), out);
     }
   }
-  out.sentences.push_back(
-      level.size() == 1
-          ? fmt::format("{}{} is fastest: {}. It {}.", opening, device, result, listed(margins, most_devices))
-          : fmt::format("{}there is no clear winner between {}. {} takes {}; it {}.",
-                        opening.empty() ? "Here " : opening, listed(level), device, result,
-                        listed(margins, most_devices)));
+  out.sentences.push_back(level.size() == 1
+                              ? fmt::format("{}{} is fastest: {}. It {}. {}", opening, device, result,
+                                            listed(margins, most_devices), caveats)
+                              : fmt::format("{}there is no clear winner between {}. {} takes {}; it {}. {}",
+                                            opening.empty() ? "Here " : opening, listed(level), device,
+                                            result, listed(margins, most_devices), caveats));
 }
 
 void native(const Subject& subject, Conclusions& out) {
@@ -174,32 +211,33 @@ void native(const Subject& subject, Conclusions& out) {
     Cells baselines;
     bool both() const { return !kernels.empty() && !baselines.empty(); }
   };
-  std::map<std::string, std::pair<Sides, std::map<bool, Sides>>> machines;  // All cells, then by fast maths.
+  struct Host {
+    Sides all;
+    Sides strict;
+    Sides fast;  // With fast maths.
+  };
+  std::map<std::string, Host> hosts;
   for (const std::size_t index : subject.problem) {
     const Cell& cell = analysis.cell(index);
     const Device& device = analysis.device(index);
     if (!analysis.sound(index) || (!cell.is_baseline() && device.type != DeviceType::cpu)) continue;
-    auto& [all, by_maths] = machines[device.machine];
-    for (Sides* sides : {&all, &by_maths[flag_traits(cell.flags, cell.is_baseline()).fast_maths]}) {
+    Host& host = hosts[device.machine];
+    const bool fast_maths = flag_traits(cell.flags, cell.is_baseline()).fast_maths;
+    for (Sides* sides : {&host.all, fast_maths ? &host.fast : &host.strict})
       (cell.is_baseline() ? sides->baselines : sides->kernels).push_back(index);
-    }
   }
 
-  for (auto& [machine, sides] : machines) {
-    auto& [all, by_maths] = sides;
+  const auto compare = [&](const Sides& sides, std::string_view opening) {
+    compare_with_native(analysis, sides.kernels, sides.baselines, opening, out);
+  };
+  for (const auto& [machine, host] : hosts) {
+    const auto& [all, strict, fast] = host;
     if (!all.both()) continue;
-    const bool strict = by_maths[false].both();
-    const bool fast = by_maths[true].both();
-    if (strict) {
-      const bool any_fast = !by_maths[true].kernels.empty() || !by_maths[true].baselines.empty();
-      compare_with_native(analysis, by_maths[false].kernels, by_maths[false].baselines,
-                          any_fast ? "Without fast maths, " : "On the CPU, ", out);
-    }
-    if (fast)
-      compare_with_native(analysis, by_maths[true].kernels, by_maths[true].baselines, "With fast maths, ",
-                          out);
-    if (!strict && !fast) compare_with_native(analysis, all.kernels, all.baselines, "On the CPU, ", out);
-    if (strict != fast)
+    const bool any_fast = !fast.kernels.empty() || !fast.baselines.empty();
+    if (strict.both()) compare(strict, any_fast ? "Without fast maths, " : "On the CPU, ");
+    if (fast.both()) compare(fast, "With fast maths, ");
+    if (!strict.both() && !fast.both()) compare(all, "On the CPU, ");
+    if (strict.both() != fast.both())
       warn_if_unfair(analysis, *analysis.fastest(all.kernels), *analysis.fastest(all.baselines), out);
 
     const Cells ways = analysis.fastest_by(all.baselines, facet::variant);
@@ -300,8 +338,10 @@ void tuning(const Subject& subject, Conclusions& out) {
     if (!ties.empty()) sentence += ", tied with " + listed(ties, 3);
 
     const Cells sound = analysis.fastest_by(rivals, facet::all);
-    sentence += fmt::format(". The worst takes {} as long",
-                            format_ratio(analysis.time(sound.back()).median / analysis.time(*best).median));
+    const auto median_of = [&](std::size_t index) { return analysis.time(index).median; };
+    const std::size_t worst = std::ranges::max(sound, {}, median_of);
+    sentence +=
+        fmt::format(". The worst takes {} as long", format_ratio(median_of(worst) / median_of(*best)));
     const auto automatic =
         std::ranges::find_if(sound, [&](std::size_t index) { return driver_chose(analysis, index); });
     if (automatic != sound.end() && *automatic != *best) {

@@ -35,10 +35,6 @@ std::string describe_crossover(const Crossover& crossover) {
                      crossover.device, range, crossover.rival, format_ratio(1 / crossover.final_speed));
 }
 
-std::string bandwidth(const Transfer& transfer) {
-  return format_bandwidth(static_cast<double>(transfer.bytes) / std::max(transfer.time_ns, 1.0) * 1e9);
-}
-
 std::string describe_launch(const Cell& cell) {
   const LaunchCosts& costs = *cell.launch_costs;
   std::string text = fmt::format(
@@ -48,13 +44,12 @@ std::string describe_launch(const Cell& cell) {
       format_time(costs.overhead_ns()), format_time(cell.first_launch_ns));
   if (!costs.rates.empty()) {
     const LaunchRate best = std::ranges::max(costs.rates, {}, &LaunchRate::per_second);
-    text += fmt::format(" It reaches {} launches a second, in batches of {} on {} {}.",
-                        format_number(best.per_second), best.batch, best.queues,
-                        best.queues == 1 ? "queue" : "queues");
+    text += fmt::format(" It reaches {} launches a second, in batches of {} on {}.",
+                        format_number(best.per_second), best.batch, count_of(best.queues, "queue"));
   }
   if (!costs.uploads.empty() && !costs.downloads.empty()) {
     text += fmt::format(" It uploads {} at {} and downloads at {}.", format_bytes(costs.uploads.back().bytes),
-                        bandwidth(costs.uploads.back()), bandwidth(costs.downloads.back()));
+                        describe_bandwidth(costs.uploads.back()), describe_bandwidth(costs.downloads.back()));
   }
   return text;
 }
@@ -84,11 +79,8 @@ void scaling(const Subject& subject, Conclusions& out) {
 
 void launch_cost(const Subject& subject, Conclusions& out) {
   const Analysis& analysis = subject.analysis;
-  for (const Cells& device : analysis.group(analysis.cells_of(subject.experiment), facet::device)) {
-    const auto measured = std::ranges::find_if(
-        device, [&](std::size_t i) { return analysis.cell(i).launch_costs.has_value(); });
-    if (measured != device.end()) out.sentences.push_back(describe_launch(analysis.cell(*measured)));
-  }
+  for (const std::size_t cell : launch_cost_cells(analysis, analysis.cells_of(subject.experiment)))
+    out.sentences.push_back(describe_launch(analysis.cell(cell)));
 }
 
 void crossover(const Subject& subject, Conclusions& out) {
@@ -133,9 +125,13 @@ void roofline(const Subject& subject, Conclusions& out) {
                     format_bandwidth(first.peak_bytes_per_second),
                     format_number(first.peak_flops_per_second / first.peak_bytes_per_second), place(first),
                     last == points.begin() ? "" : ", and " + place(*last)));
-    if (std::ranges::any_of(points, [](const RooflinePoint& p) {
-          return p.memory_bound() && p.flops_per_second > 1.1 * p.roof();
-        })) {
+    // A cell that is far above it has a warning of its own.
+    const auto is_just_above_roof = [&](const RooflinePoint& point) {
+      constexpr double clearly = 1.1;
+      return point.memory_bound() && point.flops_per_second > clearly * point.roof() &&
+             !excess_rate(analysis, point.cell);
+    };
+    if (std::ranges::any_of(points, is_just_above_roof)) {
       out.warnings.push_back(
           fmt::format("On {}, a cell lies above the memory roof: its data fits in a cache, or [work] counts "
                       "too many bytes.",

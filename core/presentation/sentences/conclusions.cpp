@@ -9,6 +9,7 @@
 
 #include "core/analysis/portability.h"
 #include "core/formats/flag_catalogue.h"
+#include "core/presentation/marks.h"
 #include "core/presentation/sentences/answers.h"
 #include "core/presentation/wording.h"
 #include "core/support/text.h"
@@ -47,38 +48,95 @@ constexpr std::array<Answer, 10> all_answers{{
 
 constexpr std::size_t most_cell_warnings = 4;
 
+template <class Test>
+Cells those(Cells cells, Test test) {
+  std::erase_if(cells, [&](std::size_t index) { return !test(index); });
+  return cells;
+}
+
+// "every cell", or "3 of 8 cells (tiled)".
+std::string which(const Analysis& analysis, const Cells& some, const Cells& all) {
+  if (some.size() == all.size()) return "every cell";
+  const Facets naming = analysis.varying(all) & facet::variant ? facet::variant : facet::device;
+  std::vector<std::string> names;
+  for (const Cells& group : analysis.group(some, naming))
+    names.push_back(cell_label(analysis, group.front(), naming));
+  return fmt::format("{} of {} cells ({})", some.size(), all.size(), listed(names));
+}
+
+void state_faults(const Analysis& analysis, const Cells& cells, Conclusions& out) {
+  const Cells doubtful =
+      those(cells, [&](std::size_t index) { return analysis.doubted_by(index).has_value(); });
+  std::vector<std::string> faults;
+  for (const Cells& variant : analysis.group(doubtful, facet::variant)) {
+    const std::size_t fault = *analysis.doubted_by(variant.front());
+    faults.push_back(analysis.cell(fault).variant + " " + describe_fault(analysis, fault));
+  }
+  if (faults.empty()) return;
+  out.sentences.push_back(
+      fmt::format("{}. The same fault may pass unnoticed elsewhere, so {} that no reference checks {} in "
+                  "doubt and cannot "
+                  "win.",
+                  listed(faults), count_of(doubtful.size(), "cell"), doubtful.size() == 1 ? "is" : "are"));
+}
+
+// The cells that ran and gave nothing to judge. They are the whole conclusion when no others can win.
+void state_missing_answers(const Analysis& analysis, const Cells& cells, std::vector<std::string>& lines) {
+  const auto with_gap = [&](Gap gap) {
+    return those(cells, [&](std::size_t index) {
+      return analysis.cell(index).status == Status::ok && analysis.cell(index).check.gap == gap;
+    });
+  };
+  if (const Cells unjudged = with_gap(Gap::reference_failed); !unjudged.empty()) {
+    lines.push_back(
+        fmt::format("The reference failed: {}. That leaves {} unchecked, with no winner or ratio.",
+                    analysis.cell(unjudged.front()).check.detail, which(analysis, unjudged, cells)));
+  }
+  for (const auto& [gap, what] :
+       {std::pair(Gap::no_output, "changed no buffer"), std::pair(Gap::only_nan, "wrote only NaN")}) {
+    const Cells empty = with_gap(gap);
+    if (empty.empty()) continue;
+    lines.push_back(
+        fmt::format("The launch {} in {}. With no answer to check, such a cell has no ratio and "
+                    "cannot win.",
+                    what, which(analysis, empty, cells)));
+  }
+}
+
 void warn_of_failures(const Analysis& analysis, const Cells& cells, Conclusions& out) {
+  const auto warn = [&](std::size_t count, const std::string& what) {
+    if (count > 0) out.warnings.push_back(fmt::format("{} of {} cells {}.", count, cells.size(), what));
+  };
   std::map<std::pair<Status, std::string>, std::size_t> failures;
   std::size_t failed = 0;
-  std::size_t unchecked = 0;
+  std::size_t alone = 0;
+  std::size_t too_coarse = 0;
   std::size_t unfinished = 0;
+  std::string why_too_coarse;
   for (const std::size_t index : cells) {
     const Cell& cell = analysis.cell(index);
+    const bool unchecked = analysis.mark(index) == Mark::unchecked;
     if (is_failure(cell.status)) {
       ++failed;
       ++failures[{cell.status, cell.device}];
+    } else if (cell.status == Status::cancelled) {
+      ++unfinished;
+    } else if (unchecked && cell.check.gap == Gap::too_coarse) {
+      ++too_coarse;
+      why_too_coarse = cell.check.detail;
+    } else if (unchecked && (cell.check.gap == Gap::alone || cell.check.gap == Gap::none)) {
+      ++alone;
     }
-    unchecked += cell.status == Status::ok && cell.check.against == Reference::none;
-    unfinished += cell.status == Status::cancelled;
   }
 
-  if (failed > 0) {
-    std::vector<std::string> parts;
-    parts.reserve(failures.size());
-    for (const auto& [kind, count] : failures) {
-      parts.push_back(fmt::format("{} {} on {}", count, to_string(kind.first), kind.second));
-    }
-    out.warnings.push_back(
-        fmt::format("{} of {} cells failed and cannot win: {}.", failed, cells.size(), listed(parts)));
-  }
-  if (unchecked > 0) {
-    out.warnings.push_back(
-        fmt::format("{} of {} cells are unchecked: add a second driver, a native baseline or expected data "
-                    "to compare with.",
-                    unchecked, cells.size()));
-  }
-  if (unfinished > 0)
-    out.warnings.push_back(fmt::format("{} of {} cells did not finish.", unfinished, cells.size()));
+  std::vector<std::string> parts;
+  parts.reserve(failures.size());
+  for (const auto& [kind, count] : failures)
+    parts.push_back(fmt::format("{} {} on {}", count, to_string(kind.first), kind.second));
+  warn(failed, "failed and cannot win: " + listed(parts));
+  warn(too_coarse, "are unchecked: " + why_too_coarse);
+  warn(alone, "are unchecked: add a second driver, a native baseline or expected data to compare with");
+  warn(unfinished, "did not finish");
 }
 
 void warn_of_cells(const Analysis& analysis, const Cells& cells, Conclusions& out) {
@@ -98,7 +156,7 @@ void warn_of_cells(const Analysis& analysis, const Cells& cells, Conclusions& ou
   const Facets facets = analysis.varying(cells) | facet::device;
   std::size_t count = 0;
   for (const std::size_t index : cells) {
-    for (const std::string& warning : analysis.cell(index).warnings) {
+    for (const std::string& warning : cell_warnings(analysis, index)) {
       if (++count <= most_cell_warnings)
         out.warnings.push_back(cell_label(analysis, index, facets, ", ") + ": " + warning);
     }
@@ -149,16 +207,22 @@ Conclusions conclude(const Analysis& analysis, std::string_view experiment) {
   const answers::Subject subject{analysis, std::string(experiment),
                                  definition ? definition->question : Question::devices,
                                  on_most_cores(analysis, analysis.main_problem(experiment))};
+  const Cells& cells = analysis.cells_of(experiment);
+  const bool has_winner = analysis.fastest(subject.problem).has_value();
   Conclusions out;
-  warn_of_failures(analysis, analysis.cells_of(experiment), out);
+  state_faults(analysis, cells, out);
+  state_missing_answers(analysis, cells, has_winner ? out.warnings : out.sentences);
+  warn_of_failures(analysis, cells, out);
 
-  if (analysis.fastest(subject.problem)) {
+  const std::size_t opening = out.sentences.size();
+  if (has_winner) {
     auto order = all_answers;
     std::ranges::stable_partition(order,
                                   [&](const Answer& answer) { return answer.question == subject.question; });
     for (const Answer& answer : order) {
       if (answer.write) answer.write(subject, out);
-      if (out.sentences.empty() && !answer.lacking.empty()) out.warnings.emplace_back(answer.lacking);
+      if (out.sentences.size() == opening && !answer.lacking.empty())
+        out.warnings.emplace_back(answer.lacking);
     }
     answers::cost(subject, out);
     warn_of_noise(subject, out);
@@ -167,10 +231,12 @@ Conclusions conclude(const Analysis& analysis, std::string_view experiment) {
           "To test a driver, save this run, repeat it after the upgrade, and compare the two results files.");
     }
   } else {
-    out.sentences.emplace_back("No cell has a correct result and a time.");
+    if (opening == 0) out.sentences.emplace_back("No cell has a correct result and a time.");
+    // An empty kernel is a fair way to measure these.
+    answers::launch_cost(subject, out);
   }
 
-  warn_of_cells(analysis, analysis.cells_of(experiment), out);
+  warn_of_cells(analysis, cells, out);
   remove_repeats(out.warnings);
   return out;
 }

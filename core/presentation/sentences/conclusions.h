@@ -10,7 +10,8 @@ namespace kl {
 
 /// What an experiment's results say, in plain-text sentences.
 struct Conclusions {
-  /// Never empty. The answer to the experiment's question comes first, then whatever else the cells show.
+  /// Never empty. A fault that puts cells in doubt comes first, then the answer to the experiment's question,
+  /// then whatever else the cells show.
   std::vector<std::string> sentences;
   /// Reasons for doubt: failures, unchecked outputs, unfair comparisons, mistyped flags, noise.
   std::vector<std::string> warnings;

@@ -20,7 +20,10 @@ function(kl_add_window_program name)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
-kl_add_window_program(kl-window-tests main.cpp ${suites})
+# One suite sets the command line's table beside the window's.
+set(terminal ${PROJECT_SOURCE_DIR}/app/cli/results_text.cpp ${PROJECT_SOURCE_DIR}/app/cli/terminal.cpp)
+kl_add_window_program(kl-window-tests main.cpp ${suites} ${terminal})
+target_compile_definitions(kl-window-tests PRIVATE KL_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 set_target_properties(kl-window-tests PROPERTIES AUTOMOC ON)
 foreach(file ${suites})
   string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" suite ${file})

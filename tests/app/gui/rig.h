@@ -53,7 +53,7 @@ public:
   }
   QString banner(const QString& name) const { return find<Banner>(name)->text(); }
   Session& session() const { return window->session(); }
-  SourceEditor& editor() const { return *session().editors.current(); }
+  SourceEditor& editor() const { return *window->editors().current(); }
   const std::vector<Cell>& cells() const { return session().results.outcome()->results.cells; }
   // The first cell that has all of these words among its device, variant and flag set.
   size_t cell(const QStringList& words) const;

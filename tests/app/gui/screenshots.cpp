@@ -2,9 +2,11 @@
 
 #include "app/gui/results/chart_panel.h"
 #include "app/gui/support/appearance.h"
+#include "core/formats/results_file.h"
 #include "core/support/files.h"
 #include "core/support/paths.h"
 #include "tests/app/gui/rig.h"
+#include "tests/core/presentation/every_mark.h"
 
 namespace kl::gui {
 namespace {
@@ -120,6 +122,16 @@ void tuning(const Album& album) {
   every_chart(rig, album, "tuning");
 }
 
+void marks(const Album& album) {
+  Rig rig;
+  const Results results = test::every_mark();
+  require(rig.open(rig.write("marks.json", to_json_text(results))));
+  album.review("marks", rig.window.get());
+  require(rig.select({rig.cell({"builtin", "wild"})}));
+  Rig::press("Alt+4,F11,Ctrl+Shift+A");
+  album.review("marks-details", rig.window.get());
+}
+
 void sample(const Album& album) {
   Rig rig;
   require(rig.open(rig.write("gpu.json", read_file(resources_folder() / "samples" / "gpu.json"))));
@@ -149,6 +161,7 @@ int main(int argc, char** argv) {
   for (const auto& [name, scene] : {std::pair<QString, void (*)(const Album&)>("first-run", first_run),
                                     {"mistakes", mistakes},
                                     {"tuning", tuning},
+                                    {"marks", marks},
                                     {"sample", sample}}) {
     if (every_scene || arguments.contains(name)) scene(album);
   }

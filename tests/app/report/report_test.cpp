@@ -6,7 +6,7 @@
 #include "core/support/files.h"
 #include "core/support/json.h"
 #include "core/support/text.h"
-#include "tests/core/analysis/made_up.h"
+#include "tests/core/presentation/every_mark.h"
 
 namespace kl::report {
 namespace {
@@ -84,6 +84,20 @@ TEST_F(Report, JsonIsAResultsFileWithVerdicts) {
   const std::string text = written("report.json");
   EXPECT_EQ(parse_results(text, "report.json").cells.size(), 3U);
   EXPECT_EQ(parse_json(text)["analysis"]["cells"][1]["verdict"], "slower");
+}
+
+TEST_F(Report, CsvAndJsonGiveMarksAndNoRatioForACellThatCannotWin) {
+  run.results = test::every_mark();
+  const Json cells = parse_json(written("report.json"))["analysis"]["cells"];
+  const auto lines = split(trim(written("report.csv")), '\n');
+  EXPECT_THAT(lines[0], HasSubstr(",message,mark,mark_reason,fastest,speed,verdict,warnings"));
+  EXPECT_THAT(lines[1], HasSubstr(",correct,Matches the expected data.,true,,,"));
+  EXPECT_EQ(cells[2]["mark"], "agrees");
+  EXPECT_NEAR(cells[2]["speed"]["value"].get<double>(), 1.0 / 3, 0.01);
+  EXPECT_THAT(lines[3], AllOf(HasSubstr(",agrees,"), HasSubstr(",false,0.33")));
+  EXPECT_EQ(cells[4]["mark"], "unchecked");
+  EXPECT_FALSE(cells[4].contains("speed") || cells[4].contains("fastest_cell"));
+  EXPECT_THAT(lines[5], AllOf(HasSubstr("changed no buffer"), HasSubstr(",false,,,")));
 }
 
 TEST_F(Report, WithoutQtItSaysWhatIsMissing) {

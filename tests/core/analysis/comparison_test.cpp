@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "core/analysis/analysis.h"
 #include "core/formats/flag_catalogue.h"
+#include "core/presentation/colour.h"
 #include "core/presentation/wording.h"
 #include "core/support/units.h"
 #include "tests/core/analysis/made_up.h"
@@ -84,12 +87,12 @@ TEST(Labels, LeaveOutConstantAndDerivedParameters) {
 }
 
 TEST(Colours, DoNotDependOnTheOtherDevices) {
-  const DeviceColours few({"pocl", "builtin"});
-  const DeviceColours many({"nvidia", "pocl.2", "pocl", "builtin", "g++"});
-  EXPECT_EQ(few["pocl"], many["pocl"]);
-  EXPECT_EQ(few["builtin"], many["builtin"]);
-  EXPECT_NE(many["pocl"], many["pocl.2"]);
-  EXPECT_NE(many["g++"], many["pocl.2"]);
+  const std::vector<Device> few{{"pocl"}, {"builtin"}, {"pocl.2"}};
+  const std::vector<Device> many{{"nvidia"}, {"pocl.2"}, {"pocl.3"}, {"pocl"}, {"builtin"}, {"g++"}};
+  for (const char* id : {"pocl", "builtin"}) EXPECT_EQ(device_colour(few, id), device_colour(many, id));
+  std::set<std::uint32_t> colours;
+  for (const Device& device : many) colours.insert(device_colour(many, device.id).light);
+  EXPECT_EQ(colours.size(), many.size());
 }
 
 TEST(Figures, HaveThreeDigits) {

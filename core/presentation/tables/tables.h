@@ -1,13 +1,11 @@
 #pragma once
 
-#include "app/report/document.h"
 #include "core/analysis/changes.h"
+#include "core/presentation/table.h"
 
-/// The reports' tables. A column that is empty in every row is left out.
-namespace kl::report {
+/// The tables besides that of results. A column that is empty in every row is left out.
+namespace kl {
 
-/// By problem, fastest first. The cells are of one experiment.
-Table measurement_table(const Analysis& analysis, const Cells& cells);
 /// What a cell's time does not include: build, first launch and transfers. The fastest cell of each device
 /// and flag set.
 Table overhead_table(const Analysis& analysis, const Cells& problem);
@@ -20,4 +18,4 @@ Table device_table(const Analysis& analysis);
 
 Table change_table(const Analysis& before, const Analysis& after, const std::vector<Change>& changes);
 
-}  // namespace kl::report
+}  // namespace kl

@@ -1,4 +1,4 @@
-#include "app/gui/editor/problem.h"
+#include "app/gui/session/problem.h"
 
 #include <map>
 

@@ -1,8 +1,10 @@
-#include "core/analysis/colour.h"
+#include "core/presentation/colour.h"
 
-#include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
+
+#include "core/analysis/analysis.h"
 
 namespace kl {
 namespace {
@@ -40,31 +42,29 @@ Colour palette_colour(std::size_t index) {
   return palette[index % palette.size()];
 }
 
-DeviceColours::DeviceColours(std::vector<std::string> ids) {
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+Colour device_colour(const std::vector<Device>& devices, std::string_view id) {
+  std::set<std::string_view> ids{id};
+  for (const Device& device : devices) ids.insert(device.id);
 
   std::array<bool, palette.size()> taken{};
-  std::vector<std::string> displaced;
-  for (auto& id : ids) {
-    const std::size_t index = preferred_index(id);
-    if (std::exchange(taken[index], true)) {
-      displaced.push_back(std::move(id));
-    } else {
-      colours_.emplace(std::move(id), palette[index]);
-    }
+  std::size_t displaced_before = 0;
+  for (const std::string_view other : ids) {
+    const bool displaced = std::exchange(taken[preferred_index(other)], true);
+    if (other == id && !displaced) return palette[preferred_index(id)];
+    if (other < id && displaced) ++displaced_before;
   }
-  // The unreserved colours go first; once every colour is taken they repeat.
-  std::size_t next = reserved.size();
-  for (auto& id : displaced) {
-    while (next < reserved.size() + palette.size() && taken[next % palette.size()]) ++next;
-    colours_.emplace(std::move(id), palette_colour(next++));
+  // Displaced devices share out the free colours, the unreserved ones first. After those, colours repeat.
+  const std::size_t end = reserved.size() + palette.size();
+  for (std::size_t index = reserved.size(); index < end; ++index) {
+    if (taken[index % palette.size()]) continue;
+    if (displaced_before == 0) return palette_colour(index);
+    --displaced_before;
   }
+  return palette_colour(end + displaced_before);
 }
 
-Colour DeviceColours::operator[](std::string_view id) const {
-  const auto found = colours_.find(id);
-  return found == colours_.end() ? Colour{} : found->second;
+Colour device_colour(const Analysis& analysis, std::size_t cell) {
+  return device_colour(analysis.results().devices, analysis.cell(cell).device);
 }
 
 }  // namespace kl

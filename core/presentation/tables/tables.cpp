@@ -1,9 +1,6 @@
-#include "app/report/tables.h"
-
-#include <fmt/format.h>
+#include "core/presentation/tables/tables.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/analysis/flag_effects.h"
 #include "core/analysis/sweeps.h"
@@ -12,35 +9,16 @@
 #include "core/presentation/wording.h"
 #include "core/support/units.h"
 
-namespace kl::report {
+namespace kl {
 namespace {
 
-Table without_empty_columns(Table table) {
-  for (auto column = std::ssize(table.columns) - 1; column >= 0; --column) {
-    if (std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].text.empty(); })) continue;
-    table.columns.erase(table.columns.begin() + column);
-    for (auto& row : table.rows) row.erase(row.begin() + column);
-  }
-  return table;
-}
-
 Entry device_entry(const Analysis& analysis, const std::string& id) {
-  return {.text = id, .colour = analysis.colour(id)};
-}
-
-Entry time_entry(double nanoseconds) {
-  return {nanoseconds > 0 ? format_time(nanoseconds) : ""};
-}
-
-Entry correctness_entry(const Analysis& analysis, std::size_t index) {
-  const Tone tone = is_failure(analysis.cell(index).status) ? Tone::bad
-                    : analysis.mark(index) == Mark::correct ? Tone::good
-                                                            : Tone::muted;
-  return {std::string(correctness(analysis, index)), tone};
+  return {.text = id, .colour = device_colour(analysis.results().devices, id)};
 }
 
 Tone tone_of(Verdict verdict) {
-  return verdict == Verdict::faster ? Tone::good : verdict == Verdict::slower ? Tone::bad : Tone::muted;
+  if (verdict == Verdict::faster) return Tone::good;
+  return verdict == Verdict::slower ? Tone::bad : Tone::muted;
 }
 
 std::string error_text(const Cell& cell, double (Check::*measure)() const) {
@@ -61,56 +39,6 @@ Entry code_entry(std::optional<bool> changed) {
 
 }  // namespace
 
-Table measurement_table(const Analysis& analysis, const Cells& cells) {
-  Table table{{{"Problem"},
-               {"Device"},
-               {"Variant"},
-               {"Flags"},
-               {"Time", true},
-               {"Rate", true},
-               {"Against the fastest"},
-               {"Output"},
-               {"Worst error", true},
-               {"Samples", true}}};
-  const Facets varying = analysis.varying(cells);
-  for (Cells& problem : analysis.group(cells, facet::problem)) {
-    std::ranges::stable_sort(problem, {}, [&](std::size_t i) {
-      return std::pair(!analysis.sound(i), analysis.timed(i) ? analysis.time(i).median : INFINITY);
-    });
-    double longest = 0;
-    for (const std::size_t index : problem) longest = std::max(longest, analysis.time(index).median);
-
-    for (const std::size_t index : problem) {
-      const Cell& cell = analysis.cell(index);
-      Entry time;
-      Entry standing;
-      if (analysis.timed(index)) {
-        time = {describe(analysis.time(index)), Tone::plain, analysis.colour(cell.device),
-                analysis.time(index).median / longest};
-      }
-      if (analysis.sound(index)) {
-        const std::size_t winner = *analysis.winner(index);
-        standing =
-            winner == index ? Entry{"fastest", Tone::good} : Entry{describe(analysis.compare(index, winner))};
-      } else if (cell.status == Status::skipped) {
-        standing = {cell.message, Tone::muted};
-      }
-      table.rows.push_back(
-          {{cell_label(analysis, index, varying & facet::problem)},
-           device_entry(analysis, cell.device),
-           {cell_label(analysis, index, facet::variant | facet::tuning | facet::units, " ")},
-           {cell_label(analysis, index, varying & facet::flags)},
-           time,
-           {describe_rate(cell, analysis.time(index).median)},
-           standing,
-           correctness_entry(analysis, index),
-           {error_text(cell, &Check::max_absolute)},
-           {cell.samples_ns.empty() ? "" : format_count(static_cast<double>(cell.samples_ns.size()))}});
-    }
-  }
-  return without_empty_columns(std::move(table));
-}
-
 Table overhead_table(const Analysis& analysis, const Cells& problem) {
   Table table{{{"Device"},
                {"Cell"},
@@ -123,16 +51,14 @@ Table overhead_table(const Analysis& analysis, const Cells& problem) {
   const Facets facets = (analysis.varying(problem) & ~facet::device) | facet::variant;
   for (const std::size_t index : analysis.fastest_by(problem, facet::device | facet::flags)) {
     const Cell& cell = analysis.cell(index);
-    Entry build = time_entry(cell.build ? cell.build->time_ns : 0);
-    if (cell.build && cell.build->cached) build.text += *cell.build->cached ? " cached" : " cold";
     table.rows.push_back({device_entry(analysis, cell.device),
                           {cell_label(analysis, index, facets, ", ")},
-                          build,
-                          time_entry(cell.first_launch_ns),
-                          time_entry(cell.upload.time_ns),
-                          time_entry(cell.download.time_ns),
-                          time_entry(analysis.time(index).median),
-                          time_entry(cell.wall_ns)});
+                          {cell.build ? describe_build_time(*cell.build) : ""},
+                          {describe_time(cell.first_launch_ns)},
+                          {describe_time(cell.upload.time_ns)},
+                          {describe_time(cell.download.time_ns)},
+                          {describe_time(analysis.time(index).median)},
+                          {describe_time(cell.wall_ns)}});
   }
   return without_empty_columns(std::move(table));
 }
@@ -143,6 +69,7 @@ Table flag_table(const Analysis& analysis, const Cells& problem) {
                {"Flags"},
                {"Instead of"},
                {"Effect"},
+               {"Output"},
                {"Code"},
                {"Absolute error", true},
                {"Relative error", true},
@@ -150,15 +77,15 @@ Table flag_table(const Analysis& analysis, const Cells& problem) {
   for (const FlagEffect& effect : leading_flag_effects(analysis, problem)) {
     const Cell& cell = analysis.cell(effect.cell);
     const Cell& baseline = analysis.cell(effect.baseline);
-    Entry outcome = correctness_entry(analysis, effect.cell);
-    if (effect.comparison && !is_failure(cell.status))
-      outcome = {describe(*effect.comparison), tone_of(effect.comparison->verdict)};
+    Entry speed;
+    if (effect.comparison) speed = {describe(*effect.comparison), tone_of(effect.comparison->verdict)};
     table.rows.push_back(
         {device_entry(analysis, cell.device),
          {cell_label(analysis, effect.cell, facet::variant | facet::tuning | facet::units, " ")},
          {cell.flags},
          {baseline.flags},
-         outcome,
+         speed,
+         mark_entry(analysis, effect.cell),
          code_entry(effect.code_changed),
          error_change(baseline, cell, &Check::max_absolute),
          error_change(baseline, cell, &Check::max_relative),
@@ -178,47 +105,50 @@ Table scaling_table(const Analysis& analysis, const Cells& problem) {
                             {std::to_string(point.units)},
                             {describe(analysis.time(point.cell))},
                             {format_ratio(point.speedup.value)},
-                            {format_percent(point.efficiency), Tone::plain, analysis.colour(cell.device),
-                             std::min(point.efficiency, 1.0)}});
+                            {format_percent(point.efficiency), Tone::plain,
+                             device_colour(analysis, point.cell), std::min(point.efficiency, 1.0)}});
     }
   }
   return table;
 }
 
 Table launch_table(const Analysis& analysis, const Cells& cells) {
-  Table table{{{"Device"},
-               {"First launch", true},
+  Table table{{{"Launch costs"},
+               {"First", true},
                {"Round trip", true},
-               {"Enqueue call", true},
-               {"Queued to submitted", true},
-               {"Submitted to started", true},
-               {"Started to ended", true},
-               {"Overhead", true}}};
-  for (const Cells& device : analysis.group(cells, facet::device)) {
-    const auto measured = std::ranges::find_if(
-        device, [&](std::size_t i) { return analysis.cell(i).launch_costs.has_value(); });
-    if (measured == device.end()) continue;
-    const Cell& cell = analysis.cell(*measured);
+               {"Enqueue", true},
+               {"Queued", true},
+               {"Submitted", true},
+               {"Running", true},
+               {"Overhead", true},
+               {"Best rate", true},
+               {"Upload", true},
+               {"Download", true}}};
+  const Facets facets = facet::device | (analysis.varying(cells) & (facet::variant | facet::problem));
+  for (const std::size_t index : cells) {
+    const Cell& cell = analysis.cell(index);
+    if (!cell.launch_costs) continue;
     const LaunchCosts& costs = *cell.launch_costs;
-    auto& row = table.rows.emplace_back(1, device_entry(analysis, cell.device));
+    std::vector<Entry>& row = table.rows.emplace_back();
+    row.push_back({cell_label(analysis, index, facets), Tone::plain, device_colour(analysis, index)});
     for (const double time :
          {cell.first_launch_ns, costs.round_trip_ns, costs.enqueue_ns, costs.queued_to_submitted_ns,
           costs.submitted_to_started_ns, costs.started_to_ended_ns, costs.overhead_ns()}) {
       row.push_back({format_time(time)});
     }
+    const auto best = std::ranges::max_element(costs.rates, {}, &LaunchRate::per_second);
+    row.push_back({best == costs.rates.end() ? "" : format_number(best->per_second) + "/s"});
+    for (const std::vector<Transfer>* by_size : {&costs.uploads, &costs.downloads})
+      row.push_back({by_size->empty() ? "" : describe_bandwidth(by_size->back())});
   }
-  return table;
+  return without_empty_columns(std::move(table));
 }
 
 Table machine_table(const Results& results) {
   Table table{{{"Machine"}, {"Processor"}, {"Threads", true}, {"Memory", true}, {"System"}, {"Kernel Lab"}}};
   for (const Machine& machine : results.machines) {
-    table.rows.push_back({{machine.name},
-                          {machine.cpu},
-                          {std::to_string(machine.cpu_threads)},
-                          {format_bytes(machine.memory_bytes)},
-                          {machine.os},
-                          {machine.lab_version}});
+    table.add_plain_row({machine.name, machine.cpu, std::to_string(machine.cpu_threads),
+                         format_bytes(machine.memory_bytes), machine.os, machine.lab_version});
   }
   return without_empty_columns(std::move(table));
 }
@@ -252,7 +182,7 @@ Table device_table(const Analysis& analysis) {
 Table change_table(const Analysis& before, const Analysis& after, const std::vector<Change>& changes) {
   const auto state = [](const Analysis& run, std::optional<std::size_t> cell) -> Entry {
     if (!cell) return {};
-    return run.sound(*cell) ? Entry{describe(run.time(*cell))} : correctness_entry(run, *cell);
+    return run.sound(*cell) ? Entry{describe(run.time(*cell))} : mark_entry(run, *cell);
   };
   Table table{{{"Change"},
                {"Cell"},
@@ -276,4 +206,4 @@ Table change_table(const Analysis& before, const Analysis& after, const std::vec
   return without_empty_columns(std::move(table));
 }
 
-}  // namespace kl::report
+}  // namespace kl
