@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/jit/kernel_code.h"
 #include "cpu-backend/runtime/kernel_run.h"
 #include "cpu-backend/runtime/ref.h"
 

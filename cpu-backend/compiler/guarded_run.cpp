@@ -10,7 +10,7 @@
 #include <string>
 #include <system_error>
 
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/diagnostics.h"
 
 namespace kl::cpu {
 namespace {

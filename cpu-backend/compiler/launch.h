@@ -32,7 +32,7 @@ struct LaunchRequest {
   std::span<const MemoryRange> memory;  ///< one per argument; empty ranges for those that are no memory
 };
 
-/// The most buffers for which a variant keeps tallies; see `tally_atomics`.
+/// The most buffers for which a version keeps tallies; see `tally_atomics`.
 inline constexpr std::size_t max_tallies = 4;
 
 /// What generated code reads about its launch. A tile is the box of work-items that one task runs: a
@@ -42,6 +42,7 @@ struct LaunchGeometry {
   Extent tile{1, 1, 1};
   Extent tiles{1, 1, 1};
   std::array<std::uint64_t, max_tallies> tally_bytes{};
+  const MemoryRange* memory = nullptr;  ///< as in `LaunchRequest`; only under `CodeOptions::check`
 };
 
 /// A launch ready to run: `task_count` independent tasks, in any order and on any threads. Neighbouring

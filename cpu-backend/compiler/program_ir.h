@@ -56,6 +56,8 @@ struct CodeOptions {
   std::string cpu;            ///< an LLVM processor name such as `x86-64-v3`; empty for the host
   unsigned threads = 0;       ///< the most that a launch may use; 0 for all of the device's
   bool use_cache = true;      ///< whether `DiskCache::shared()` may be used
+  bool check = false;         ///< `-kl-check`: the code tests what the compiler assumed, as it runs
+  bool verify = false;        ///< the IR is verified after every pass, as it is under `check`
   bool arg_info = false;      ///< whether the application may query the arguments' names and types
 };
 

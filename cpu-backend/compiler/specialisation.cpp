@@ -11,8 +11,6 @@
 namespace kl::cpu {
 namespace {
 
-constexpr std::uint64_t memory_limit = std::uint64_t{1} << 30;
-
 /// Integers decide trip counts, strides and branches. Floats seldom do, and they change more often.
 bool is_integer(const ArgInfo& arg) {
   constexpr std::array<std::string_view, 8> names{"char", "uchar", "short", "ushort",
@@ -44,12 +42,14 @@ bool has_narrow_ids(const NdRange& range) {
 }
 
 bool has_small_memory(const LaunchRequest& request) {
-  return std::ranges::all_of(request.memory, [](const MemoryRange& m) { return m.size < memory_limit; });
+  return std::ranges::all_of(
+      request.memory, [](const MemoryRange& m) { return m.size < Specialisation::small_memory_limit; });
 }
 
 bool has_aligned_memory(const LaunchRequest& request) {
-  return std::ranges::all_of(
-      request.memory, [](const MemoryRange& m) { return std::bit_cast<std::uintptr_t>(m.begin) % 16 == 0; });
+  return std::ranges::all_of(request.memory, [](const MemoryRange& m) {
+    return std::bit_cast<std::uintptr_t>(m.begin) % Specialisation::memory_alignment == 0;
+  });
 }
 
 std::string size_text(const Extent& size) {

@@ -11,13 +11,15 @@
 
 namespace kl::cpu {
 
-/// The facts about a launch that a variant may rely on. They form a lattice: `generalise` only ever gives
-/// facts up, which bounds the number of variants however the launches vary.
+/// The facts about a launch that a version may rely on. They form a lattice: `generalise` only ever gives
+/// facts up, which bounds the number of versions however the launches vary.
 struct Specialisation {
   /// Tiles are never cut finer than this, so a larger common factor of global sizes is worth nothing.
   static constexpr std::uint64_t max_granule = 64;
   /// Below 2^31 by more than a tile, so that the lanes beyond the last work-item do not wrap either.
   static constexpr std::uint64_t narrow_id_limit = (std::uint64_t{1} << 31) - (1 << 16);
+  static constexpr std::uint64_t small_memory_limit = 1 << 30;
+  static constexpr std::uint64_t memory_alignment = 16;
   static constexpr std::uint64_t tiny_bytes = 32 << 10;
   static constexpr std::uint64_t huge_bytes = 32 << 20;
 
@@ -36,7 +38,7 @@ struct Specialisation {
   bool small_memory = false;    ///< every buffer is below 1 GiB, so a valid offset fits 31 bits with room
   bool aligned_memory = false;  ///< every buffer starts at a multiple of 16 bytes
   /// There are at most two work-items for each thread, as in a kernel written for a CPU. This is never given
-  /// up: such launches have variants of their own.
+  /// up: such launches have versions of their own.
   bool few_items = false;
   std::vector<Argument> args;
 

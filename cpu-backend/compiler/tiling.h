@@ -6,7 +6,7 @@
 
 namespace kl::cpu {
 
-/// How a variant wants its launches cut into tasks.
+/// How a version wants its launches cut into tasks.
 struct TileRule {
   /// Whether the kernel can observe its work-groups. If so, a tile is one group; if not, any box will do.
   bool grouped = true;

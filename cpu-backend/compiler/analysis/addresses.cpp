@@ -14,6 +14,8 @@ namespace kl::cpu {
 namespace {
 
 constexpr unsigned max_depth = 10;
+constexpr unsigned max_guesses = 64;
+constexpr std::int64_t max_guessed_step = 4096;
 constexpr const char* step_note = "kl.likely_step";
 
 struct Sum {
@@ -27,8 +29,8 @@ struct Sum {
     const APInt* c = nullptr;
     const unsigned bits = value->getType()->getScalarSizeInBits();
     const auto* wrapping = dyn_cast<OverflowingBinaryOperator>(value);
-    const bool open = depth < max_depth && bits <= 64 &&
-                      (bits == 64 || (bits == 32 && (modular || !wrapping || wrapping->hasNoSignedWrap())));
+    const bool extends_exactly = modular || !wrapping || wrapping->hasNoSignedWrap();
+    const bool open = depth < max_depth && (bits == 64 || (bits == 32 && extends_exactly));
     const bool casts = modular ? match(value, m_CombineOr(m_ZExtOrSExt(m_Value(a)), m_Trunc(m_Value(a))))
                                : match(value, m_SExtLike(m_Value(a)));
     if (bits <= 64 && match(value, m_APInt(c))) {
@@ -72,6 +74,11 @@ bool clears_low_bits(const Value* mask) {
          (match(mask, m_Not(m_Value())) && !match(mask, m_Not(m_Shl(m_Value(), m_Value()))));
 }
 
+bool cuts_lane_bits(const APInt& mask) {
+  constexpr unsigned lane_bits = 3;
+  return mask.countr_zero() < lane_bits && mask.countr_one() < lane_bits;
+}
+
 class Guesser {
 public:
   using Guess = std::optional<std::int64_t>;
@@ -81,9 +88,9 @@ public:
   Guess guess(const Value* value) {
     if (const Stride stride = shapes_.stride(value); !stride.is_varying()) return stride.step;
     if (const auto [known, added] = guesses_.try_emplace(value); !added) return known->second;
-    if (guesses_.size() > 64) return std::nullopt;
+    if (guesses_.size() > max_guesses) return std::nullopt;
     Guess result = of(*cast<Instruction>(value));
-    if (result && std::abs(*result) > 4096) result.reset();
+    if (result && std::abs(*result) > max_guessed_step) result.reset();
     return guesses_[value] = result;
   }
 
@@ -126,8 +133,7 @@ private:
       case Instruction::And:
         if (*a != 0 && *b != 0) return std::nullopt;
         // A mask that cuts through a vector's own bits gives neither one value nor a run.
-        if (constant && *a != 0 && (constant->getSExtValue() & 7) % 7 != 0 && std::abs(*a) == 1)
-          return std::nullopt;
+        if (constant && std::abs(*a) == 1 && cuts_lane_bits(*constant)) return std::nullopt;
         return clears_low_bits(operation.getOperand(*b == 0)) ? 0 : *a + *b;
       case Instruction::URem:
       case Instruction::SRem:

@@ -11,7 +11,7 @@
 namespace kl::cpu {
 
 /// An address as `base + sum(factor * value) + offset`. Two valid addresses with the same base and terms
-/// lie the difference of their offsets apart.
+/// lie the difference of their offsets apart. That holds only for work-items that access both.
 struct LinearAddress {
   const llvm::Value* base = nullptr;
   llvm::SmallVector<std::pair<const llvm::Value*, std::int64_t>, 4> terms;
@@ -31,7 +31,7 @@ llvm::Value* offset_from_base(llvm::IRBuilderBase& b, llvm::Value* address);
 bool is_affine(const llvm::Value* value, const Shapes& shapes);
 
 /// The step that a varying address has for most vectors, when it is irregular only where a clamp, a
-/// remainder or a mask acts on the ids.
+/// remainder or a mask acts on the ids. This is a guess, which the code must test.
 std::optional<std::int64_t> likely_step(const llvm::Value* address, const Shapes& shapes);
 
 /// Lets `likely_step` see through a load of a value that the compiler itself stored.

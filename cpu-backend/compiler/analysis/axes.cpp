@@ -1,15 +1,13 @@
 #include "cpu-backend/compiler/analysis/axes.h"
 
-#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
 namespace {
 
-Axis axis_of(const Compilation& compilation, const Function& function, unsigned level, unsigned span,
-             unsigned slot_step) {
-  const unsigned d = compilation.layout.tiling.axes[level];
+Axis vector_axis(const Function& function, unsigned d, unsigned span, unsigned slot_step) {
   if (span == 1) return {};
   return {.steps = {{parameter(function, Param::position, d), 1},
                     {parameter(function, Param::private_slot), slot_step}},
@@ -19,17 +17,22 @@ Axis axis_of(const Compilation& compilation, const Function& function, unsigned 
 
 }  // namespace
 
-Axis lane_axis(const Compilation& compilation, const Function& function, unsigned width) {
-  return axis_of(compilation, function, 0, width, 1);
+Axis lane_axis(const TileRule& tiling, const Function& function, unsigned width) {
+  return vector_axis(function, tiling.axes[0], width, 1);
 }
 
-Axis row_axis(const Compilation& compilation, const Function& function, unsigned width, unsigned rows) {
-  return axis_of(compilation, function, 1, rows, width);
+std::array<Axis, 2> vector_axes(const TileRule& tiling, const Function& function, Lanes lanes) {
+  return {lane_axis(tiling, function, lanes.width),
+          vector_axis(function, tiling.axes[1], lanes.rows, lanes.width)};
 }
 
-Axis tile_axis(const Compilation& compilation, unsigned d) {
-  return {.steps = {{parameter(*compilation.item, Param::position, d), 1}},
-          .span = static_cast<unsigned>(PowerOf2Ceil(compilation.layout.tiling.capacity[d]))};
+Axis tile_axis(const TileRule& tiling, const Function& function, unsigned d) {
+  return {.steps = {{parameter(function, Param::position, d), 1}},
+          .span = static_cast<unsigned>(PowerOf2Ceil(tiling.capacity[d]))};
+}
+
+std::array<Axis, 2> plane_axes(const TileRule& tiling, const Function& function) {
+  return {tile_axis(tiling, function, tiling.axes[0]), tile_axis(tiling, function, tiling.axes[1])};
 }
 
 }  // namespace kl::cpu

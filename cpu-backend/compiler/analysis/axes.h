@@ -1,18 +1,23 @@
 #pragma once
 
 #include "cpu-backend/compiler/analysis/shapes.h"
+#include "cpu-backend/compiler/ir/region.h"
+#include "cpu-backend/compiler/tiling.h"
 
 namespace kl::cpu {
 
-struct Compilation;
+// Each `function` has the parameters of `Param`.
 
-/// The axis of `width` neighbouring lanes in `function`, which is `item` or one of its regions.
-Axis lane_axis(const Compilation& compilation, const llvm::Function& function, unsigned width);
+/// The axis of `width` neighbouring lanes.
+Axis lane_axis(const TileRule& tiling, const llvm::Function& function, unsigned width);
 
-/// The axis of `rows` neighbouring rows of lanes, each `width` wide.
-Axis row_axis(const Compilation& compilation, const llvm::Function& function, unsigned width, unsigned rows);
+/// That axis, and the axis of the neighbouring rows of lanes.
+std::array<Axis, 2> vector_axes(const TileRule& tiling, const llvm::Function& function, Lanes lanes);
 
 /// The axis of a whole tile's work-items along dimension `d`.
-Axis tile_axis(const Compilation& compilation, unsigned d);
+Axis tile_axis(const TileRule& tiling, const llvm::Function& function, unsigned d);
+
+/// The axes of a whole tile's rows and columns.
+std::array<Axis, 2> plane_axes(const TileRule& tiling, const llvm::Function& function);
 
 }  // namespace kl::cpu

@@ -4,7 +4,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/diagnostics.h"
 
 using namespace llvm;
 

@@ -7,8 +7,8 @@
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/locality.h"
-#include "cpu-backend/compiler/inverse_root.h"
-#include "cpu-backend/compiler/work_item.h"
+#include "cpu-backend/compiler/ir/inverse_root.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
 
@@ -17,7 +17,11 @@ namespace {
 
 using Node = ControlTree::Node;
 
-constexpr double assumed_trips = 16;
+/// How often a conditional block is taken to run, and one that is marked as unlikely.
+constexpr double conditional_share = 0.7;
+constexpr double cold_share = 0.001;
+/// A way is cold when the other is this many times as likely.
+constexpr unsigned cold_ratio = 100;
 /// The share of a divergent loop's lanes that are taken to be at work.
 constexpr double divergent_efficiency = 0.6;
 
@@ -31,45 +35,51 @@ bool is_host_call(const Instruction& instruction) {
   return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && !is_inverse_root(instruction);
 }
 
-double cost_alone(const Instruction& instruction) {
-  if (isa<PHINode, GetElementPtrInst, ZExtInst, SExtInst, TruncInst, BitCastInst, FreezeInst,
-          ExtractElementInst, InsertElementInst>(instruction))
-    return 0;
-  if (is_inverse_root(instruction)) return 9;
-  if (is_host_call(instruction)) return 60;
-  if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) return 8;
-  if (instruction.isAtomic()) return 4;
-  if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy()) return 4;
+double cost_alone(const Instruction& instruction, const CostTable& costs) {
+  const bool folds_into_neighbour =
+      isa<PHINode, GetElementPtrInst, ZExtInst, SExtInst, TruncInst, BitCastInst, FreezeInst,
+          ExtractElementInst, InsertElementInst>(instruction);
+  if (folds_into_neighbour) return 0;
+  if (is_inverse_root(instruction)) return costs.inverse_root;
+  if (is_host_call(instruction)) return costs.host_call;
+  if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) return costs.division;
+  if (instruction.isAtomic()) return costs.atomic;
+  if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy())
+    return costs.record_access;
   return 1;
 }
 
 double access_cost(const Instruction& access, const Shapes& shapes, const TargetTraits& target) {
-  const unsigned lanes = target.lanes();
+  const CostTable& costs = target.costs;
   const Value* address = accessed_address(access);
+  const Stride stride = shapes.stride(address);
   const Type* type = getLoadStoreType(&access);
   const std::int64_t size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
   const bool stores = isa<StoreInst>(access);
-  if (shapes.stride(address).is_uniform()) return 1;
-  if (type->isVectorTy()) return 2.5 * lanes;
-  if (shapes.stride(address).is(size) || shapes.stride(address).is(-size)) return words(type);
-  if (!stores && is_dense(access, shapes)) return 5;
-  if (const auto step = likely_step(address, shapes); step == size || step == 0) return 6;
-  if (target.mask_registers) return (stores ? 3 : 2) * lanes;
-  // A masked scatter is a loop of unpredictable length, and a masked gather cannot be plain loads.
-  return (shapes.control().is_convergent(access.getParent()) ? 3 : stores ? 7 : 4) * lanes;
+  if (stride.is_uniform()) return 1;
+  if (type->isVectorTy()) return target.lanes() * costs.record_lane;
+  if (stride.is(size) || stride.is(-size)) return words(type);
+  if (!stores && is_dense(access, shapes)) return costs.spaced_load;
+  if (const auto step = likely_step(address, shapes); step == size || step == 0) return costs.guessed_access;
+
+  const bool is_masked = !shapes.control().is_convergent(access.getParent());
+  if (is_masked) return target.lanes() * (stores ? costs.masked_scatter_lane : costs.masked_gather_lane);
+  return target.lanes() * (stores ? costs.scatter_lane : costs.gather_lane);
 }
 
 double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, const TargetTraits& target) {
-  const unsigned lanes = target.lanes();
+  const CostTable& costs = target.costs;
+  const double alone = cost_alone(instruction, costs);
   if (is_issued_lane_by_lane(instruction) || is_host_call(instruction)) {
     const bool merges = isa<AtomicRMWInst>(instruction) && shapes.is_uniform(instruction.getOperand(0));
-    return merges ? 12 : (cost_alone(instruction) + 2) * lanes;
+    return merges ? costs.merged_atomic : target.lanes() * (alone + costs.lane_loop);
   }
   if (isa<LoadInst, StoreInst>(instruction)) return access_cost(instruction, shapes, target);
-  if (instruction.isTerminator()) return shapes.diverges(instruction) ? 4 : 1;
-  if (!shapes.stride(&instruction).is_varying()) return cost_alone(instruction) / 2;
-  if (instruction.isIntDivRem() && words(instruction.getType()) == 2) return 10 * lanes;
-  return cost_alone(instruction) * words(instruction.getType());
+  if (instruction.isTerminator()) return shapes.diverges(instruction) ? costs.divergent_branch : 1;
+  if (!shapes.stride(&instruction).is_varying()) return alone * costs.scalar_beside_vectors;
+  const unsigned registers = words(instruction.getType());
+  if (instruction.isIntDivRem() && registers == 2) return target.lanes() * costs.long_division_lane;
+  return alone * registers;
 }
 
 }  // namespace
@@ -80,27 +90,26 @@ bool is_cold(const BasicBlock& block) {
   if (!source || !extractBranchWeights(*source->getTerminator(), weights) || weights.size() != 2)
     return false;
   const bool first = source->getTerminator()->getSuccessor(0) == &block;
-  return weights[!first] < weights[first] / 100;
+  return weights[!first] < weights[first] / cold_ratio;
 }
 
 double frequency(const Node& node) {
   if (!node.parent) return 1;
   double result = frequency(*node.parent);
   if (is_contained(node.parent->after, &node)) result /= assumed_trips;
-  if (!node.certain) result *= is_cold(*node.block) ? 0.001 : 0.7;
+  if (!node.certain) result *= is_cold(*node.block) ? cold_share : conditional_share;
   return node.loop ? result * assumed_trips : result;
 }
 
-double scalar_cost(const Shapes& shapes) {
+double scalar_cost(const Shapes& shapes, const TargetTraits& target) {
   double total = 0;
   for (const Node& node : shapes.control().nodes()) {
-    // A branch that differs between work-items is one that the processor often mispredicts.
-    double cost = shapes.diverges(*node.block->getTerminator()) ? 2 : 0;
+    double cost = shapes.diverges(*node.block->getTerminator()) ? target.costs.misprediction : 0;
     // What is the same for all work-items moves out of the loop over them.
     const bool repeats = shapes.control().loops().getLoopFor(node.block) != nullptr;
     for (const Instruction& instruction : *node.block)
       if (repeats || !all_of(instruction.operands(), [&](const Value* v) { return shapes.is_uniform(v); }))
-        cost += cost_alone(instruction);
+        cost += cost_alone(instruction, target.costs);
     total += cost * frequency(node);
   }
   return total;

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "cpu-backend/compiler/analysis/shapes.h"
-#include "cpu-backend/compiler/target.h"
+#include "cpu-backend/compiler/target/target.h"
 
 namespace kl::cpu {
 
-// Costs are rough counts of issue slots, with blocks weighted by how often they are likely to run. They only
-// ever choose between ways to run the same code.
+// Costs are sums over the `CostTable` of the target, with blocks weighted by how often they are likely to
+// run.
+
+/// How often a loop is taken to go round.
+inline constexpr double assumed_trips = 16;
 
 /// Whether the program or a built-in marked the way to `block` as unlikely.
 bool is_cold(const llvm::BasicBlock& block);
@@ -15,7 +18,7 @@ bool is_cold(const llvm::BasicBlock& block);
 double frequency(const ControlTree::Node& node);
 
 /// Of one work-item.
-double scalar_cost(const Shapes& shapes);
+double scalar_cost(const Shapes& shapes, const TargetTraits& target);
 
 /// Of one register's worth of work-items.
 double vector_cost(const Shapes& shapes, const TargetTraits& target);

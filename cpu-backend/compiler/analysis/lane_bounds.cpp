@@ -3,13 +3,19 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "cpu-backend/compiler/work_item.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace kl::cpu {
 namespace {
+
+/// With these, no position in a work-group takes a line near 2^31.
+constexpr unsigned max_constant_bits = 12;
+constexpr std::int64_t max_line = 1 << 14;
+/// Of the calculation of a limit, which is repeated outside the region.
+constexpr unsigned max_depth = 6;
 
 class BoundFinder {
 public:
@@ -53,7 +59,7 @@ private:
     const Value* inner = nullptr;
     const APInt* constant = nullptr;
     if (match(value, m_ZExtOrSExt(m_Value(inner)))) return as_line(inner);
-    if (!match(value, m_BinOp(m_Value(inner), m_APInt(constant))) || constant->uge(1 << 12))
+    if (!match(value, m_BinOp(m_Value(inner), m_APInt(constant))) || constant->uge(1 << max_constant_bits))
       return std::nullopt;
     auto line = as_line(inner);
     if (!line) return std::nullopt;
@@ -62,13 +68,13 @@ private:
       line->offset += constant->getSExtValue();
     else if (match(value, m_Mul(m_Value(), m_Value())))
       factor = constant->getSExtValue();
-    else if (match(value, m_Shl(m_Value(), m_Value())) && constant->ult(12))
+    else if (match(value, m_Shl(m_Value(), m_Value())) && constant->ult(max_constant_bits))
       factor = std::int64_t{1} << constant->getZExtValue();
     else
       return std::nullopt;
     line->step *= factor;
     line->offset *= factor;
-    return factor > 0 && line->step + line->offset < (1 << 14) ? line : std::nullopt;
+    return factor > 0 && line->step + line->offset < max_line ? line : std::nullopt;
   }
 
   /// The frame's values do not change while a region runs.
@@ -79,7 +85,7 @@ private:
     if (const auto* load = dyn_cast<LoadInst>(value))
       return load->getPointerOperand()->stripInBoundsConstantOffsets() == parameter(region_, Param::frame) &&
              is_known_early(load->getPointerOperand(), depth + 1);
-    return depth < 6 && !isa<PHINode, CallInst>(value) && isSafeToSpeculativelyExecute(instruction) &&
+    return depth < max_depth && !isa<PHINode, CallInst>(value) && isSafeToSpeculativelyExecute(instruction) &&
            all_of(
                instruction->operands(),
                [&](const Value* operand) { return is_known_early(operand, depth + 1); });

@@ -3,8 +3,8 @@
 #include <llvm/IR/Module.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/program_ir.h"
-#include "cpu-backend/compiler/work_item.h"
 
 using namespace llvm;
 
@@ -22,7 +22,8 @@ bool is_global(const Instruction& instruction) {
 }
 
 std::int64_t size_of(const Instruction& access) {
-  const Value* value = isa<LoadInst>(access) ? &access : access.getOperand(isa<StoreInst>(access) ? 0 : 1);
+  const Value* value = &access;
+  if (!isa<LoadInst>(access)) value = access.getOperand(isa<StoreInst>(access) ? 0 : 1);
   return access.getDataLayout().getTypeStoreSize(value->getType());
 }
 
@@ -95,8 +96,9 @@ bool walks_columns(const Loop& loop, const Shapes& shapes, ScalarEvolution& evol
     for (const Instruction& instruction : *block) {
       if (!is_global(instruction) || !is_dense(instruction, shapes)) continue;
       const auto step = growth(instruction, loop, evolution);
-      if (!step || (std::abs(*step) > near_step && (trips == 0 || trips * std::abs(*step) > cached_bytes)))
-        return true;
+      if (!step) return true;
+      const bool stays_cached = trips != 0 && trips * std::abs(*step) <= cached_bytes;
+      if (std::abs(*step) > near_step && !stays_cached) return true;
     }
   }
   return false;
@@ -140,12 +142,22 @@ bool transposes(const Shapes& shapes) {
 }
 
 Extent free_tile_sides(const Shapes& shapes, bool has_rows) {
+  // Long rows stream best. In loops they are shorter, so that what a turn reads and saves stays in the cache.
+  constexpr Extent line{4096, 1, 1};
+  constexpr Extent looping_line{2048, 1, 1};
+  constexpr Extent box{4096, 32, 8};
+  constexpr Extent looping_box{1024, 4, 1};
+  // Both the rows that are read and those that are written fit the first-level cache.
+  constexpr Extent transposed_square{64, 64, 1};
+  // Many rows use each shared line before it is evicted.
+  constexpr Extent product_block{128, 32, 1};
+
   const bool loops = any_access(
       shapes, [&](const Instruction& access, bool in_loop) { return in_loop && is_global(access); });
-  if (!has_rows) return {loops ? 2048U : 4096U, 1, 1};
-  if (transposes(shapes)) return {64, 64, 1};
-  if (rows_share_loads(shapes)) return {128, 32, 1};
-  return loops ? Extent{1024, 4, 1} : Extent{4096, 32, 8};
+  if (!has_rows) return loops ? looping_line : line;
+  if (transposes(shapes)) return transposed_square;
+  if (rows_share_loads(shapes)) return product_block;
+  return loops ? looping_box : box;
 }
 
 }  // namespace kl::cpu

@@ -10,6 +10,8 @@
 
 namespace kl::cpu {
 
+// These only steer choices, so they promise nothing of any lane.
+
 /// What it takes to ask how values change from one iteration to the next.
 struct LoopAnalyses {
   explicit LoopAnalyses(llvm::Function& function);

@@ -204,11 +204,13 @@ Stride Shapes::of_low_bits(const BinaryOperator& operation, unsigned axis) const
   const Stride kept = stepping(step, true);
   switch (operation.getOpcode()) {
     case Instruction::And:
-      return none ? Stride{} : all ? kept : Stride::varying();
+      if (none) return {};
+      return all ? kept : Stride::varying();
     case Instruction::Or:
       return none ? kept : Stride::varying();
     case Instruction::Xor:  // LLVM's spelling of `n - 1 - i`, when n is a power of two
-      return none ? kept : all ? stepping(-step, true) : Stride::varying();
+      if (none) return kept;
+      return all ? stepping(-step, true) : Stride::varying();
     case Instruction::LShr:
     case Instruction::AShr:
       return constant >= bits ? Stride{} : Stride::varying();
@@ -250,6 +252,7 @@ unsigned Shapes::zero_bits(const Value* value, unsigned axis) const {
 
 unsigned Shapes::zero_bits(const Value* value, unsigned axis, SmallVectorImpl<const Value*>& path) const {
   constexpr unsigned plenty = 30;
+  constexpr unsigned max_depth = 10;
   const Axis& along = axes_[axis];
   if (value == along.aligned || (!along.steps.empty() && value == along.steps.front().first))
     return Log2_32(along.span);
@@ -258,7 +261,7 @@ unsigned Shapes::zero_bits(const Value* value, unsigned axis, SmallVectorImpl<co
   if (!value->getType()->isIntegerTy()) return 0;
   const auto* instruction = dyn_cast<Instruction>(value);
   const bool is_leaf =
-      !instruction || path.size() > 10 || !isa<BinaryOperator, CastInst, PHINode>(instruction);
+      !instruction || path.size() > max_depth || !isa<BinaryOperator, CastInst, PHINode>(instruction);
   const auto known = [&] {
     return stride(value, axis).is_uniform()
                ? std::min(plenty, computeKnownBits(value, layout_).countMinTrailingZeros())

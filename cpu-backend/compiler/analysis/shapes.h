@@ -38,6 +38,13 @@ struct Axis {
 };
 
 /// The stride of every value in a function along one or two axes, and which control flow diverges.
+///
+/// A stride holds between the work-items that execute the instruction together: the *active* lanes. Of the
+/// others nothing is promised, not even that their value is no poison, and the first lane may be one of them.
+/// A pointer's stride holds only between the active lanes in which it is in bounds.
+///
+/// Poison flags are taken at their word, so code may rely on strides only after `settle_poison_flags`.
+/// Before that they are good for estimates, and for which blocks are convergent.
 class Shapes {
 public:
   /// `small_memory` is the fact of that name in `Specialisation`.
@@ -49,7 +56,7 @@ public:
   bool diverges(const llvm::Instruction& terminator) const;
   const ControlTree& control() const { return control_; }
 
-  /// How many low bits are known to be zero in the first work-item's value.
+  /// How many low bits are known to be zero in the first lane's value, active or not.
   unsigned zero_bits(const llvm::Value* value, unsigned axis = 0) const;
 
   /// The value that `address` extends to 64 bits as an index, when a valid address shows that its sign bit

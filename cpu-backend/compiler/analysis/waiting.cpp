@@ -4,7 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
-#include "cpu-backend/compiler/work_item.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
 

@@ -54,6 +54,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"-cl-no-subgroup-ifp", true, true},
     {"-g", true},
     {"-kl-no-specialise", true, true, false, [](BuildOptions& o) { o.code.specialise = false; }},
+    {"-kl-check", true, true, false, [](BuildOptions& o) { o.code.check = true; }},
     {"-kl-no-cache", true, true, false, [](BuildOptions& o) { o.code.use_cache = false; }},
 });
 
@@ -157,6 +158,7 @@ std::string spell(const CodeOptions& code) {
   if (code.flush_denormals) words.emplace_back("-cl-denorms-are-zero");
   if (code.arg_info) words.emplace_back("-cl-kernel-arg-info");
   if (!code.specialise) words.emplace_back("-kl-no-specialise");
+  if (code.check) words.emplace_back("-kl-check");
   if (!code.use_cache) words.emplace_back("-kl-no-cache");
   if (code.threads != 0) words.push_back("-kl-threads=" + std::to_string(code.threads));
   if (code.vector_width != 0) words.push_back("-kl-vector-width=" + std::to_string(code.vector_width));

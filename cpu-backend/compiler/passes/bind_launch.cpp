@@ -5,7 +5,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "cpu-backend/builtins/image_descriptor.h"
-#include "cpu-backend/compiler/compilation.h"
 
 using namespace llvm;
 
@@ -14,9 +13,9 @@ namespace {
 
 constexpr std::uint64_t max_tile_side = 1 << 13;
 
-Function* declare_item(Compilation& compilation, const Function& kernel) {
-  IRBuilder<> b(compilation.context);
-  Type* id = compilation.facts.narrow_ids ? b.getInt32Ty() : b.getInt64Ty();
+Function* declare_item(const LaunchContext& context, Function& kernel) {
+  IRBuilder<> b(context.llvm_context);
+  Type* id = context.facts.narrow_ids ? b.getInt32Ty() : b.getInt64Ty();
   SmallVector<Type*> types(index_of(Param::first_argument), id);
   SmallVector<std::string> names(types.size());
   const auto declare = [&](Param param, StringRef name, Type* type, unsigned count = 1) {
@@ -44,12 +43,12 @@ Function* declare_item(Compilation& compilation, const Function& kernel) {
     names[index_of(Param::tally_bytes, n)] = "tally.bytes";
   }
   append_range(types, kernel.getFunctionType()->params());
-  for (const ArgInfo& arg : compilation.kernel.args) names.push_back(arg.name);
+  for (const ArgInfo& arg : context.kernel.args) names.push_back(arg.name);
 
   Function* item = Function::Create(FunctionType::get(b.getVoidTy(), types, false),
-                                    GlobalValue::ExternalLinkage, "kl.item", *compilation.module);
+                                    GlobalValue::ExternalLinkage, "kl.item", kernel.getParent());
   item->setDoesNotThrow();
-  if (compilation.options.flush_denormals) item->addFnAttr("denormal-fp-math", "preserve-sign,preserve-sign");
+  if (context.options.flush_denormals) item->addFnAttr("denormal-fp-math", "preserve-sign,preserve-sign");
   for (Argument& argument : item->args()) {
     argument.setName(names[argument.getArgNo()]);
     argument.addAttr(Attribute::NoUndef);
@@ -93,12 +92,12 @@ bool is_only_read(const Value& pointer) {
   });
 }
 
-void bind_arguments(Compilation& compilation, Function& kernel) {
-  Function& item = *compilation.item;
+void bind_arguments(WorkItem& stage, const LaunchContext& context, Function& kernel) {
+  Function& item = *stage.function;
   IRBuilder<> b(&item.front().front());
   for (Argument& old : kernel.args()) {
-    const ArgInfo& arg = compilation.kernel.args.at(old.getArgNo());
-    const auto& known = compilation.facts.args[old.getArgNo()].value;
+    const ArgInfo& arg = context.kernel.args.at(old.getArgNo());
+    const auto& known = context.facts.args[old.getArgNo()].value;
     Argument& argument = *parameter(item, Param::first_argument, old.getArgNo());
     Value* value = &argument;
     if (arg.kind == ArgKind::image) {
@@ -106,7 +105,8 @@ void bind_arguments(Compilation& compilation, Function& kernel) {
     } else if (known) {
       value = ConstantInt::get(old.getType(), *known);
     } else if (arg.kind == ArgKind::local) {
-      compilation.require_alignment(old.getParamAlign().valueOrOne().value());
+      if (const MaybeAlign alignment = old.getParamAlign())
+        argument.addAttr(Attribute::getWithAlignment(argument.getContext(), *alignment));
     } else if (old.hasByValAttr()) {
       const Align alignment =
           std::max(Align(PreparedLaunch::scratch_alignment), old.getParamAlign().valueOrOne());
@@ -124,16 +124,16 @@ void bind_arguments(Compilation& compilation, Function& kernel) {
 
 class WorkItemFunctions {
 public:
-  explicit WorkItemFunctions(Compilation& compilation)
-      : compilation_(compilation), facts_(compilation.facts), b_(compilation.context) {}
+  WorkItemFunctions(WorkItem& stage, const LaunchContext& context)
+      : stage_(stage), facts_(context.facts), b_(context.llvm_context) {}
 
   void lower(CallInst& call) {
     const StringRef name = call.getCalledOperand()->getName();
     b_.SetInsertPoint(&call);
     if (name == "_Z7barrierj") {
-      b_.CreateCall(declare_stop(*compilation_.module, barrier_name));
+      b_.CreateCall(declare_stop(*stage_.module, barrier_name));
     } else if (name == "_Z12get_work_dimv") {
-      call.replaceAllUsesWith(parameter(*compilation_.item, Param::work_dim));
+      call.replaceAllUsesWith(parameter(*stage_.function, Param::work_dim));
     } else if (name.contains("get_") && along(name, 0)) {
       Value* result = b_.getInt64(name.ends_with("_sizej") || name.ends_with("_groupsj"));
       for (unsigned d = 0; d < 3; ++d) {
@@ -163,11 +163,11 @@ private:
                    : widen(id(facts_.local[d] == 1 ? Param::global_index : Param::group_id, d));
     if (name == "_Z14get_local_sizej") result = b_.getInt64(facts_.local[d]);
     if (name == "_Z14get_num_groupsj") result = b_.CreateUDiv(global_size(d), b_.getInt64(facts_.local[d]));
-    compilation_.layout.needs_local_size |= result != nullptr;
+    stage_.needs_local_size |= result != nullptr;
     return result;
   }
 
-  Value* id(Param param, unsigned d) const { return parameter(*compilation_.item, param, d); }
+  Value* id(Param param, unsigned d) const { return parameter(*stage_.function, param, d); }
   Value* widen(Value* id) { return b_.CreateZExt(id, b_.getInt64Ty(), "", true); }
 
   Value* global_size(unsigned d) {
@@ -181,26 +181,26 @@ private:
                               : b_.CreateAdd(index, id(Param::global_offset, d), "", true, facts_.narrow_ids);
   }
 
-  Compilation& compilation_;
+  WorkItem& stage_;
   const Specialisation& facts_;
   IRBuilder<> b_;
 };
 
 }  // namespace
 
-void bind_launch(Compilation& compilation) {
-  Function& kernel = *compilation.module->getFunction(compilation.kernel.name);
-  Function& item = *(compilation.item = declare_item(compilation, kernel));
-  item.splice(item.end(), &kernel);
-  item.setSubprogram(kernel.getSubprogram());
-  limit_ids(item, compilation.facts);
-  bind_arguments(compilation, kernel);
-  kernel.eraseFromParent();
+WorkItem bind_launch(SourceKernel kernel, const LaunchContext& context) {
+  Function& item = *declare_item(context, *kernel.function);
+  WorkItem stage{.module = std::move(kernel.module), .function = &item};
+  item.splice(item.end(), kernel.function);
+  item.setSubprogram(kernel.function->getSubprogram());
+  limit_ids(item, context.facts);
+  bind_arguments(stage, context, *kernel.function);
+  kernel.function->eraseFromParent();
 
-  compilation.layout.needs_local_size = false;
-  WorkItemFunctions functions(compilation);
+  WorkItemFunctions functions(stage, context);
   for (Instruction& instruction : make_early_inc_range(instructions(item)))
     if (auto* call = dyn_cast<CallInst>(&instruction)) functions.lower(*call);
+  return stage;
 }
 
 }  // namespace kl::cpu

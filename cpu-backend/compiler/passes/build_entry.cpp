@@ -5,8 +5,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "cpu-backend/compiler/compilation.h"
-#include "cpu-backend/compiler/jit.h"
+#include "cpu-backend/compiler/ir/counted_loop.h"
 #include "cpu-backend/compiler/passes/item_loops.h"
 #include "cpu-backend/compiler/passes/tally_atomics.h"
 
@@ -19,29 +18,42 @@ enum EntryParam : std::uint8_t { args, geometry, scratch, first, last };
 
 class EntryBuilder {
 public:
-  explicit EntryBuilder(Compilation& compilation)
-      : compilation_(compilation),
-        tiling_(compilation.layout.tiling),
-        regions_(compilation.regions),
-        b_(compilation.context) {}
+  EntryBuilder(Regions& stage, const LaunchContext& context)
+      : stage_(stage),
+        context_(context),
+        tiling_(stage.tiling),
+        regions_(stage.list),
+        b_(context.llvm_context) {}
 
-  void build() {
+  Entry build() && {
     declare();
     b_.SetInsertPoint(block("entry"));
-    for (const Argument& parameter : compilation_.item->args())
+    for (const Argument& parameter : signature().args())
       arguments_.push_back(PoisonValue::get(parameter.getType()));
     lay_out_memory();
     read_arguments();
     read_geometry();
     loop_over_tiles();
+    return {.module = std::move(stage_.module), .function = entry_, .layout = launch_layout()};
   }
 
 private:
-  Value*& argument(Param param, unsigned n = 0) { return arguments_[index_of(param, n)]; }
-  Value* own(EntryParam param) const { return compilation_.entry->getArg(param); }
-  BasicBlock* block(const Twine& name) {
-    return BasicBlock::Create(b_.getContext(), name, compilation_.entry);
+  /// All regions have the same parameters and attributes.
+  const Function& signature() const { return *regions_.front().function; }
+
+  LaunchLayout launch_layout() const {
+    const MemoryPlan& memory = stage_.memory;
+    LaunchLayout layout{.tiling = tiling_,
+                        .needs_local_size = stage_.needs_local_size,
+                        .fixed_scratch = memory.bytes,
+                        .alignment = memory.alignment};
+    for (const Tally& tally : memory.tallies) layout.tallied_args[layout.tally_count++] = tally.argument;
+    return layout;
   }
+
+  Value*& argument(Param param, unsigned n = 0) { return arguments_[index_of(param, n)]; }
+  Value* own(EntryParam param) const { return entry_->getArg(param); }
+  BasicBlock* block(const Twine& name) { return BasicBlock::Create(b_.getContext(), name, entry_); }
   Value* at(Value* base, std::uint64_t offset) {
     return b_.CreateConstInBoundsGEP1_64(b_.getInt8Ty(), base, offset);
   }
@@ -55,18 +67,17 @@ private:
     auto* type = FunctionType::get(
         b_.getVoidTy(), {b_.getPtrTy(), b_.getPtrTy(), b_.getPtrTy(), b_.getInt64Ty(), b_.getInt64Ty()},
         false);
-    Function* entry = compilation_.entry =
-        Function::Create(type, GlobalValue::ExternalLinkage, entry_name, *compilation_.module);
-    entry->addFnAttrs(AttrBuilder(b_.getContext(), compilation_.item->getAttributes().getFnAttrs()));
-    entry->addParamAttr(
+    entry_ = Function::Create(type, GlobalValue::ExternalLinkage, entry_name, *stage_.module);
+    entry_->addFnAttrs(AttrBuilder(b_.getContext(), signature().getAttributes().getFnAttrs()));
+    entry_->addParamAttr(
         scratch, Attribute::getWithAlignment(b_.getContext(), Align(PreparedLaunch::scratch_alignment)));
     for (const auto [parameter, name] :
-         zip(entry->args(), std::array{"args", "geometry", "scratch", "first", "last"}))
+         zip(entry_->args(), std::array{"args", "geometry", "scratch", "first", "last"}))
       parameter.setName(name);
   }
 
   Value* aligned_scratch() {
-    const std::uint64_t alignment = compilation_.layout.alignment;
+    const std::uint64_t alignment = stage_.memory.alignment;
     if (alignment == PreparedLaunch::scratch_alignment) return own(scratch);
     Value* gap = b_.CreateAnd(b_.CreateNeg(b_.CreatePtrToInt(own(scratch), b_.getInt64Ty())), alignment - 1);
     return b_.CreateInBoundsPtrAdd(own(scratch), gap);
@@ -74,31 +85,31 @@ private:
 
   void lay_out_memory() {
     const auto reserve = [&](std::uint64_t bytes) {
-      return compilation_.reserve_scratch(bytes, compilation_.layout.alignment);
+      return stage_.memory.reserve(bytes, stage_.memory.alignment);
     };
     argument(Param::frame) =
-        b_.CreateAlloca(ArrayType::get(b_.getInt64Ty(), compilation_.frame_bytes / 8), nullptr, "frame");
+        b_.CreateAlloca(ArrayType::get(b_.getInt64Ty(), stage_.frame_bytes / frame_word), nullptr, "frame");
     Value* start = argument(Param::scratch) = aligned_scratch();
     argument(Param::local_memory) = b_.CreateAddrSpaceCast(start, argument(Param::local_memory)->getType());
     argument(Param::private_memory) =
-        at(start, reserve(compilation_.private_bytes * compilation_.private_slots));
+        at(start, reserve(stage_.memory.private_bytes * stage_.memory.private_slots));
     argument(Param::private_slot) = b_.getInt32(0);
-    argument(Param::private_slots) = b_.getInt32(compilation_.private_slots);
+    argument(Param::private_slots) = b_.getInt32(stage_.memory.private_slots);
     local_end_ = b_.getInt64(reserve(0));
   }
 
   void read_arguments() {
-    for (const auto [index, arg] : enumerate(compilation_.kernel.args)) {
+    for (const auto [index, arg] : enumerate(context_.kernel.args)) {
       Value*& value = argument(Param::first_argument, index);
       Value* slot = at(own(args), arg.offset);
       if (arg.kind == ArgKind::local) {
         value = b_.CreateInBoundsPtrAdd(argument(Param::local_memory), local_end_, arg.name);
-        const std::uint64_t spare = compilation_.layout.alignment - 1;
+        const std::uint64_t spare = stage_.memory.alignment - 1;
         Value* bytes = b_.CreateAlignedLoad(b_.getInt64Ty(), slot, Align(1));
         local_end_ = b_.CreateAdd(local_end_, b_.CreateAnd(b_.CreateAdd(bytes, b_.getInt64(spare)), ~spare));
       } else if (arg.kind == ArgKind::value && value->getType()->isPointerTy()) {
         AllocaInst* copy = b_.CreateAlloca(ArrayType::get(b_.getInt8Ty(), arg.size), nullptr, arg.name);
-        copy->setAlignment(*parameter(*compilation_.item, Param::first_argument, index)->getParamAlign());
+        copy->setAlignment(*parameter(signature(), Param::first_argument, index)->getParamAlign());
         b_.CreateMemCpy(copy, copy->getAlign(), slot, Align(1), arg.size);
         value = copy;
       } else {
@@ -113,7 +124,7 @@ private:
     argument(Param::work_dim) =
         b_.CreateTrunc(geometry_field(offsetof(LaunchGeometry, range.dimensions)), b_.getInt32Ty());
     for (unsigned d = 0; d < 3; ++d) {
-      const auto& size = compilation_.facts.global[d];
+      const auto& size = context_.facts.global[d];
       argument(Param::global_size, d) =
           as_id(size ? b_.getInt64(*size) : geometry_field(offsetof(LaunchGeometry, range.global), d));
       argument(Param::global_offset, d) = as_id(geometry_field(offsetof(LaunchGeometry, range.offset), d));
@@ -138,7 +149,7 @@ private:
     BasicBlock* done = block("done");
     b_.CreateCondBr(b_.CreateICmpULT(own(first), own(last)), work, done);
     b_.SetInsertPoint(work);
-    for (const auto [i, tally] : enumerate(compilation_.tallies))
+    for (const auto [i, tally] : enumerate(stage_.memory.tallies))
       open_tally(b_, tally, argument(Param::scratch), argument(Param::tally_bytes, i));
     emit_counted_loop(b_, b_.CreateSub(own(last), own(first)), 1, "task", [&](Value*) {
       Value* carry = b_.getInt64(1);
@@ -156,10 +167,11 @@ private:
       }
       run_tile();
     });
-    for (const auto [i, tally] : enumerate(compilation_.tallies))
+    for (const auto [i, tally] : enumerate(stage_.memory.tallies))
       close_tally(b_, tally, argument(Param::scratch), argument(Param::tally_bytes, i),
-                  argument(Param::first_argument, compilation_.layout.tallied_args[i]));
-    if (compilation_.streams) b_.CreateFence(AtomicOrdering::SequentiallyConsistent);
+                  argument(Param::first_argument, tally.argument));
+    const auto is_streamed = [](const Instruction& i) { return i.hasMetadata(LLVMContext::MD_nontemporal); };
+    if (any_of(instructions(entry_), is_streamed)) b_.CreateFence(AtomicOrdering::SequentiallyConsistent);
     b_.CreateBr(done);
     b_.SetInsertPoint(done);
     b_.CreateRetVoid();
@@ -193,9 +205,10 @@ private:
                                         region.entered_by_all ? next_region_offset : region.flag_offset));
       for (const SharedCopy& copy : region.copies) {
         Value* memory = argument(copy.in_frame ? Param::frame : Param::scratch);
-        b_.CreateMemCpy(at(memory, copy.to), Align(8), at(memory, copy.from), Align(8), copy.bytes);
+        b_.CreateMemCpy(at(memory, copy.to), Align(frame_word), at(memory, copy.from), Align(frame_word),
+                        copy.bytes);
       }
-      emit_item_loops(compilation_, b_, region, arguments_);
+      emit_item_loops(tiling_, context_, b_, region, arguments_);
       if (dispatch)
         b_.CreateBr(dispatch);
       else
@@ -224,10 +237,12 @@ private:
       if (regions_[index].entered_by_all) choice->addCase(b_.getInt32(index), labels_[index]);
   }
 
-  Compilation& compilation_;
+  Regions& stage_;
+  const LaunchContext& context_;
   const TileRule& tiling_;
   const std::vector<Region>& regions_;
   IRBuilder<> b_;
+  Function* entry_ = nullptr;
   SmallVector<Value*> arguments_;
   SmallVector<BasicBlock*> labels_;
   std::array<Value*, 3> side_{};   ///< of a whole tile
@@ -254,13 +269,13 @@ void drop_local_atomicity(Function& entry) {
 
 }  // namespace
 
-void build_entry(Compilation& compilation) {
-  EntryBuilder(compilation).build();
-  Function& entry = *compilation.entry;
+Entry build_entry(Regions stage, const LaunchContext& context) {
+  Entry result = EntryBuilder(stage, context).build();
+  Function& entry = *result.function;
   for (BasicBlock& block : entry)
     if (!block.getTerminator()) IRBuilder<>(&block).CreateUnreachable();
   removeUnreachableBlocks(entry);
-  for (Region& region : compilation.regions) {
+  for (Region& region : stage.list) {
     // These describe one call, and would be untrue of the loop round it.
     for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);
     for (User* call : make_early_inc_range(region.function->users())) {
@@ -269,9 +284,9 @@ void build_entry(Compilation& compilation) {
     }
     std::exchange(region.function, nullptr)->eraseFromParent();
   }
-  entry.setSubprogram(compilation.item->getSubprogram());
-  std::exchange(compilation.item, nullptr)->eraseFromParent();
+  entry.setSubprogram(stage.source);
   drop_local_atomicity(entry);
+  return result;
 }
 
 }  // namespace kl::cpu

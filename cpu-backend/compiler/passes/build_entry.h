@@ -1,11 +1,12 @@
 #pragma once
 
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
+
 namespace kl::cpu {
 
-struct Compilation;
-
-/// Makes `entry`, a `PreparedLaunch::Entry`: for each tile it runs the regions, each for all the work-items
+/// Makes the entry: for each tile it runs the regions, each for all the work-items
 /// that are due there, until none is left. It is then the module's only function body.
-void build_entry(Compilation& compilation);
+Entry build_entry(Regions stage, const LaunchContext& context);
 
 }  // namespace kl::cpu

@@ -5,7 +5,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "cpu-backend/compiler/optimiser.h"
+#include "cpu-backend/compiler/target/optimiser.h"
 
 using namespace llvm;
 

@@ -10,7 +10,7 @@
 #include <deque>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
-#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/ir/run_time_check.h"
 
 using namespace llvm;
 
@@ -110,29 +110,29 @@ struct Table {
   std::uint64_t bytes = 0;
 };
 
-Table make_table(const Compilation& compilation, IRBuilder<>& b, Type* type, const Dimensions& indexed) {
-  const TileRule& tiling = compilation.layout.tiling;
+Table make_table(const TiledItem& stage, IRBuilder<>& b, Type* type, const Dimensions& indexed) {
+  const TileRule& tiling = stage.tiling;
   Value* index = b.getInt32(0);
   std::uint64_t count = 1;
   for (const unsigned d : tiling.axes) {
     if (!indexed[d] || tiling.capacity[d] == 1) continue;
-    index = b.CreateNSWAdd(
-        b.CreateNSWMul(parameter(*compilation.item, Param::position, d), b.getInt32(count)), index);
+    index = b.CreateNSWAdd(b.CreateNSWMul(parameter(*stage.function, Param::position, d), b.getInt32(count)),
+                           index);
     count *= tiling.capacity[d];
   }
-  return {b.CreateSExt(index, b.getInt64Ty()),
-          count * compilation.module->getDataLayout().getTypeAllocSize(type)};
+  return {b.CreateSExt(index, b.getInt64Ty()), count * stage.module->getDataLayout().getTypeAllocSize(type)};
 }
 
 /// Arrays start one cache line further round each time, so that they do not compete for the same sets.
-std::uint64_t reserve_table(Compilation& compilation, const Table& table) {
-  return compilation.reserve_scratch(table.bytes + 64, PreparedLaunch::scratch_alignment);
+std::uint64_t reserve_table(TiledItem& stage, const Table& table) {
+  constexpr std::uint64_t cache_line = 64;
+  return stage.memory.reserve(table.bytes + cache_line);
 }
 
-Value* element_address(const Compilation& compilation, IRBuilder<>& b, Param memory, std::uint64_t offset,
-                       Type* type, const Table& table) {
+Value* element_address(const TiledItem& stage, IRBuilder<>& b, Param memory, std::uint64_t offset, Type* type,
+                       const Table& table) {
   return b.CreateInBoundsGEP(
-      type, b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), parameter(*compilation.item, memory), offset),
+      type, b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), parameter(*stage.function, memory), offset),
       table.index);
 }
 
@@ -151,12 +151,10 @@ bool can_be_redefined(const Instruction& value, const Blocks& resumes, const Con
 
 class Carrier {
 public:
-  Carrier(Compilation& compilation, const TileShapes& shapes, Instruction& value, const Blocks& resumes)
-      : compilation_(compilation),
-        b_(compilation.context),
-        value_(value),
-        type_(stored_type(value.getType())) {
-    const Shapes* lanes = shapes[compilation.layout.tiling.axes[0]].get();
+  Carrier(TiledItem& stage, const LaunchContext& context, const TileShapes& shapes, Instruction& value,
+          const Blocks& resumes)
+      : stage_(stage), b_(context.llvm_context), value_(value), type_(stored_type(value.getType())) {
+    const Shapes* lanes = shapes[stage.tiling.axes[0]].get();
     if (lanes && value.getType()->isIntOrPtrTy()) {
       if (lanes->stride(&value).is_varying())
         likely_step_ = likely_step(&value, *lanes);
@@ -164,7 +162,7 @@ public:
         zero_bits_ = lanes->zero_bits(&value);
     }
     for (unsigned d = 0; d < 3; ++d) {
-      if (compilation.layout.tiling.capacity[d] == 1) continue;
+      if (stage.tiling.capacity[d] == 1) continue;
       const bool may_share = shapes[d] && !can_be_redefined(value, resumes, shapes[d]->control());
       const Stride stride = may_share ? shapes[d]->stride(&value) : Stride::varying();
       indexed_[d] = stride.is_varying();
@@ -173,11 +171,11 @@ public:
     }
   }
 
-  std::optional<SharedValue> save(ItemSlot& own) {
+  std::optional<SharedValue> save(ItemSlot& own, std::uint64_t& frame_bytes) {
     AllocaInst* variable = DemoteRegToStack(value_);
-    if (shared_) return share(variable);
+    if (shared_) return share(variable, frame_bytes);
     auto& [slot, accesses] = own;
-    if (!slot) slot = reserve_item_slot(compilation_, type_);
+    if (!slot) slot = reserve_item_slot(stage_, type_);
     for (User* user : make_early_inc_range(variable->users())) {
       b_.SetInsertPoint(cast<Instruction>(user));
       if (isa<StoreInst>(user))
@@ -191,28 +189,27 @@ public:
   }
 
 private:
-  SharedValue share(AllocaInst* variable) {
+  SharedValue share(AllocaInst* variable, std::uint64_t& frame_bytes) {
     auto* definition = cast<StoreInst>(*find_if(variable->users(), IsaPred<StoreInst>));
-    b_.SetInsertPoint(compilation_.item->front().getTerminator());
-    const Table table = make_table(compilation_, b_, type_, indexed_);
+    b_.SetInsertPoint(stage_.function->front().getTerminator());
+    const Table table = make_table(stage_, b_, type_, indexed_);
     SharedCopy copy{.in_frame = indexed_ == Dimensions{}, .bytes = table.bytes};
     for (std::uint64_t* offset : {&copy.from, &copy.to})
-      *offset = copy.in_frame ? std::exchange(compilation_.frame_bytes,
-                                              compilation_.frame_bytes + alignTo(table.bytes, 8))
-                              : reserve_table(compilation_, table);
+      *offset = copy.in_frame ? std::exchange(frame_bytes, frame_bytes + alignTo(table.bytes, frame_word))
+                              : reserve_table(stage_, table);
     const Param memory = copy.in_frame ? Param::frame : Param::scratch;
-    Value* written = element_address(compilation_, b_, memory, copy.from, type_, table);
+    Value* written = element_address(stage_, b_, memory, copy.from, type_, table);
     SmallVector<Instruction*> reads;
-    Value* first = load(element_address(compilation_, b_, memory, copy.to, type_, table), reads);
-    const unsigned lanes = compilation_.layout.tiling.axes[0];
+    Value* first = load(element_address(stage_, b_, memory, copy.to, type_, table), reads);
+    const unsigned lanes = stage_.tiling.axes[0];
     // Restates the alignment, which lets a region see that a comparison is the same in all lanes.
     if (zero_bits_ > 1 && type_->isIntegerTy() && type_->getIntegerBitWidth() >= 32 &&
         all_of(seq(3U), [&](unsigned d) { return d == lanes || steps_[d] == 0; }))
       first = b_.CreateAnd(first, ConstantInt::getSigned(type_, -(std::int64_t{1} << zero_bits_)));
     StoreInst* restore = b_.CreateStore(shift(first, 1), variable);
     b_.SetInsertPoint(definition);
-    compilation_.alias_classes.add(reads);
-    compilation_.alias_classes.add(store(shift(&value_, -1), written));
+    stage_.alias_classes.add(reads);
+    stage_.alias_classes.add(store(shift(&value_, -1), written));
     return {.variable = variable, .restore = restore, .copy = copy};
   }
 
@@ -222,7 +219,7 @@ private:
       if (steps_[d] == 0) continue;
       const bool pointer = value->getType()->isPointerTy();
       Type* type = pointer ? b_.getInt64Ty() : value->getType();
-      Value* distance = b_.CreateMul(b_.CreateZExt(parameter(*compilation_.item, Param::position, d), type),
+      Value* distance = b_.CreateMul(b_.CreateZExt(parameter(*stage_.function, Param::position, d), type),
                                      ConstantInt::getSigned(type, steps_[d] * direction));
       value = pointer ? b_.CreatePtrAdd(value, distance) : b_.CreateAdd(value, distance);
     }
@@ -240,7 +237,7 @@ private:
     return type_ == value_.getType() ? accesses.back() : b_.CreateIsNeg(accesses.back());
   }
 
-  Compilation& compilation_;
+  TiledItem& stage_;
   IRBuilder<> b_;
   Instruction& value_;
   Type* type_;
@@ -251,31 +248,50 @@ private:
   std::optional<std::int64_t> likely_step_;
 };
 
-}  // namespace
-
-Value* reserve_item_slot(Compilation& compilation, Type* type) {
-  IRBuilder<> b(compilation.item->front().getTerminator());
-  const Table table = make_table(compilation, b, type, {true, true, true});
-  return element_address(compilation, b, Param::scratch, reserve_table(compilation, table), type, table);
+/// Keeps `value` for every work-item as well, and compares the two wherever it is restored. A pointer is left
+/// to the tests of its accesses, since it need not be regular where it is out of bounds.
+void check_sharing(TiledItem& stage, Instruction& value, const SharedValue& shared, const Blocks& live,
+                   ArrayRef<BasicBlock*> resumes) {
+  Type* type = value.getType();
+  if (!is_comparable(*type) || type->isPointerTy() || type->isIntegerTy(1)) return;
+  Value* own = reserve_item_slot(stage, type);
+  IRBuilder<> b(&**value.getInsertionPointAfterDef());
+  b.CreateStore(&value, own);
+  for (BasicBlock* resume : resumes) {
+    if (!live.contains(resume)) continue;
+    b.SetInsertPoint(resume->getFirstInsertionPt());
+    emit_check(b, emit_difference(b, b.CreateLoad(type, own), b.CreateLoad(type, shared.variable)),
+               "a value that is kept once for several work-items is right for each");
+  }
 }
 
-std::vector<SharedValue> save_carried_values(Compilation& compilation, const TileShapes& shapes,
-                                             ArrayRef<BasicBlock*> resumes) {
+}  // namespace
+
+Value* reserve_item_slot(TiledItem& stage, Type* type) {
+  IRBuilder<> b(stage.function->front().getTerminator());
+  const Table table = make_table(stage, b, type, {true, true, true});
+  return element_address(stage, b, Param::scratch, reserve_table(stage, table), type, table);
+}
+
+std::vector<SharedValue> save_carried_values(TiledItem& stage, const LaunchContext& context,
+                                             const TileShapes& shapes, ArrayRef<BasicBlock*> resumes,
+                                             std::uint64_t& frame_bytes) {
   if (resumes.empty()) return {};
   const Blocks resume_set(resumes.begin(), resumes.end());
-  const auto values = to_vector(make_pointer_range(instructions(compilation.item)));
+  const auto values = to_vector(make_pointer_range(instructions(stage.function)));
   for (Instruction* value : values)
     if (!live_resumes(*value, resume_set).empty()) recompute(*value);
 
   // Every question is asked before the code changes.
-
+  SmallPtrSet<const Value*, 16> undefined;
+  if (context.options.check) undefined = find_undefined_values(*stage.function);
   MapVector<Instruction*, Blocks> carried;
   std::deque<Carrier> carriers;
   for (Instruction* value : values) {
     Blocks live = value->getParent()->isEntryBlock() ? Blocks() : live_resumes(*value, resume_set);
     if (live.empty()) continue;
     carried[value] = std::move(live);
-    carriers.emplace_back(compilation, shapes, *value, carried[value]);
+    carriers.emplace_back(stage, context, shapes, *value, carried[value]);
   }
   const auto partners = find_partners(carried);
   MapVector<Instruction*, ItemSlot> slots;
@@ -283,12 +299,14 @@ std::vector<SharedValue> save_carried_values(Compilation& compilation, const Til
   for (auto [carrier, entry] : zip(carriers, carried)) {
     auto& [value, live] = entry;
     Instruction* partner = partners.lookup(value);
-    if (auto saved = carrier.save(slots[slots.contains(partner) ? partner : value])) {
+    if (auto saved = carrier.save(slots[slots.contains(partner) ? partner : value], frame_bytes)) {
+      if (context.options.check && !undefined.contains(value))
+        check_sharing(stage, *value, *saved, live, resumes);
       saved->resumes = std::move(live);
       shared.push_back(std::move(*saved));
     }
   }
-  for (const ItemSlot& slot : make_second_range(slots)) compilation.alias_classes.add(slot.accesses);
+  for (const ItemSlot& slot : make_second_range(slots)) stage.alias_classes.add(slot.accesses);
   return shared;
 }
 

@@ -7,11 +7,10 @@
 #include <vector>
 
 #include "cpu-backend/compiler/analysis/shapes.h"
-#include "cpu-backend/compiler/region.h"
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
 
 namespace kl::cpu {
-
-struct Compilation;
 
 /// Shapes along each dimension of the whole tile. Null for a dimension of one work-item, and for all of
 /// them when nothing is optimised.
@@ -25,13 +24,16 @@ struct SharedValue {
   llvm::SmallPtrSet<const llvm::BasicBlock*, 4> resumes;  ///< the blocks that start with it live
 };
 
-/// Rewrites `item` so that no SSA value from outside the entry block is live into any of `resumes`, the
-/// blocks that follow its stops. Every region can then begin with a copy of the entry block.
-std::vector<SharedValue> save_carried_values(Compilation& compilation, const TileShapes& shapes,
-                                             llvm::ArrayRef<llvm::BasicBlock*> resumes);
+/// Rewrites the function so that no SSA value from outside the entry block is live into any of `resumes`, the
+/// blocks that follow its stops. Every region can then begin with a copy of the entry block. What goes into
+/// the frame is added to `frame_bytes`.
+std::vector<SharedValue> save_carried_values(TiledItem& stage, const LaunchContext& context,
+                                             const TileShapes& shapes,
+                                             llvm::ArrayRef<llvm::BasicBlock*> resumes,
+                                             std::uint64_t& frame_bytes);
 
 /// The address of this work-item's element in a new array of `type` in scratch memory, made in the entry
 /// block.
-llvm::Value* reserve_item_slot(Compilation& compilation, llvm::Type* type);
+llvm::Value* reserve_item_slot(TiledItem& stage, llvm::Type* type);
 
 }  // namespace kl::cpu

@@ -7,7 +7,6 @@
 
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/locality.h"
-#include "cpu-backend/compiler/compilation.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
 
 using namespace llvm;
@@ -17,6 +16,11 @@ namespace kl::cpu {
 namespace {
 
 constexpr std::uint64_t unknown_reach = UINT32_MAX;
+constexpr Extent unoptimised_tile{4096, 64, 16};
+// Factors on the cost of lanes along a dimension other than the first. Programs lay their data out for the
+// first unless the code plainly shows otherwise, and the others are often short.
+constexpr double doubt_of_later_dimension = 1.2;
+constexpr double doubt_of_unknown_dimension = 2;
 
 /// Looks through casts that keep at least 32 bits.
 Value* uncast(Value* value) {
@@ -60,101 +64,119 @@ bool observes_groups(const Function& item) {
 }
 
 /// Replaces each global index with the tile's origin plus the position in the tile.
-void express_global_ids(Compilation& compilation) {
-  Function& item = *compilation.item;
-  const TileRule& tiling = compilation.layout.tiling;
+void express_global_ids(Function& item, bool grouped, const Extent& capacity) {
   IRBuilder<> b(&*item.front().getFirstNonPHIOrDbgOrAlloca());
   for (unsigned d = 0; d < 3; ++d) {
     Argument* index = parameter(item, Param::global_index, d);
     Argument* position = parameter(item, Param::position, d);
     position->addAttr(Attribute::get(item.getContext(), Attribute::Range,
-                                     ConstantRange(APInt(32, 0), APInt(32, tiling.capacity[d]))));
+                                     ConstantRange(APInt(32, 0), APInt(32, capacity[d]))));
     if (index->use_empty()) continue;
-    Value* origin = parameter(item, Param::origin, d);
-    if (tiling.grouped)
-      origin = b.CreateMul(parameter(item, Param::group_id, d),
-                           ConstantInt::get(index->getType(), tiling.capacity[d]), "", true, true);
-    index->replaceAllUsesWith(
-        tiling.capacity[d] == 1
-            ? origin
-            : b.CreateAdd(origin, b.CreateZExt(position, index->getType()), "", true, true));
+    Value* id = parameter(item, Param::origin, d);
+    if (grouped)
+      id = b.CreateMul(parameter(item, Param::group_id, d), ConstantInt::get(index->getType(), capacity[d]),
+                       "",
+                       /*HasNUW=*/true, /*HasNSW=*/true);
+    if (capacity[d] > 1)
+      id = b.CreateAdd(id, b.CreateZExt(position, index->getType()), "", /*HasNUW=*/true, /*HasNSW=*/true);
+    index->replaceAllUsesWith(id);
   }
 }
 
-/// How many work-items lie along dimension `d` of a tile at best.
-std::uint64_t reach(const Compilation& compilation, unsigned d) {
-  if (compilation.layout.tiling.grouped) return compilation.facts.local[d];
-  return compilation.facts.global[d].value_or(unknown_reach);
-}
+class TileChooser {
+public:
+  TileChooser(const WorkItem& item, const LaunchContext& context)
+      : function_(*item.function), grouped_(item.grouped), context_(context) {}
 
-Axis axis_along(const Compilation& compilation, unsigned d) {
-  const Param id = compilation.layout.tiling.grouped ? Param::position : Param::global_index;
-  const unsigned span =
-      std::min<std::uint64_t>(PowerOf2Ceil(reach(compilation, d)), compilation.target.traits().lanes());
-  return {.steps = {{parameter(*compilation.item, id, d), 1}}, .span = span};
-}
+  /// Puts first the dimension along which vectors cost least for each work-item.
+  std::array<unsigned, 3> order_axes() const {
+    std::array<unsigned, 3> axes{0, 1, 2};
+    std::ranges::stable_partition(axes, [&](unsigned d) { return reach(d) > 1; });
+    std::ranges::stable_partition(axes, [&](unsigned d) { return matters(d); });
+    if (!matters(axes[1])) return axes;
 
-/// Puts first the dimension along which vectors cost least for each work-item.
-void order_axes(Compilation& compilation) {
-  std::array<double, 3> costs{};
-  auto& axes = compilation.layout.tiling.axes;
-  // A dimension that the kernel never asks about may well have size 1, whatever is known of it.
-  const auto matters = [&](unsigned d) {
-    return reach(compilation, d) > 1 && !axis_along(compilation, d).steps.front().first->use_empty();
-  };
-  std::ranges::stable_partition(axes, [&](unsigned d) { return reach(compilation, d) > 1; });
-  std::ranges::stable_partition(axes, matters);
-  if (!matters(axes[1])) return;
-  for (unsigned d = 0; d < 3; ++d) {
-    costs[d] = std::numeric_limits<double>::infinity();
-    if (!matters(d)) continue;
-    const Axis axis = axis_along(compilation, d);
-    const Shapes shapes(*compilation.item, axis, compilation.facts.small_memory);
-    // Programs lay their data out for dimension 0 unless the code plainly shows otherwise, and the others are
-    // often short.
-    const double doubt = d == axes[0] ? 1 : reach(compilation, d) == unknown_reach ? 2 : 1.2;
-    costs[d] = doubt * vector_cost(shapes, compilation.target.traits()) /
-               std::min<std::uint64_t>(axis.span, reach(compilation, d));
+    std::array<double, 3> costs{};
+    for (unsigned d = 0; d < 3; ++d) {
+      costs[d] = matters(d) ? cost_along(d) : std::numeric_limits<double>::infinity();
+      if (d != axes[0])
+        costs[d] *= reach(d) == unknown_reach ? doubt_of_unknown_dimension : doubt_of_later_dimension;
+    }
+    auto* best = std::ranges::min_element(axes, {}, [&](unsigned d) { return costs[d]; });
+    std::rotate(axes.begin(), best, best + 1);
+    return axes;
   }
-  auto* best = std::ranges::min_element(axes, {}, [&](unsigned d) { return costs[d]; });
-  std::rotate(axes.begin(), best, best + 1);
-}
 
-void bound_free_tile(Compilation& compilation) {
-  TileRule& tiling = compilation.layout.tiling;
-  const auto [x, y, z] = tiling.axes;
-  Extent sides{4096, 64, 16};
-  if (compilation.options.optimise) {
-    const Shapes shapes(*compilation.item, {axis_along(compilation, x), axis_along(compilation, y)},
-                        compilation.facts.small_memory);
-    sides = free_tile_sides(shapes, reach(compilation, y) > 1 &&
-                                        !parameter(*compilation.item, Param::global_index, y)->use_empty());
+  /// The largest tile of a kernel that cannot observe its groups.
+  Extent free_capacity(const std::array<unsigned, 3>& axes) const {
+    Extent sides = unoptimised_tile;
+    if (context_.options.optimise) {
+      const Shapes shapes(function_, {axis_along(axes[0]), axis_along(axes[1])}, context_.facts.small_memory);
+      sides = free_tile_sides(shapes, matters(axes[1]));
+    }
+    Extent capacity{};
+    for (const auto [d, side] : zip(axes, sides)) capacity[d] = std::min(side, PowerOf2Ceil(reach(d)));
+    return capacity;
   }
-  for (unsigned level = 0; level < 3; ++level)
-    tiling.capacity[tiling.axes[level]] =
-        std::min(sides[level], PowerOf2Ceil(reach(compilation, tiling.axes[level])));
-}
+
+private:
+  /// How many work-items lie along dimension `d` of a tile at best.
+  std::uint64_t reach(unsigned d) const {
+    return grouped_ ? context_.facts.local[d] : context_.facts.global[d].value_or(unknown_reach);
+  }
+
+  const Argument* id(unsigned d) const {
+    return parameter(function_, grouped_ ? Param::position : Param::global_index, d);
+  }
+
+  /// A dimension that the kernel never asks about may well have size 1, whatever is known of it.
+  bool matters(unsigned d) const { return reach(d) > 1 && !id(d)->use_empty(); }
+
+  Axis axis_along(unsigned d) const {
+    const unsigned span = std::min<std::uint64_t>(PowerOf2Ceil(reach(d)), context_.target.traits().lanes());
+    return {.steps = {{id(d), 1}}, .span = span};
+  }
+
+  /// Of one work-item, with the lanes along dimension `d`.
+  double cost_along(unsigned d) const {
+    const Axis axis = axis_along(d);
+    const Shapes shapes(function_, axis, context_.facts.small_memory);
+    return vector_cost(shapes, context_.target.traits()) / std::min<std::uint64_t>(axis.span, reach(d));
+  }
+
+  Function& function_;
+  bool grouped_;
+  const LaunchContext& context_;
+};
 
 }  // namespace
 
-void find_groups(Compilation& compilation) {
-  if (compilation.facts.narrow_ids) recognise_global_ids(*compilation.item, compilation.facts);
-  TileRule& tiling = compilation.layout.tiling;
-  tiling.grouped = observes_groups(*compilation.item);
-  if (!tiling.grouped) return;
-  compilation.layout.needs_local_size = true;
-  tiling.capacity = tiling.granule = compilation.facts.local;
-  express_global_ids(compilation);
+void find_groups(WorkItem& stage, const LaunchContext& context) {
+  if (context.facts.narrow_ids) recognise_global_ids(*stage.function, context.facts);
+  stage.grouped = observes_groups(*stage.function);
+  if (!stage.grouped) return;
+  stage.needs_local_size = true;
+  express_global_ids(*stage.function, /*grouped=*/true, context.facts.local);
 }
 
-void choose_tiling(Compilation& compilation) {
-  if (compilation.options.optimise) {
-    canonicalise_control_flow(*compilation.item, compilation.optimiser);
-    order_axes(compilation);
+TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
+  const TileChooser chooser(item, context);
+  TileRule tiling{.grouped = item.grouped};
+  if (context.options.optimise) {
+    canonicalise_control_flow(*item.function, context.optimiser);
+    tiling.axes = chooser.order_axes();
   }
-  if (compilation.layout.tiling.grouped) return;
-  bound_free_tile(compilation);
-  express_global_ids(compilation);
+  if (item.grouped) {
+    tiling.capacity = tiling.granule = context.facts.local;
+  } else {
+    tiling.capacity = chooser.free_capacity(tiling.axes);
+    express_global_ids(*item.function, /*grouped=*/false, tiling.capacity);
+  }
+  return {.module = std::move(item.module),
+          .function = item.function,
+          .tiling = tiling,
+          .needs_local_size = item.needs_local_size,
+          .keeps_vectors = item.keeps_vectors,
+          .alias_classes = std::move(item.alias_classes)};
 }
 
 }  // namespace kl::cpu

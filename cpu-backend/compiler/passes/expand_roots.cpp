@@ -3,8 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "cpu-backend/compiler/compilation.h"
-#include "cpu-backend/compiler/inverse_root.h"
+#include "cpu-backend/compiler/ir/inverse_root.h"
 
 using namespace llvm;
 
@@ -32,11 +31,11 @@ Value* refined_estimate(IRBuilder<>& b, Value* x, const Target& target) {
 
 }  // namespace
 
-void expand_inverse_roots(Compilation& compilation) {
-  for (Instruction& call : make_early_inc_range(instructions(compilation.entry))) {
+void expand_inverse_roots(Entry& stage, const LaunchContext& context) {
+  for (Instruction& call : make_early_inc_range(instructions(stage.function))) {
     if (!is_inverse_root(call)) continue;
     IRBuilder<> b(&call);
-    call.replaceAllUsesWith(refined_estimate(b, call.getOperand(0), compilation.target));
+    call.replaceAllUsesWith(refined_estimate(b, call.getOperand(0), context.target));
     call.eraseFromParent();
   }
 }

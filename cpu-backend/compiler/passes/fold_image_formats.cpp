@@ -4,14 +4,13 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "cpu-backend/builtins/image_descriptor.h"
-#include "cpu-backend/compiler/compilation.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
 
-void fold_image_formats(Compilation& compilation) {
-  for (Instruction& instruction : instructions(compilation.item)) {
+void fold_image_formats(WorkItem& stage, const LaunchContext& context) {
+  for (Instruction& instruction : instructions(stage.function)) {
     auto* load = dyn_cast<LoadInst>(&instruction);
     if (!load || !load->getType()->isIntegerTy(32)) continue;
     std::int64_t offset = 0;
@@ -19,8 +18,8 @@ void fold_image_formats(Compilation& compilation) {
         GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout()));
     if (!image || image->getArgNo() < index_of(Param::first_argument)) continue;
     const unsigned index = image->getArgNo() - index_of(Param::first_argument);
-    const auto& format = compilation.facts.args[index].value;
-    if (compilation.kernel.args[index].kind != ArgKind::image || !format) continue;
+    const auto& format = context.facts.args[index].value;
+    if (context.kernel.args[index].kind != ArgKind::image || !format) continue;
     if (offset == offsetof(ImageDescriptor, channel_order))
       load->replaceAllUsesWith(ConstantInt::get(load->getType(), Hi_32(*format)));
     if (offset == offsetof(ImageDescriptor, channel_type))

@@ -3,14 +3,12 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "cpu-backend/compiler/compilation.h"
-
 using namespace llvm;
 
 namespace kl::cpu {
 
-void guard_division(Compilation& compilation) {
-  for (Instruction& division : make_early_inc_range(instructions(compilation.item))) {
+void guard_division(WorkItem& stage, const LaunchContext&) {
+  for (Instruction& division : make_early_inc_range(instructions(stage.function))) {
     if (!division.isIntDivRem()) continue;
     IRBuilder<> b(&division);
     Value* divisor = division.getOperand(1);

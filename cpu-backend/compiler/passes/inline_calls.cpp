@@ -5,8 +5,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "cpu-backend/compiler/compilation.h"
-
 using namespace llvm;
 
 namespace kl::cpu {
@@ -17,7 +15,7 @@ constexpr std::uint64_t max_instructions = 4'000'000;
 
 class Inliner {
 public:
-  explicit Inliner(Compilation& compilation) : compilation_(compilation) {}
+  explicit Inliner(const ProgramContext& context) : context_(context) {}
 
   /// Callees are flattened and tidied first, so that this work is done once however often they are called.
   void flatten(Function& function) {
@@ -48,8 +46,8 @@ public:
       if (const InlineResult result = InlineFunction(*call, info, false, nullptr, false); !result.isSuccess())
         throw CompileError(std::string("a call cannot be expanded: ") + result.getFailureReason());
     }
-    if (compilation_.options.optimise && isa<AllocaInst>(function.front().front()))
-      compilation_.optimiser.run(function, "sroa,simplifycfg");
+    if (context_.options.optimise && isa<AllocaInst>(function.front().front()))
+      context_.optimiser.run(function, "sroa,simplifycfg");
     sizes_[&function] = function.getInstructionCount();
   }
 
@@ -60,17 +58,17 @@ private:
                         kind);
   }
 
-  Compilation& compilation_;
+  const ProgramContext& context_;
   SmallPtrSet<Function*, 16> active_;
   DenseMap<Function*, std::uint64_t> sizes_;
 };
 
 }  // namespace
 
-void inline_calls(Compilation& compilation) {
-  Module& module = *compilation.module;
-  Function* kernel = module.getFunction(compilation.kernel.name);
-  Inliner(compilation).flatten(*kernel);
+void inline_calls(SourceKernel& stage, const ProgramContext& context) {
+  Module& module = *stage.module;
+  Function* kernel = stage.function;
+  Inliner(context).flatten(*kernel);
   for (Function& function : module)
     if (&function != kernel && !function.isDeclaration()) function.deleteBody();
   for (Function& function : make_early_inc_range(module))

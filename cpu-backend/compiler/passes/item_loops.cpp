@@ -1,8 +1,7 @@
 #include "cpu-backend/compiler/passes/item_loops.h"
 
 #include "cpu-backend/compiler/analysis/axes.h"
-
-#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/ir/counted_loop.h"
 #include "cpu-backend/compiler/vectoriser/linearise.h"
 
 using namespace llvm;
@@ -24,14 +23,15 @@ Value* recompute(IRBuilder<>& b, Value* value, ArrayRef<Value*> arguments) {
 /// How many of a row's work-items have anything to do.
 Value* narrowed_extent(IRBuilder<>& b, ArrayRef<LaneBound> bounds, Value* extent,
                        ArrayRef<Value*> arguments) {
+  constexpr std::uint64_t beyond_any_line = 1 << 30;
   if (bounds.empty()) return extent;
   Value* end = b.getInt32(0);
   for (const LaneBound& bound : bounds) {
     Value* limit = b.CreateIntCast(b.CreateFreeze(recompute(b, bound.limit, arguments)), b.getInt64Ty(),
                                    bound.is_signed);
     if (bound.is_signed) limit = b.CreateBinaryIntrinsic(Intrinsic::smax, limit, b.getInt64(0));
-    limit =
-        b.CreateTrunc(b.CreateBinaryIntrinsic(Intrinsic::umin, limit, b.getInt64(1 << 30)), b.getInt32Ty());
+    limit = b.CreateBinaryIntrinsic(Intrinsic::umin, limit, b.getInt64(beyond_any_line));
+    limit = b.CreateTrunc(limit, b.getInt32Ty());
     Value* count = b.CreateSDiv(
         b.CreateAdd(limit, ConstantInt::getSigned(b.getInt32Ty(), bound.step - 1 - bound.offset)),
         b.getInt32(bound.step));
@@ -40,10 +40,9 @@ Value* narrowed_extent(IRBuilder<>& b, ArrayRef<LaneBound> bounds, Value* extent
   return b.CreateBinaryIntrinsic(Intrinsic::smin, end, extent);
 }
 
-void emit_vector(Compilation& compilation, IRBuilder<>& outer, const Region& region, const Shapes& shapes,
+void emit_vector(const LaunchContext& context, IRBuilder<>& outer, const Region& region, const Shapes& shapes,
                  ArrayRef<Value*> arguments) {
-  WideBuilder b(compilation, shapes, region.lanes);
-  b.SetInsertPoint(outer.GetInsertBlock());
+  WideBuilder b(context, *outer.GetInsertBlock(), shapes, region.lanes);
   for (const auto [parameter, value] : zip(region.function->args(), arguments)) {
     b.define(&parameter, 0, value);
     for (unsigned row = 1; row < b.row_count(&parameter); ++row)
@@ -56,39 +55,14 @@ void emit_vector(Compilation& compilation, IRBuilder<>& outer, const Region& reg
 
 }  // namespace
 
-void emit_counted_loop(IRBuilder<>& b, Value* end, unsigned step, const Twine& name,
-                       function_ref<void(Value*)> body) {
-  Constant* zero = Constant::getNullValue(end->getType());
-  if (const auto* fixed = dyn_cast<ConstantInt>(end); fixed && fixed->getZExtValue() <= step) {
-    body(zero);
-    return;
-  }
-  BasicBlock* before = b.GetInsertBlock();
-  auto* header = BasicBlock::Create(b.getContext(), name + ".loop", before->getParent());
-  b.CreateBr(header);
-  b.SetInsertPoint(header);
-  PHINode* index = b.CreatePHI(end->getType(), 2, name);
-  index->addIncoming(zero, before);
-  body(index);
-  Value* next = b.CreateAdd(index, ConstantInt::get(end->getType(), step), "", true, true);
-  index->addIncoming(next, b.GetInsertBlock());
-  auto* done = BasicBlock::Create(b.getContext(), name + ".done", before->getParent());
-  b.CreateCondBr(b.CreateICmpSLT(next, end), header, done);
-  b.SetInsertPoint(done);
-}
-
-void emit_item_loops(Compilation& compilation, IRBuilder<>& b, const Region& region,
-                     SmallVector<Value*> arguments) {
+void emit_item_loops(const TileRule& tiling, const LaunchContext& context, IRBuilder<>& b,
+                     const Region& region, SmallVector<Value*> arguments) {
   Function& function = *region.function;
   const Lanes lanes = region.lanes;
-  const auto& axes = compilation.layout.tiling.axes;
+  const auto& axes = tiling.axes;
   std::optional<Shapes> shapes;
-
-  if (lanes.width > 1) {
-    const std::array along{lane_axis(compilation, function, lanes.width),
-                           row_axis(compilation, function, lanes.width, lanes.rows)};
-    shapes.emplace(function, along, compilation.facts.small_memory);
-  }
+  if (lanes.width > 1)
+    shapes.emplace(function, vector_axes(tiling, function, lanes), context.facts.small_memory);
 
   const auto extent = [&](unsigned level) { return arguments[index_of(Param::extent, axes[level])]; };
   const auto position = [&](unsigned level) -> Value*& {
@@ -102,7 +76,7 @@ void emit_item_loops(Compilation& compilation, IRBuilder<>& b, const Region& reg
                         [&](Value* item) {
                           position(0) = item;
                           if (shapes)
-                            emit_vector(compilation, b, region, *shapes, arguments);
+                            emit_vector(context, b, region, *shapes, arguments);
                           else
                             b.CreateCall(&function, arguments);
                         });

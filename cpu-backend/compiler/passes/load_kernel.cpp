@@ -5,7 +5,6 @@
 #include <llvm/IR/Operator.h>
 
 #include "cpu-backend/builtins/link.h"
-#include "cpu-backend/compiler/compilation.h"
 
 using namespace llvm;
 
@@ -38,18 +37,21 @@ void allow_fusing(Module& module) {
 
 }  // namespace
 
-void load_kernel(Compilation& compilation) {
-  auto module = getLazyBitcodeModule(MemoryBufferRef(compilation.program.bitcode, compilation.kernel.name),
-                                     compilation.context);
+SourceKernel load_kernel(const ProgramContext& context) {
+  auto module = getLazyBitcodeModule(MemoryBufferRef(context.program.bitcode, context.kernel.name),
+                                     context.llvm_context);
   if (!module) throw CompileError(toString(module.takeError()));
-  Function* kernel = (*module)->getFunction(compilation.kernel.name);
-  if (!kernel) throw CompileError("the program has no kernel '" + compilation.kernel.name + "'");
+  Function* kernel = (*module)->getFunction(context.kernel.name);
+  if (!kernel) throw CompileError("the program has no kernel '" + context.kernel.name + "'");
   keep_reachable(**module, *kernel);
   // The built-ins choose for themselves what to fuse.
-  if (compilation.options.mad_enable) allow_fusing(**module);
-  compilation.module =
-      link_builtins(std::move(*module), compilation.options.fast_math ? Accuracy::relaxed : Accuracy::full);
-  compilation.target.adopt(*compilation.module);
+  if (context.options.mad_enable) allow_fusing(**module);
+  SourceKernel stage{
+      link_builtins(std::move(*module), context.options.fast_math ? Accuracy::relaxed : Accuracy::full)};
+  stage.function = stage.module->getFunction(context.kernel.name);
+  context.target.adopt(*stage.module);
+  context.remarks.set_kernel(*stage.function);
+  return stage;
 }
 
 }  // namespace kl::cpu

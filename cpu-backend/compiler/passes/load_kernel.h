@@ -1,10 +1,11 @@
 #pragma once
 
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
+
 namespace kl::cpu {
 
-struct Compilation;
-
-/// Sets `module` to the kernel, what it calls and the built-ins that they use, as IR for the target.
-void load_kernel(Compilation& compilation);
+/// The kernel, what it calls and the built-ins that they use, as IR for the target.
+SourceKernel load_kernel(const ProgramContext& context);
 
 }  // namespace kl::cpu

@@ -4,15 +4,13 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "cpu-backend/compiler/compilation.h"
-
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace kl::cpu {
 
-void narrow_single_lane_stores(Compilation& compilation) {
-  for (Instruction& store : make_early_inc_range(instructions(compilation.entry))) {
+void narrow_single_lane_stores(Entry& stage, const LaunchContext&) {
+  for (Instruction& store : make_early_inc_range(instructions(stage.function))) {
     Value* values = nullptr;
     Value* address = nullptr;
     Constant* mask = nullptr;

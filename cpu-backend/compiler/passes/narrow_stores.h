@@ -1,11 +1,12 @@
 #pragma once
 
-namespace kl::cpu {
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
 
-struct Compilation;
+namespace kl::cpu {
 
 /// Makes a scalar store of each masked store whose mask is a constant with one lane on. LLVM 22 does that
 /// too, but where the value was truncated just before, it stores the whole untruncated element.
-void narrow_single_lane_stores(Compilation& compilation);
+void narrow_single_lane_stores(Entry& stage, const LaunchContext& context);
 
 }  // namespace kl::cpu

@@ -10,7 +10,7 @@
 
 #include <cmath>
 
-#include "cpu-backend/compiler/inverse_root.h"
+#include "cpu-backend/compiler/ir/inverse_root.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -170,8 +170,10 @@ void drop_fast_math(Instruction& instruction) {
 
 }  // namespace
 
-void pin_arithmetic(Function& function, const CodeOptions& options, const TargetTraits& target) {
-  if (options.optimise) {
+void pin_arithmetic(SourceKernel& stage, const ProgramContext& context) {
+  Function& function = *stage.function;
+  const TargetTraits& target = context.target.traits();
+  if (context.options.optimise) {
     rewrite_all(function, [&](IRBuilder<>& b, Instruction& i) { return estimate_root(b, i, target); });
     multiply_by_reciprocals(function);
     rewrite_all(function, [&](IRBuilder<>& b, Instruction& i) { return contract(b, i, target); });

@@ -6,16 +6,15 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
-#include "cpu-backend/compiler/compilation.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
 namespace {
 
-void place_local_variables(Compilation& compilation, IRBuilder<>& b) {
-  const DataLayout& layout = compilation.module->getDataLayout();
-  for (GlobalVariable& variable : make_early_inc_range(compilation.module->globals())) {
+void place_local_variables(TiledItem& stage, IRBuilder<>& b) {
+  const DataLayout& layout = stage.module->getDataLayout();
+  for (GlobalVariable& variable : make_early_inc_range(stage.module->globals())) {
     if (variable.getAddressSpace() != static_cast<unsigned>(AddressSpace::local)) continue;
     variable.removeDeadConstantUsers();
     if (!variable.use_empty()) {
@@ -23,10 +22,10 @@ void place_local_variables(Compilation& compilation, IRBuilder<>& b) {
       const Align alignment =
           std::max(Align(PreparedLaunch::scratch_alignment), layout.getPreferredAlign(&variable));
       const std::uint64_t offset =
-          compilation.reserve_scratch(layout.getTypeAllocSize(variable.getValueType()), alignment.value());
-      b.SetInsertPoint(&compilation.item->front().front());
+          stage.memory.reserve(layout.getTypeAllocSize(variable.getValueType()), alignment.value());
+      b.SetInsertPoint(&stage.function->front().front());
       variable.replaceAllUsesWith(b.CreateConstInBoundsGEP1_64(
-          b.getInt8Ty(), parameter(*compilation.item, Param::local_memory), offset));
+          b.getInt8Ty(), parameter(*stage.function, Param::local_memory), offset));
     }
     variable.eraseFromParent();
   }
@@ -53,24 +52,24 @@ std::uint64_t element_size(ArrayRef<Instruction*> accesses, const DataLayout& la
   return regular && isPowerOf2_64(size) ? size : 0;
 }
 
-void place_private_array(Compilation& compilation, AllocaInst& array, IRBuilder<>& b) {
-  Function& item = *compilation.item;
+void place_private_array(TiledItem& stage, const LaunchContext& context, AllocaInst& array, IRBuilder<>& b) {
+  Function& item = *stage.function;
   const DataLayout& layout = item.getDataLayout();
   const auto fixed_size = array.getAllocationSize(layout);
   if (!fixed_size) throw CompileError("a private array has no fixed size");
   const std::uint64_t bytes = alignTo(*fixed_size, array.getAlign());
-  const std::uint64_t start = alignTo(compilation.private_bytes, array.getAlign());
-  compilation.private_bytes = start + bytes;
-  compilation.require_alignment(array.getAlign().value());
+  const std::uint64_t start = alignTo(stage.memory.private_bytes, array.getAlign());
+  stage.memory.private_bytes = start + bytes;
+  stage.memory.require_alignment(array.getAlign().value());
 
-  b.SetInsertPoint(&compilation.item->front().front());
+  b.SetInsertPoint(&stage.function->front().front());
   Value* slot = b.CreateSExt(parameter(item, Param::private_slot), b.getInt64Ty());
   Value* slots = b.CreateSExt(parameter(item, Param::private_slots), b.getInt64Ty());
   Value* copies =
       b.CreateInBoundsPtrAdd(parameter(item, Param::private_memory), b.CreateMul(slots, b.getInt64(start)));
   SmallVector<Instruction*> accesses;
   const std::uint64_t element =
-      compilation.options.optimise && collect_accesses(array, accesses) ? element_size(accesses, layout) : 0;
+      context.options.optimise && collect_accesses(array, accesses) ? element_size(accesses, layout) : 0;
   Value* own = b.CreateInBoundsPtrAdd(copies, b.CreateMul(slot, b.getInt64(element ? element : bytes)),
                                       array.getName());
   if (element) {
@@ -86,9 +85,9 @@ void place_private_array(Compilation& compilation, AllocaInst& array, IRBuilder<
 }
 
 /// Past a barrier, every work-item of the group needs its own copies, not just every lane.
-void number_work_items(Compilation& compilation, IRBuilder<>& b) {
-  Function& item = *compilation.item;
-  const TileRule& tiling = compilation.layout.tiling;
+void number_work_items(TiledItem& stage, IRBuilder<>& b) {
+  Function& item = *stage.function;
+  const TileRule& tiling = stage.tiling;
   b.SetInsertPoint(&item.front().front());
   Value* slot = b.getInt32(0);
   unsigned count = 1;
@@ -97,23 +96,29 @@ void number_work_items(Compilation& compilation, IRBuilder<>& b) {
     count *= tiling.capacity[d];
   }
   // A pitch that is no power of two spreads an array's elements over the cache.
-  compilation.private_slots = count < 128 ? count : count + 16;
+  constexpr unsigned large_group = 128;
+  constexpr unsigned line_of_words = 16;
+  stage.memory.private_slots = count < large_group ? count : count + line_of_words;
   parameter(item, Param::private_slot)->replaceAllUsesWith(slot);
-  parameter(item, Param::private_slots)->replaceAllUsesWith(b.getInt32(compilation.private_slots));
+  parameter(item, Param::private_slots)->replaceAllUsesWith(b.getInt32(stage.memory.private_slots));
 }
 
 }  // namespace
 
-void place_memory(Compilation& compilation) {
-  IRBuilder<> b(compilation.context);
-  place_local_variables(compilation, b);
+void place_memory(TiledItem& stage, const LaunchContext& context) {
+  IRBuilder<> b(context.llvm_context);
+  place_local_variables(stage, b);
+  for (const auto [index, arg] : enumerate(context.kernel.args)) {
+    const Argument& argument = *parameter(*stage.function, Param::first_argument, index);
+    if (arg.kind == ArgKind::local)
+      stage.memory.require_alignment(argument.getParamAlign().valueOrOne().value());
+  }
   SmallVector<AllocaInst*> arrays;
-  for (Instruction& instruction : instructions(compilation.item))
+  for (Instruction& instruction : instructions(stage.function))
     if (auto* array = dyn_cast<AllocaInst>(&instruction)) arrays.push_back(array);
-  for (AllocaInst* array : arrays) place_private_array(compilation, *array, b);
-  if (!arrays.empty() && has_barriers(*compilation.item)) number_work_items(compilation, b);
-  if (compilation.options.optimise && !arrays.empty())
-    compilation.optimiser.run(*compilation.item, "early-cse,dce");
+  for (AllocaInst* array : arrays) place_private_array(stage, context, *array, b);
+  if (!arrays.empty() && has_barriers(*stage.function)) number_work_items(stage, b);
+  if (context.options.optimise && !arrays.empty()) context.optimiser.run(*stage.function, "early-cse,dce");
 }
 
 }  // namespace kl::cpu

@@ -1,12 +1,13 @@
 #pragma once
 
-namespace kl::cpu {
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
 
-struct Compilation;
+namespace kl::cpu {
 
 /// Moves local variables and the private arrays that are left into scratch memory. Where an array is only
 /// ever accessed by elements of one size, work-items' copies are interleaved, so that neighbours with the
 /// same index touch neighbouring memory.
-void place_memory(Compilation& compilation);
+void place_memory(TiledItem& stage, const LaunchContext& context);
 
 }  // namespace kl::cpu

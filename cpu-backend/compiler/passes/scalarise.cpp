@@ -9,7 +9,7 @@
 
 #include <cmath>
 
-#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/analysis/costs.h"
 
 using namespace llvm;
 
@@ -19,6 +19,16 @@ namespace {
 constexpr std::uint64_t max_unrolled_words = 32;
 /// In operations on components.
 constexpr std::uint64_t long_calculation = 3000;
+/// In components, on average.
+constexpr std::uint64_t wide_vector = 6;
+/// The most that the vectoriser reads for a lane in one access.
+constexpr double record_bytes = 16;
+
+// Factors on the cost of one operation on a register.
+/// One work-item at a time, arithmetic often waits for its own results.
+constexpr double dependent_arithmetic_cost = 1.5;
+constexpr double transposed_access_cost = 5;
+constexpr double spilling_cost = 3;
 
 void expand_block_operation(MemIntrinsic& operation) {
   const auto* length = dyn_cast<ConstantInt>(operation.getLength());
@@ -103,15 +113,15 @@ void drop_needless_volatile(Instruction& instruction) {
 
 /// Whether the kernel mostly moves vectors that fill a register. Splitting those would cost a transposition
 /// for each access, and gain nothing.
-bool is_written_in_vectors(const Compilation& compilation) {
-  const DominatorTree dominators(*compilation.item);
+bool is_written_in_vectors(const WorkItem& stage, const LaunchContext& context) {
+  const DominatorTree dominators(*stage.function);
   const LoopInfo loops(dominators);
 
   double whole = 0;
   double split = 0;
   std::uint64_t components = 0;
   std::uint64_t vectors = 0;
-  for (const Instruction& instruction : instructions(compilation.item)) {
+  for (const Instruction& instruction : instructions(stage.function)) {
     const bool accesses =
         isa<LoadInst, StoreInst>(instruction) && getLoadStoreAddressSpace(&instruction) != 0;
     if (!accesses && !instruction.getType()->isFPOrFPVectorTy() && !instruction.getType()->isVectorTy())
@@ -119,29 +129,28 @@ bool is_written_in_vectors(const Compilation& compilation) {
     if (isa<InsertElementInst, ExtractElementInst>(instruction)) continue;  // round a built-in's components
     Type* type = accesses ? getLoadStoreType(&instruction) : instruction.getType();
     const double bytes = instruction.getDataLayout().getTypeStoreSize(type);
-    const double weight = std::pow(16, loops.getLoopDepth(instruction.getParent()));
-    const double registers = bytes / compilation.target.traits().vector_bytes;
-    // One work-item at a time, arithmetic often waits for its own results.
-    whole += weight * std::ceil(registers) * (accesses ? 1 : 1.5);
-    split += weight * registers * (accesses && bytes > 16 ? 5 : 1);
-    if (const auto* vector = dyn_cast<FixedVectorType>(type); vector && bytes >= 16) {
+    const double weight = std::pow(assumed_trips, loops.getLoopDepth(instruction.getParent()));
+    const double registers = bytes / context.target.traits().vector_bytes;
+    whole += weight * std::ceil(registers) * (accesses ? 1 : dependent_arithmetic_cost);
+    split += weight * registers * (accesses && bytes > record_bytes ? transposed_access_cost : 1);
+    if (const auto* vector = dyn_cast<FixedVectorType>(type); vector && bytes >= record_bytes) {
       components += vector->getNumElements();
       ++vectors;
     }
   }
   // With no lanes to fill, splitting would leave scalar code.
-  if (vectors > 0 && compilation.lacks_items()) return true;
+  if (vectors > 0 && context.lacks_items(stage.grouped)) return true;
   // Each component takes a register, so a long calculation on wide vectors would live in memory.
-  const bool spills = components > long_calculation && components >= 6 * vectors;
-  return whole < split * (spills ? 3 : 1);
+  const bool spills = components > long_calculation && components >= wide_vector * vectors;
+  return whole < split * (spills ? spilling_cost : 1);
 }
 
 }  // namespace
 
-void scalarise(Compilation& compilation) {
-  compilation.keeps_vectors = compilation.options.vector_width == 0 && is_written_in_vectors(compilation);
-  if (compilation.keeps_vectors) return;
-  for (Instruction* instruction : to_vector(make_pointer_range(instructions(compilation.item)))) {
+void scalarise(WorkItem& stage, const LaunchContext& context) {
+  stage.keeps_vectors = context.options.vector_width == 0 && is_written_in_vectors(stage, context);
+  if (stage.keeps_vectors) return;
+  for (Instruction* instruction : to_vector(make_pointer_range(instructions(stage.function)))) {
     if (auto* operation = dyn_cast<MemIntrinsic>(instruction))
       expand_block_operation(*operation);
     else if (auto* cast = dyn_cast<BitCastInst>(instruction))
@@ -149,8 +158,8 @@ void scalarise(Compilation& compilation) {
     else if (auto* store = dyn_cast<StoreInst>(instruction))
       fill_padding(*store);
   }
-  for (Instruction& instruction : instructions(compilation.item)) drop_needless_volatile(instruction);
-  compilation.optimiser.run(*compilation.item, "scalarizer<load-store>");
+  for (Instruction& instruction : instructions(stage.function)) drop_needless_volatile(instruction);
+  context.optimiser.run(*stage.function, "scalarizer<load-store>");
 }
 
 }  // namespace kl::cpu

@@ -1,12 +1,13 @@
 #pragma once
 
-namespace kl::cpu {
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
 
-struct Compilation;
+namespace kl::cpu {
 
 /// Splits vector values, and the copying and filling of memory, into operations on scalars. The vectoriser
 /// can then widen each component across work-items, and SROA can dissolve more of the private arrays.
 /// A kernel that is already written in vectors as wide as the registers is left as it is.
-void scalarise(Compilation& compilation);
+void scalarise(WorkItem& stage, const LaunchContext& context);
 
 }  // namespace kl::cpu

@@ -5,7 +5,7 @@
 
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/locality.h"
-#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
 
 using namespace llvm;
@@ -19,7 +19,6 @@ constexpr std::uint64_t min_row = 64;
 constexpr unsigned streaming_turn = 8;
 /// Rows that share their loads find them in the cache, so longer turns are better.
 constexpr unsigned sharing_turn = 32;
-constexpr const char* column_mark = "kl.column";
 
 /// Wraps `loop` in another that yields after every `turn` iterations.
 void strip_mine(Loop& loop, unsigned turn) {
@@ -58,7 +57,7 @@ void mark_column_loads(const Loop& loop) {
     for (Instruction& instruction : *block)
       if (isa<LoadInst>(instruction) &&
           getLoadStoreAddressSpace(&instruction) == static_cast<unsigned>(AddressSpace::global))
-        instruction.setMetadata(column_mark, MDNode::get(block->getContext(), {}));
+        prefetch_hint.put_on(instruction);
 }
 
 bool waits_on_others(const Loop& loop) {
@@ -84,34 +83,28 @@ bool leads_to_work(const BasicBlock& start) {
 
 }  // namespace
 
-bool reads_in_turns(const Instruction& load) {
-  return load.hasMetadata(column_mark);
-}
-
-void separate_loop_tails(Compilation& compilation) {
-  Function& item = *compilation.item;
-  const TileRule& tiling = compilation.layout.tiling;
+void separate_loop_tails(TiledItem& stage, const LaunchContext& context) {
+  Function& item = *stage.function;
+  const TileRule& tiling = stage.tiling;
   if (!has_barriers(item) || tiling.capacity[tiling.axes[2]] > 1) return;
-  const Shapes tile(item, {tile_axis(compilation, tiling.axes[0]), tile_axis(compilation, tiling.axes[1])},
-                    compilation.facts.small_memory);
+  const Shapes tile(item, plane_axes(tiling, item), context.facts.small_memory);
   for (const Loop* loop : tile.control().loops().getLoopsInPreorder()) {
     BasicBlock* exit = loop->getUniqueExitBlock();
     if (exit && has_barriers(*loop) && tile.control().is_convergent(exit) && leads_to_work(*exit))
-      IRBuilder<>(&*exit->getFirstNonPHIIt()).CreateCall(declare_stop(*compilation.module, yield_name));
+      IRBuilder<>(&*exit->getFirstNonPHIIt()).CreateCall(declare_stop(*stage.module, yield_name));
   }
 }
 
-void schedule_loops(Compilation& compilation) {
-  Function& item = *compilation.item;
-  const TileRule& tiling = compilation.layout.tiling;
+void schedule_loops(TiledItem& stage, const LaunchContext& context) {
+  Function& item = *stage.function;
+  const TileRule& tiling = stage.tiling;
   // Private arrays would need a copy for each of the tile's work-items, rather than for each lane.
   if (tiling.capacity[tiling.axes[0]] < min_row || any_of(instructions(item), IsaPred<AllocaInst>)) return;
 
   const unsigned rows = PowerOf2Ceil(tiling.capacity[tiling.axes[1]]);
-  const bool small_memory = compilation.facts.small_memory;
-  const Shapes lanes(item, lane_axis(compilation, item, compilation.target.traits().lanes()), small_memory);
-  const Shapes tile(item, {tile_axis(compilation, tiling.axes[0]), tile_axis(compilation, tiling.axes[1])},
-                    small_memory);
+  const bool small_memory = context.facts.small_memory;
+  const Shapes lanes(item, lane_axis(tiling, item, context.target.traits().lanes()), small_memory);
+  const Shapes tile(item, plane_axes(tiling, item), small_memory);
   const bool flat = tiling.capacity[tiling.axes[2]] == 1;
   LoopAnalyses analyses(item);
   const unsigned turn = rows > 1 && rows_share_loads(tile) ? sharing_turn : streaming_turn;
@@ -125,13 +118,13 @@ void schedule_loops(Compilation& compilation) {
       chosen.push_back(loop);
   }
   for (Loop* loop : chosen) {
-    compilation.remark(loop->getLoopLatch()->getTerminator(), "schedule",
-                       "work-items take turns of " + Twine(turn) +
-                           " iterations in this loop, so that memory is read row by row");
+    context.remarks.add(loop->getLoopLatch()->getTerminator(), RemarkKind::schedule,
+                        "work-items take turns of " + Twine(turn) +
+                            " iterations in this loop, so that memory is read row by row");
     if (turn == streaming_turn) mark_column_loads(*loop);
     strip_mine(*loop, turn);
   }
-  if (!chosen.empty()) canonicalise_control_flow(item, compilation.optimiser);
+  if (!chosen.empty()) canonicalise_control_flow(item, context.optimiser);
 }
 
 }  // namespace kl::cpu

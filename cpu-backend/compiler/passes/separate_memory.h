@@ -1,11 +1,12 @@
 #pragma once
 
-namespace kl::cpu {
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
 
-struct Compilation;
+namespace kl::cpu {
 
 /// Tells LLVM which accesses cannot meet: those of buffers that do not overlap, and of different local and
 /// private arrays.
-void separate_memory(Compilation& compilation);
+void separate_memory(WorkItem& stage, const LaunchContext& context);
 
 }  // namespace kl::cpu

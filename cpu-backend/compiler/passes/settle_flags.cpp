@@ -7,7 +7,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "cpu-backend/compiler/work_item.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;

@@ -4,7 +4,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "cpu-backend/compiler/analysis/costs.h"
-#include "cpu-backend/compiler/compilation.h"
 
 using namespace llvm;
 
@@ -25,16 +24,16 @@ Function* wrapper_for(Function& callee, const Target& target) {
 
 }  // namespace
 
-void shield_rare_calls(Compilation& compilation) {
-  const DominatorTree dominators(*compilation.entry);
-  for (BasicBlock& block : *compilation.entry) {
+void shield_rare_calls(Entry& stage, const LaunchContext& context) {
+  const DominatorTree dominators(*stage.function);
+  for (BasicBlock& block : *stage.function) {
     for (Instruction& instruction : block) {
       auto* call = dyn_cast<CallInst>(&instruction);
       if (!call || isa<IntrinsicInst>(call) || call->getType()->isVoidTy()) continue;
       const DomTreeNode* node = dominators[&block];
       while (node && !is_cold(*node->getBlock())) node = node->getIDom();
       if (!node) continue;
-      call->setCalledFunction(wrapper_for(*call->getCalledFunction(), compilation.target));
+      call->setCalledFunction(wrapper_for(*call->getCalledFunction(), context.target));
       call->setCallingConv(call->getCalledFunction()->getCallingConv());
     }
   }

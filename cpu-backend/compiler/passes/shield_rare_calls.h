@@ -1,11 +1,12 @@
 #pragma once
 
-namespace kl::cpu {
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
 
-struct Compilation;
+namespace kl::cpu {
 
 /// Sends calls on unlikely paths through wrappers that save the vector registers themselves. The likely path
 /// would otherwise keep its values in memory, in case the call is made.
-void shield_rare_calls(Compilation& compilation);
+void shield_rare_calls(Entry& stage, const LaunchContext& context);
 
 }  // namespace kl::cpu

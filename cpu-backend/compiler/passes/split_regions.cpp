@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "cpu-backend/compiler/analysis/axes.h"
-#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/ir/run_time_check.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
 #include "cpu-backend/compiler/passes/carried_values.h"
 #include "cpu-backend/compiler/passes/settle_flags.h"
@@ -16,38 +16,43 @@ using namespace llvm;
 namespace kl::cpu {
 namespace {
 
-TileShapes analyse_tile(Compilation& compilation) {
+TileShapes analyse_tile(TiledItem& stage, const LaunchContext& context) {
   TileShapes shapes;
   for (unsigned d = 0; d < 3; ++d) {
-    if (!compilation.options.optimise || compilation.layout.tiling.capacity[d] == 1) continue;
-    shapes[d] = std::make_unique<Shapes>(*compilation.item, tile_axis(compilation, d),
-                                         compilation.facts.small_memory);
+    if (!context.options.optimise || stage.tiling.capacity[d] == 1) continue;
+    shapes[d] = std::make_unique<Shapes>(*stage.function, tile_axis(stage.tiling, *stage.function, d),
+                                         context.facts.small_memory);
   }
   return shapes;
 }
 
 class Splitter {
 public:
-  explicit Splitter(Compilation& compilation)
-      : compilation_(compilation),
-        item_(*compilation.item),
-        regions_(compilation.regions),
-        b_(compilation.context) {}
+  Splitter(TiledItem& stage, const LaunchContext& context)
+      : stage_(stage), context_(context), item_(*stage.function), b_(context.llvm_context) {}
 
-  void split() {
+  Regions split() && {
     // The entry block becomes the prologue that every region starts with.
     starts_.push_back(item_.front().splitBasicBlock(item_.front().begin(), "start"));
     find_stops();
     regions_.resize(starts_.size());
-    compilation_.frame_bytes = next_region_offset + 8;
     if (starts_.size() > 1) {
-      if (compilation_.options.optimise) settle_poison_flags(item_, compilation_.facts.small_memory);
-      const TileShapes shapes = analyse_tile(compilation_);
+      if (context_.options.optimise) settle_poison_flags(item_, context_.facts.small_memory);
+      const TileShapes shapes = analyse_tile(stage_, context_);
       find_partial_entries(shapes);
-      shared_ = save_carried_values(compilation_, shapes, ArrayRef(starts_).drop_front());
+      shared_ = save_carried_values(stage_, context_, shapes, ArrayRef(starts_).drop_front(), frame_bytes_);
+      if (context_.options.check) last_stop_ = reserve_item_slot(stage_, b_.getInt32Ty());
     }
     for (unsigned index = 0; index < regions_.size(); ++index) extract(index);
-    compilation_.alias_classes.add(bookkeeping_);
+    stage_.alias_classes.add(bookkeeping_);
+    return {.module = std::move(stage_.module),
+            .list = std::move(regions_),
+            .source = item_.getSubprogram(),
+            .tiling = stage_.tiling,
+            .needs_local_size = stage_.needs_local_size,
+            .keeps_vectors = stage_.keeps_vectors,
+            .memory = std::move(stage_.memory),
+            .frame_bytes = frame_bytes_};
   }
 
 private:
@@ -67,12 +72,12 @@ private:
   void find_partial_entries(const TileShapes& shapes) {
     for (unsigned index = 1; index < regions_.size(); ++index) {
       Region& region = regions_[index];
-      region.entered_by_all = compilation_.options.optimise && all_of(shapes, [&](const auto& along) {
+      region.entered_by_all = context_.options.optimise && all_of(shapes, [&](const auto& along) {
                                 return !along || along->control().is_convergent(starts_[index]);
                               });
       if (region.entered_by_all) continue;
-      region.flag_offset = std::exchange(compilation_.frame_bytes, compilation_.frame_bytes + 8);
-      if (!waiting_at_) waiting_at_ = reserve_item_slot(compilation_, b_.getInt32Ty());
+      region.flag_offset = std::exchange(frame_bytes_, frame_bytes_ + frame_word);
+      if (!waiting_at_) waiting_at_ = reserve_item_slot(stage_, b_.getInt32Ty());
     }
   }
 
@@ -129,6 +134,9 @@ private:
 
   void enter(unsigned index, BasicBlock* start) {
     if (regions_[index].entered_by_all) {
+      if (last_stop_ && index > 0)
+        emit_check(b_, b_.CreateICmpNE(b_.CreateLoad(b_.getInt32Ty(), last_stop_), b_.getInt32(index)),
+                   "all work-items of the tile come to this barrier or yield together");
       b_.CreateBr(start);
       return;
     }
@@ -149,33 +157,40 @@ private:
           b_.CreateConstInBoundsGEP1_64(b_.getInt8Ty(), parameter(item_, Param::frame), offset)));
       if (!is_contained(regions_[index].successors, next)) regions_[index].successors.push_back(next);
     }
+    if (last_stop_) b_.CreateStore(b_.getInt32(next), last_stop_);
     const bool was_partial = index == 0 || !regions_[index].entered_by_all;
     if (waiting_at_ && (partial || was_partial) && (index == 0 || next != index))
       bookkeeping_.push_back(b_.CreateStore(b_.getInt32(partial ? next : 0), waiting_at_));
     b_.CreateRetVoid();
   }
 
-  Compilation& compilation_;
+  TiledItem& stage_;
+  const LaunchContext& context_;
   Function& item_;
-  std::vector<Region>& regions_;
+  std::vector<Region> regions_;
+  std::uint64_t frame_bytes_ = next_region_offset + frame_word;
   IRBuilder<> b_;
   SmallVector<BasicBlock*> starts_;  ///< of each region
   std::vector<SharedValue> shared_;
   Value* waiting_at_ = nullptr;  ///< where a work-item notes the partial entry that it waits at
+  Value* last_stop_ = nullptr;   ///< where it notes every stop, under `-kl-check`
   SmallVector<Instruction*> bookkeeping_;
 };
 
 }  // namespace
 
-void split_regions(Compilation& compilation) {
-  removeUnreachableBlocks(*compilation.item);
-  if (compilation.options.optimise) canonicalise_control_flow(*compilation.item, compilation.optimiser);
-  Splitter(compilation).split();
-  const bool tidy = compilation.options.optimise && compilation.regions.size() > 1;
-  for (const Region& region : compilation.regions)
-    compilation.optimiser.run(
+Regions split_regions(TiledItem stage, const LaunchContext& context) {
+  Function& item = *stage.function;
+  removeUnreachableBlocks(item);
+  if (context.options.optimise) canonicalise_control_flow(item, context.optimiser);
+  Regions regions = Splitter(stage, context).split();
+  item.eraseFromParent();
+  const bool tidy = context.options.optimise && regions.list.size() > 1;
+  for (const Region& region : regions.list)
+    context.optimiser.run(
         *region.function,
         tidy ? "mem2reg,early-cse<memssa>,combine,simplifycfg,loop-mssa(licm)" : "mem2reg,dce");
+  return regions;
 }
 
 }  // namespace kl::cpu

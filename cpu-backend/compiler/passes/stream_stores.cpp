@@ -1,13 +1,11 @@
 #include "cpu-backend/compiler/passes/stream_stores.h"
 
-#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/ir/access_hints.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
 namespace {
-
-constexpr const char* mark = "kl.streaming";
 
 bool collect_stores(Value& pointer, SmallVectorImpl<StoreInst*>& stores) {
   return all_of(pointer.users(), [&](User* user) {
@@ -19,18 +17,14 @@ bool collect_stores(Value& pointer, SmallVectorImpl<StoreInst*>& stores) {
 
 }  // namespace
 
-void mark_streaming_stores(Compilation& compilation) {
-  for (const auto [index, arg] : enumerate(compilation.facts.args)) {
+void mark_streaming_stores(WorkItem& stage, const LaunchContext& context) {
+  for (const auto [index, arg] : enumerate(context.facts.args)) {
     SmallVector<StoreInst*> stores;
-    if (!arg.is_huge || !compilation.facts.stands_alone(index) ||
-        !collect_stores(*parameter(*compilation.item, Param::first_argument, index), stores))
+    if (!arg.is_huge || !context.facts.stands_alone(index) ||
+        !collect_stores(*parameter(*stage.function, Param::first_argument, index), stores))
       continue;
-    for (StoreInst* store : stores) store->setMetadata(mark, MDNode::get(compilation.context, {}));
+    for (StoreInst* store : stores) streaming_hint.put_on(*store);
   }
-}
-
-bool is_streaming(const Instruction& store) {
-  return store.hasMetadata(mark);
 }
 
 }  // namespace kl::cpu

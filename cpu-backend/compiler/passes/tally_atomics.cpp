@@ -5,8 +5,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
-#include "cpu-backend/compiler/compilation.h"
-#include "cpu-backend/compiler/passes/item_loops.h"
+#include "cpu-backend/compiler/ir/counted_loop.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
 
 using namespace llvm;
@@ -61,28 +60,28 @@ void redirect(AtomicRMWInst& update, const Tally& tally, Value* bytes) {
 
 }  // namespace
 
-void tally_atomics(Compilation& compilation) {
-  const Specialisation& facts = compilation.facts;
+void tally_atomics(TiledItem& stage, const LaunchContext& context) {
+  const Specialisation& facts = context.facts;
   if (facts.work_items().value_or(min_items) < min_items) return;
 
   for (const auto [index, arg] : enumerate(facts.args)) {
     SmallVector<AtomicRMWInst*> updates;
-    if (!arg.is_tiny || compilation.tallies.size() == max_tallies || !facts.stands_alone(index) ||
-        !collect_updates(*parameter(*compilation.item, Param::first_argument, index), updates) ||
+    if (!arg.is_tiny || stage.memory.tallies.size() == max_tallies || !facts.stands_alone(index) ||
+        !collect_updates(*parameter(*stage.function, Param::first_argument, index), updates) ||
         updates.empty())
       continue;
-    compilation.layout.tallied_args[compilation.tallies.size()] = index;
-    compilation.tallies.push_back(
-        {updates.front()->getOperation(), updates.front()->getType(),
-         compilation.reserve_scratch(Specialisation::tiny_bytes + sizeof(std::uint64_t))});
+    Value* bytes = parameter(*stage.function, Param::tally_bytes, stage.memory.tallies.size());
+    const Tally tally{.argument = static_cast<unsigned>(index),
+                      .operation = updates.front()->getOperation(),
+                      .type = updates.front()->getType(),
+                      .offset = stage.memory.reserve(Specialisation::tiny_bytes + sizeof(std::uint64_t))};
+    stage.memory.tallies.push_back(tally);
     for (AtomicRMWInst* update : updates) {
-      redirect(*update, compilation.tallies.back(),
-               parameter(*compilation.item, Param::tally_bytes, compilation.tallies.size() - 1));
-      compilation.remark(update, "schedule",
-                         "each thread keeps its own tally, and adds it to the buffer at the end");
+      context.remarks.add(update, RemarkKind::schedule,
+                          "each thread keeps its own tally, and adds it to the buffer at the end");
+      redirect(*update, tally, bytes);
     }
   }
-  compilation.layout.tally_count = compilation.tallies.size();
 }
 
 void open_tally(IRBuilder<>& b, const Tally& tally, Value* scratch, Value* bytes) {

@@ -2,16 +2,16 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-namespace kl::cpu {
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
 
-struct Compilation;
-struct Tally;
+namespace kl::cpu {
 
 /// Finds the small buffers that the kernel only accumulates into, such as counters and histograms: every
 /// access is the same atomic operation, and its result is unused. Each thread then keeps a tally of its own
 /// in scratch memory, with plain instructions, and adds that to the buffer when its run of tasks ends.
 /// An update outside the buffer still goes where the kernel aimed it.
-void tally_atomics(Compilation& compilation);
+void tally_atomics(TiledItem& stage, const LaunchContext& context);
 
 /// In the entry function: starts `tally`, for a buffer of `bytes`.
 void open_tally(llvm::IRBuilder<>& b, const Tally& tally, llvm::Value* scratch, llvm::Value* bytes);

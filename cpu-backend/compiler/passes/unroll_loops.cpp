@@ -7,7 +7,6 @@
 
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/locality.h"
-#include "cpu-backend/compiler/compilation.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
 
 using namespace llvm;
@@ -73,11 +72,11 @@ bool mark_short_loops(Function& item) {
   bool marked = false;
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
     const std::uint64_t size = unrolled_size(*loop, analyses.evolution);
-
+    const bool can_go =
+        size != 0 && !has_barriers(*loop) && analyses.evolution.getSmallConstantTripCount(loop) != 0;
     const bool goes =
-        size != 0 && !has_barriers(*loop) && analyses.evolution.getSmallConstantTripCount(loop) != 0 &&
-        size <=
-            (indexes_private_array(*loop, analyses.evolution) ? private_array_loop_size : short_loop_size);
+        can_go && (size <= short_loop_size ||
+                   (size <= private_array_loop_size && indexes_private_array(*loop, analyses.evolution)));
     mark(*loop, goes ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
     marked |= goes;
   }
@@ -96,17 +95,17 @@ void unroll_with_remainder(Loop& loop, unsigned count, LoopAnalyses& a) {
 
 }  // namespace
 
-void unroll_short_loops(Compilation& compilation) {
+void unroll_short_loops(WorkItem& stage, const LaunchContext& context) {
   constexpr unsigned max_depth = 4;
-  for (unsigned depth = 0; depth < max_depth && mark_short_loops(*compilation.item); ++depth)
-    compilation.optimiser.run(*compilation.item, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
+  for (unsigned depth = 0; depth < max_depth && mark_short_loops(*stage.function); ++depth)
+    context.optimiser.run(*stage.function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
 }
 
-void unroll_row_walks(Compilation& compilation) {
-  if (compilation.keeps_vectors || compilation.lacks_items()) return;
-  Function& item = *compilation.item;
-  const Shapes shapes(item, lane_axis(compilation, item, compilation.target.traits().lanes()),
-                      compilation.facts.small_memory);
+void unroll_row_walks(TiledItem& stage, const LaunchContext& context) {
+  if (stage.keeps_vectors || context.lacks_items(stage.tiling.grouped)) return;
+  Function& item = *stage.function;
+  const Shapes shapes(item, lane_axis(stage.tiling, item, context.target.traits().lanes()),
+                      context.facts.small_memory);
   LoopAnalyses analyses(item);
   bool marked = false;
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
@@ -121,8 +120,8 @@ void unroll_row_walks(Compilation& compilation) {
     }
   }
   if (!marked) return;
-  compilation.optimiser.run(item, "unroll-marked,early-cse,combine,simplifycfg");
-  canonicalise_control_flow(item, compilation.optimiser);
+  context.optimiser.run(item, "unroll-marked,early-cse,combine,simplifycfg");
+  canonicalise_control_flow(item, context.optimiser);
 }
 
 }  // namespace kl::cpu

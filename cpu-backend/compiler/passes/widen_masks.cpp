@@ -8,8 +8,6 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "cpu-backend/compiler/compilation.h"
-
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
@@ -166,10 +164,10 @@ private:
 
 }  // namespace
 
-void widen_masks(Compilation& compilation) {
-  if (compilation.target.traits().mask_registers) return;
-  MaskWidener(*compilation.entry, compilation.target.traits().lanes()).widen();
-  compilation.optimiser.run(*compilation.entry, "adce");
+void widen_masks(Entry& stage, const LaunchContext& context) {
+  if (context.target.traits().mask_registers) return;
+  MaskWidener(*stage.function, context.target.traits().lanes()).widen();
+  context.optimiser.run(*stage.function, "adce");
 }
 
 }  // namespace kl::cpu

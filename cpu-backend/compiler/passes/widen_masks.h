@@ -1,11 +1,12 @@
 #pragma once
 
-namespace kl::cpu {
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/stages.h"
 
-struct Compilation;
+namespace kl::cpu {
 
 /// Where masks live in vector registers, keeps them as words from the comparison to the use. LLVM would
 /// pack a vector of `i1` into bytes at the end of each block, and unpack it in the next.
-void widen_masks(Compilation& compilation);
+void widen_masks(Entry& stage, const LaunchContext& context);
 
 }  // namespace kl::cpu

@@ -3,8 +3,8 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
-#include "cpu-backend/compiler/analysis/alias_classes.h"
-#include "cpu-backend/compiler/work_item.h"
+#include "cpu-backend/compiler/ir/alias_classes.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
 

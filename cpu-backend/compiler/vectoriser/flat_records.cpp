@@ -4,9 +4,9 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "cpu-backend/compiler/inverse_root.h"
+#include "cpu-backend/compiler/ir/inverse_root.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
-#include "cpu-backend/compiler/work_item.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;

@@ -5,8 +5,9 @@
 
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/waiting.h"
+#include "cpu-backend/compiler/ir/work_item.h"
+#include "cpu-backend/compiler/vectoriser/shape_checker.h"
 #include "cpu-backend/compiler/vectoriser/widen.h"
-#include "cpu-backend/compiler/work_item.h"
 
 using namespace llvm;
 
@@ -18,6 +19,8 @@ using Variables = SmallVector<AllocaInst*, 4>;
 
 /// How many instructions, times registers per value, may be emitted a second time without a mask.
 constexpr unsigned copy_budget = 2000;
+/// Outside loops, a copy pays only where accesses are at least this frequent.
+constexpr unsigned instructions_per_access = 25;
 
 /// What an all-on copy of a subtree would cost, and what it would gain.
 struct CopyValue {
@@ -46,7 +49,9 @@ struct CopyValue {
 
 class Lineariser {
 public:
-  explicit Lineariser(WideBuilder& b) : b_(b) {}
+  explicit Lineariser(WideBuilder& b) : b_(b) {
+    if (b.context.options.check) checker_.emplace(b);
+  }
 
   void emit(const Node& node, const Mask& mask) {
     if (!node.loop) {
@@ -122,13 +127,14 @@ private:
     for (PHINode& phi : node.block->phis())
       for (const auto [row, variable] : enumerate(variables_of(phi)))
         b_.define(&phi, row, b_.CreateLoad(variable->getAllocatedType(), variable, phi.getName()));
+    if (checker_) checker_->on_block(node, mask);
     open(node.children, mask);
     for (Instruction& instruction : make_range(node.block->getFirstNonPHIIt(), node.block->end())) {
       b_.SetCurrentDebugLocation(instruction.getDebugLoc());
-      if (!instruction.isTerminator())
-        widen(b_, instruction, mask);
-      else if (auto* branch = dyn_cast<BranchInst>(&instruction))
-        emit_branch(*branch, mask);
+      if (auto* branch = dyn_cast<BranchInst>(&instruction)) emit_branch(*branch, mask);
+      if (instruction.isTerminator()) break;
+      widen(b_, instruction, mask);
+      if (checker_) checker_->on_instruction(instruction, mask);
     }
     run(node.children, mask);
   }
@@ -191,7 +197,8 @@ private:
     CopyValue value;
     value.add(b_.shapes, node, true, false);
     const unsigned cost = value.size * divideCeil(b_.lanes.count(), b_.target.lanes());
-    const bool gains = value.in_loop || (value.accesses > 1 && value.size < 25 * value.accesses);
+    const bool gains =
+        value.in_loop || (value.accesses > 1 && value.size < instructions_per_access * value.accesses);
     if (!gains || cost > budget_) return false;
     budget_ -= cost;
     return true;
@@ -227,6 +234,7 @@ private:
 
   void take_edge(BranchInst& branch, unsigned way, const Mask& lanes) {
     BasicBlock* block = branch.getSuccessor(way);
+    if (checker_) checker_->on_edge(*branch.getParent(), *block, lanes);
     const Target& target = targets_[block];
     const bool whole = &lanes == target.scope;
     const bool blends = !whole && !lanes.is_full() && b_.shapes.control()[block].divergent_join;
@@ -239,11 +247,10 @@ private:
         b_.CreateStore(value, variable);
       }
     }
-    for (const auto [row, variable] : enumerate(target.due))
-      b_.CreateStore(lanes.is_full() ? b_.full_mask()
-                                     : b_.CreateOr(b_.CreateLoad(variable->getAllocatedType(), variable),
-                                                   lanes.rows[row]),
-                     variable);
+    for (const auto [row, variable] : enumerate(target.due)) {
+      Value* earlier = b_.CreateLoad(variable->getAllocatedType(), variable);
+      b_.CreateStore(lanes.is_full() ? b_.full_mask() : b_.CreateOr(earlier, lanes.rows[row]), variable);
+    }
     if (!whole) return;
     b_.CreateBr(target.label);
     b_.ClearInsertionPoint();
@@ -282,6 +289,7 @@ private:
   Value* any(const Mask& mask) { return b_.any(b_.CreateOr(mask.rows)); }
 
   WideBuilder& b_;
+  std::optional<ShapeChecker> checker_;
   DenseMap<const BasicBlock*, Target> targets_;
   DenseMap<const PHINode*, Variables> phis_;
   bool may_copy_ = true;

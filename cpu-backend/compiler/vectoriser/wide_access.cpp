@@ -5,15 +5,21 @@
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
-#include "cpu-backend/compiler/compilation.h"
-#include "cpu-backend/compiler/passes/schedule_loops.h"
-#include "cpu-backend/compiler/passes/stream_stores.h"
+#include "cpu-backend/compiler/ir/access_hints.h"
+#include "cpu-backend/compiler/ir/work_item.h"
+#include "cpu-backend/compiler/launch_layout.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/transpose.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
+namespace {
+
+/// Elements further apart are gathered, rather than loaded with their gaps.
+constexpr std::int64_t max_spacing = 4;
+
+}  // namespace
 
 WideAccess::WideAccess(WideBuilder& b, Instruction& access, const Row& row)
     : b_(b),
@@ -41,7 +47,7 @@ bool WideAccess::may_overrun() const {
 }
 
 WideAccess::Offsets WideAccess::offsets() {
-  if (!b_.compilation.facts.small_memory) return {};
+  if (!b_.context.facts.small_memory) return {};
   Type* offset_type = b_.wide_type(b_.getInt32Ty());
   Value* root = address_;
   Value* bytes = Constant::getNullValue(offset_type);
@@ -177,17 +183,18 @@ Value* WideAccess::load() {
   } else if (stride.step % size_ == 0) {
     Value* first = b_.form(address_, row_.index);
     const std::int64_t spacing = stride.step / size_;
-    if (spacing == 1 && reads_in_turns(access_)) fetch_ahead(first);
+    if (spacing == 1 && prefetch_hint.is_on(access_)) fetch_ahead(first);
     if (!is_record() && std::abs(spacing) == 1) return load_run(first, spacing < 0);
-    if (spacing > 0 && spacing <= 4 && stride.step * b_.lanes.width <= 1024) {
+    if (spacing > 0 && spacing <= max_spacing &&
+        stride.step * b_.lanes.width <= static_cast<std::int64_t>(scratch_margin)) {
       const auto unmasked = [&] { return is_record() ? load_each(nullptr) : load_spaced(first, spacing); };
       return if_readable(first, stride.step * b_.lanes.width, unmasked, lane_by_lane);
     }
   }
   if (!is_record() || stride.is_varying())
-    b_.compilation.remark(&access_, "gather",
-                          is_record() ? "each work-item loads its own 16 bytes from a scattered address"
-                                      : "neighbouring work-items load from scattered addresses");
+    b_.context.remarks.add(&access_, RemarkKind::gather,
+                           is_record() ? "each work-item loads its own 16 bytes from a scattered address"
+                                       : "neighbouring work-items load from scattered addresses");
   return load_scattered();
 }
 
@@ -197,8 +204,9 @@ void WideAccess::fetch_ahead(Value* first) {
   const std::int64_t bytes = size_ * b_.lanes.width;
   for (std::int64_t offset = 0; offset < bytes; offset += line) {
     Value* ahead = b_.CreatePtrAdd(first, b_.getInt64(std::max(2 * bytes, 4 * line) + offset));
-    b_.CreateIntrinsic(Intrinsic::prefetch, ahead->getType(),
-                       {ahead, b_.getInt32(0), b_.getInt32(3), b_.getInt32(1)});
+    b_.CreateIntrinsic(
+        Intrinsic::prefetch, ahead->getType(),
+        {ahead, /*write=*/b_.getInt32(0), /*locality=*/b_.getInt32(3), /*data=*/b_.getInt32(1)});
   }
 }
 
@@ -282,7 +290,8 @@ void WideAccess::store() {
         [&] { return emit_lane_loop(b_, access_, row_); });
   } else {
     if (!stride.is(size_))
-      b_.compilation.remark(&access_, "scatter", "neighbouring work-items store to scattered addresses");
+      b_.context.remarks.add(&access_, RemarkKind::scatter,
+                             "neighbouring work-items store to scattered addresses");
     store_scattered();
   }
 }
@@ -291,11 +300,10 @@ void WideAccess::store() {
 void WideAccess::stream(Value* values, Value* address) {
   constexpr unsigned line = 64;
   const auto plain = [&] { return plain_store(values, address); };
-  if (!is_streaming(access_) || size_ * b_.lanes.width % line != 0) {
+  if (!streaming_hint.is_on(access_) || size_ * b_.lanes.width % line != 0) {
     plain();
     return;
   }
-  b_.compilation.streams = true;
   const auto past_caches = [&] {
     StoreInst* store = b_.CreateAlignedStore(values, address, Align(line));
     store->setMetadata(LLVMContext::MD_nontemporal,

@@ -3,7 +3,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
-#include "cpu-backend/compiler/compilation.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/vectoriser/flat_records.h"
 
 using namespace llvm;
@@ -17,13 +17,14 @@ SmallVector<Type*, 4> component_types(Type* type) {
   return {type};
 }
 
-WideBuilder::WideBuilder(Compilation& compilation, const Shapes& shapes, Lanes lanes)
-    : IRBuilder<>(compilation.context),
-      compilation(compilation),
-      target(compilation.target.traits()),
+WideBuilder::WideBuilder(const LaunchContext& context, BasicBlock& start, const Shapes& shapes, Lanes lanes)
+    : IRBuilder<>(&start),
+      context(context),
+      target(context.target.traits()),
       shapes(shapes),
       lanes(lanes),
-      flat_records(target.masked_words ? find_flat_records(shapes) : SmallPtrSet<const Value*, 8>()) {}
+      flat_records(target.masked_words ? find_flat_records(shapes) : SmallPtrSet<const Value*, 8>()),
+      function_(*start.getParent()) {}
 
 Type* WideBuilder::wide_type(Type* type) const {
   if (!type->isVectorTy() && !type->isStructTy()) return FixedVectorType::get(type, lanes.width);
@@ -84,6 +85,12 @@ Constant* WideBuilder::steps(Type* type, std::int64_t step) const {
   return ConstantVector::get(values);
 }
 
+Value* WideBuilder::address_bits(Value* pointers) {
+  Type* integers = wide_type(getInt64Ty());
+  Value* disguised = CreateBitCast(CreatePtrToInt(pointers, integers), wide_type(getDoubleTy()));
+  return CreateBitCast(CreateArithmeticFence(disguised, disguised->getType()), integers);
+}
+
 Value* WideBuilder::mask_bits(Value* mask) {
   return CreateBitCast(mask, getIntNTy(lanes.width));
 }
@@ -110,7 +117,7 @@ Value* WideBuilder::full_mask() const {
 }
 
 AllocaInst* WideBuilder::variable(Type* type) {
-  return IRBuilder<>(&GetInsertBlock()->getParent()->front().front()).CreateAlloca(type);
+  return IRBuilder<>(&function_.front().front()).CreateAlloca(type);
 }
 
 Value* WideBuilder::harmless_address(Type* pointer_type) {
@@ -119,7 +126,7 @@ Value* WideBuilder::harmless_address(Type* pointer_type) {
 }
 
 BasicBlock* WideBuilder::new_block(const Twine& name) {
-  return BasicBlock::Create(Context, name, compilation.entry);
+  return BasicBlock::Create(Context, name, &function_);
 }
 
 Value* WideBuilder::choose(Value* condition, function_ref<Value*()> likely, function_ref<Value*()> unlikely) {

@@ -3,12 +3,10 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "cpu-backend/compiler/analysis/shapes.h"
-#include "cpu-backend/compiler/region.h"
-#include "cpu-backend/compiler/target.h"
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/ir/region.h"
 
 namespace kl::cpu {
-
-struct Compilation;
 
 /// The lanes at work: one vector of `i1` for each row, never all off. No rows means that all are on.
 struct Mask {
@@ -31,9 +29,10 @@ struct Row {
 /// scalar that the first lane would have, whether or not that lane is on.
 class WideBuilder : public llvm::IRBuilder<> {
 public:
-  WideBuilder(Compilation& compilation, const Shapes& shapes, Lanes lanes);
+  /// Emits into the function of `start`, from the end of that block.
+  WideBuilder(const LaunchContext& context, llvm::BasicBlock& start, const Shapes& shapes, Lanes lanes);
 
-  Compilation& compilation;
+  const LaunchContext& context;
   const TargetTraits& target;
   const Shapes& shapes;
   const Lanes lanes;
@@ -56,6 +55,10 @@ public:
   /// 0, step, 2 * step...
   llvm::Constant* steps(llvm::Type* type, std::int64_t step) const;
 
+  /// A vector of pointers as integers, whose origin LLVM cannot see. When LLVM 22 compares or subtracts two
+  /// such vectors, it puts a vector in the place of a scalar address that one of them is based on.
+  llvm::Value* address_bits(llvm::Value* pointers);
+
   llvm::Value* mask_bits(llvm::Value* mask);
   llvm::Value* any(llvm::Value* mask) { return CreateIsNotNull(mask_bits(mask)); }
   /// The value of the first, or the last, lane that is on.
@@ -74,6 +77,7 @@ public:
                       llvm::function_ref<llvm::Value*()> unlikely);
 
 private:
+  llvm::Function& function_;
   llvm::DenseMap<const llvm::Value*, llvm::SmallVector<llvm::Value*, 1>> forms_;
 };
 

@@ -4,8 +4,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "cpu-backend/compiler/analysis/locality.h"
-#include "cpu-backend/compiler/compilation.h"
-#include "cpu-backend/compiler/inverse_root.h"
+#include "cpu-backend/compiler/ir/inverse_root.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
@@ -89,6 +89,11 @@ private:
   }
 
   Value* varying() {
+    if (isa<PtrToIntInst>(instruction_))
+      return b_.CreateZExtOrTrunc(b_.address_bits(wide(0)), b_.wide_type(instruction_.getType()));
+    if (const auto* comparison = dyn_cast<ICmpInst>(&instruction_);
+        comparison && comparison->getOperand(0)->getType()->isPointerTy())
+      return b_.CreateICmp(comparison->getPredicate(), b_.address_bits(wide(0)), b_.address_bits(wide(1)));
     Instruction* copy = instruction_.clone();
     copy->dropUnknownNonDebugMetadata({LLVMContext::MD_fpmath});
     const bool is_address = isa<GetElementPtrInst>(copy);

@@ -62,7 +62,7 @@ TEST_P(Case, MatchesTheUnoptimisedBuild) {
     ASSERT_NE(expected.back(), std::vector<std::uint32_t>(length)) << launch;
   }
   for (const std::string options :
-       {"", "-kl-no-specialise", "-kl-vector-width=32", "-kl-isa=sse2", "-kl-vector-width=1",
+       {"", "-kl-check", "-kl-no-specialise", "-kl-vector-width=32", "-kl-isa=sse2", "-kl-vector-width=1",
         __builtin_cpu_supports("avx2") ? "-kl-isa=avx2" : "-kl-isa=sse2"}) {
     Runner optimised(source, options);
     for (std::size_t i = 0; i < launches.size(); ++i) {

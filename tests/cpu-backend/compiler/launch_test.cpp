@@ -111,31 +111,31 @@ constexpr const char* add_source = R"(kernel void k(global uint* out, global con
   out[i] += in[i];
 })";
 
-TEST(Variants, AChangingArgumentIsCompiledForOnlyTwice) {
+TEST(Versions, AChangingArgumentIsCompiledForOnlyTwice) {
   Runner runner(add_source);
   GuardedWords in{Words(64, 1)};
   GuardedWords out{Words(64)};
-  std::set<std::shared_ptr<const void>> variants;
+  std::set<std::shared_ptr<const void>> versions;
   for (std::uint32_t n = 0; n < 20; ++n) {
-    variants.insert(runner.run(line(64), {&out, &in, n}).code);
+    versions.insert(runner.run(line(64), {&out, &in, n}).code);
     EXPECT_EQ(out.words(), Words(64, n + 1));
   }
-  EXPECT_EQ(variants.size(), 2);
+  EXPECT_EQ(versions.size(), 2);
 }
 
-TEST(Variants, ChangingSizesAreBoundedToo) {
+TEST(Versions, ChangingSizesAreBoundedToo) {
   Runner runner(add_source);
   GuardedWords in{Words(200, 1)};
-  std::set<std::shared_ptr<const void>> variants;
+  std::set<std::shared_ptr<const void>> versions;
   for (std::uint64_t size = 128; size > 0; --size) {
     GuardedWords out{Words(size)};
-    variants.insert(runner.run(line(size, size), {&out, &in, 4U}).code);
+    versions.insert(runner.run(line(size, size), {&out, &in, 4U}).code);
     EXPECT_EQ(out.words(), Words(size, 5));
   }
-  EXPECT_EQ(variants.size(), 3) << "the first size, any size, and a few work-items";
+  EXPECT_EQ(versions.size(), 3) << "the first size, any size, and a few work-items";
 }
 
-TEST(Variants, BuffersThatComeToOverlapGetTheirOwn) {
+TEST(Versions, BuffersThatComeToOverlapGetTheirOwn) {
   Runner runner(add_source);
   GuardedWords in{Words(64, 1)};
   GuardedWords out{Words(64)};
@@ -146,7 +146,7 @@ TEST(Variants, BuffersThatComeToOverlapGetTheirOwn) {
   EXPECT_THAT(runner.code().explain().specialised, Not(Contains("buffers do not overlap")));
 }
 
-TEST(Variants, WithoutFactsLanesStillFollowTheIdInUse) {
+TEST(Versions, WithoutFactsLanesStillFollowTheIdInUse) {
   Runner runner(add_source, "-kl-no-specialise");
   GuardedWords out{Words(64)};
   runner.run(line(64), {&out, &out, 4U});

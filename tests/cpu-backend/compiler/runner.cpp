@@ -16,6 +16,12 @@ struct alignas(PreparedLaunch::scratch_alignment) ScratchLine {
   std::array<std::byte, PreparedLaunch::scratch_alignment> bytes;
 };
 
+std::shared_ptr<const ProgramIr> build_verified(const std::string& source, const std::string& options) {
+  const auto program = std::make_shared<ProgramIr>(build(source, "-kl-no-cache " + options));
+  program->options.verify = true;
+  return program;
+}
+
 }  // namespace
 
 GuardedWords::GuardedWords(const std::vector<std::uint32_t>& words)
@@ -34,7 +40,7 @@ GuardedWords::~GuardedWords() {
 }
 
 Runner::Runner(const std::string& source, const std::string& options)
-    : program_(std::make_shared<ProgramIr>(build(source, "-kl-no-cache " + options))), code_(program_, 0) {}
+    : program_(build_verified(source, options)), code_(program_, 0) {}
 
 PreparedLaunch Runner::run(const NdRange& range, const std::vector<TestArgument>& arguments) {
   const KernelInfo& kernel = program_->kernels.front();

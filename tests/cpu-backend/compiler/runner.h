@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/jit/kernel_code.h"
 
 namespace kl::cpu {
 
@@ -36,7 +36,8 @@ private:
 /// A buffer, or the bits of a scalar or of a local argument's size.
 using TestArgument = std::variant<GuardedWords*, std::uint64_t>;
 
-/// The first kernel of a program, compiled and run without the driver's API or the disk cache.
+/// The first kernel of a program, compiled and run without the driver's API or the disk cache. Its IR is
+/// verified after every pass.
 class Runner {
 public:
   explicit Runner(const std::string& source, const std::string& options = "");

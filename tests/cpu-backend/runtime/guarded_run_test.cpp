@@ -7,7 +7,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/diagnostics.h"
 
 namespace kl::cpu {
 namespace {

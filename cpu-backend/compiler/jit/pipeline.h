@@ -1,16 +1,16 @@
 #pragma once
 
+#include "cpu-backend/compiler/jit/version.h"
 #include "cpu-backend/compiler/specialisation.h"
-#include "cpu-backend/compiler/variant.h"
 
 namespace kl::cpu {
 
 /// Compiles `kernel` for launches that `facts` admits. Throws `CompileError`.
 ///
 /// With `KERNEL_LAB_CPU_DUMP` set to a folder, each pass leaves its verified IR there and prints its time.
-Variant compile_variant(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts);
+Version compile_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts);
 
 /// The same, to text with source lines.
-Explanation explain_variant(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts);
+Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts);
 
 }  // namespace kl::cpu

@@ -1,4 +1,4 @@
-#include "cpu-backend/compiler/analysis/alias_classes.h"
+#include "cpu-backend/compiler/ir/alias_classes.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Metadata.h>

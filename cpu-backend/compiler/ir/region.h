@@ -49,6 +49,9 @@ struct Region {
   std::vector<LaneBound> bounds;  ///< work-items beyond all of these need not be visited
 };
 
+/// The frame is laid out in units of this many bytes.
+inline constexpr std::uint64_t frame_word = 8;
+
 /// Where the frame holds the index (an i32) of the next region that all work-items enter; 0 for none.
 inline constexpr std::uint64_t next_region_offset = 0;
 

@@ -1,4 +1,4 @@
-#include "cpu-backend/compiler/variant.h"
+#include "cpu-backend/compiler/jit/version.h"
 
 #include <llvm/Support/DataExtractor.h>
 #include <llvm/Support/LEB128.h>
@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace kl::cpu {
 
-std::string Variant::serialise() const {
+std::string Version::serialise() const {
   std::string bytes(reinterpret_cast<const char*>(&layout), sizeof layout);
   raw_string_ostream out(bytes);
   const auto put = [&](const std::string& text) {
@@ -27,18 +27,18 @@ std::string Variant::serialise() const {
   return bytes;
 }
 
-std::optional<Variant> Variant::parse(std::string_view bytes) {
-  Variant variant;
-  if (bytes.size() < sizeof variant.layout) return std::nullopt;
-  std::memcpy(&variant.layout, bytes.data(), sizeof variant.layout);
+std::optional<Version> Version::parse(std::string_view bytes) {
+  Version version;
+  if (bytes.size() < sizeof version.layout) return std::nullopt;
+  std::memcpy(&version.layout, bytes.data(), sizeof version.layout);
   DataExtractor data(StringRef(bytes), true, 8);
-  DataExtractor::Cursor at(sizeof variant.layout);
+  DataExtractor::Cursor at(sizeof version.layout);
   const auto get = [&] { return data.getBytes(at, data.getULEB128(at)).str(); };
-  variant.object = get();
+  version.object = get();
   while (at && !data.eof(at))
-    variant.remarks.push_back({get(), static_cast<unsigned>(data.getULEB128(at)), get(), get()});
+    version.remarks.push_back({get(), static_cast<unsigned>(data.getULEB128(at)), get(), get()});
   if (errorToBool(at.takeError())) return std::nullopt;
-  return variant;
+  return version;
 }
 
 }  // namespace kl::cpu

@@ -1,4 +1,4 @@
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/jit/kernel_code.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -10,10 +10,10 @@
 
 #include "cpu-backend/compiler/cache/disk_cache.h"
 #include "cpu-backend/compiler/guarded_run.h"
-#include "cpu-backend/compiler/jit.h"
-#include "cpu-backend/compiler/pipeline.h"
+#include "cpu-backend/compiler/jit/loader.h"
+#include "cpu-backend/compiler/jit/pipeline.h"
 #include "cpu-backend/compiler/specialisation.h"
-#include "cpu-backend/compiler/target.h"
+#include "cpu-backend/compiler/target/target.h"
 
 namespace kl::cpu {
 namespace {
@@ -21,35 +21,35 @@ namespace {
 /// Once launches have contradicted the facts this often, sizes and values are not worth another compile.
 constexpr unsigned max_surprises = 2;
 /// Local sizes are not generalised, so a sweep over them needs a bound of its own.
-constexpr std::size_t max_variants = 32;
+constexpr std::size_t max_versions = 32;
 
-struct LoadedVariant {
+struct LoadedVersion {
   Specialisation facts;
-  VariantLayout layout;
+  LaunchLayout layout;
   LoadedCode code;
 };
 
 std::string cache_key(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
   const CodeOptions& o = program.options;
   std::string switches = std::to_string(o.vector_width);
-  for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise})
+  for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.check})
     switches += on ? '+' : '-';
   return digest({program.bitcode, kernel.name, switches, Target::identity(o), facts.key()});
 }
 
-Variant find_or_compile(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
+Version find_or_compile(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
   const DiskCache* cache = program.options.use_cache ? DiskCache::shared() : nullptr;
-  Variant variant;
-  const auto compile = [&] { variant = compile_variant(program, kernel, facts); };
+  Version version;
+  const auto compile = [&] { version = compile_version(program, kernel, facts); };
   const std::string key = cache ? cache_key(program, kernel, facts) : "";
   if (const auto bytes = cache ? cache->get(key) : std::nullopt)
-    if (auto cached = Variant::parse(*bytes)) return std::move(*cached);
+    if (auto cached = Version::parse(*bytes)) return std::move(*cached);
   run_guarded(compile);
-  if (cache) cache->put(key, variant.serialise());
-  return variant;
+  if (cache) cache->put(key, version.serialise());
+  return version;
 }
 
-std::size_t scratch_bytes(const KernelInfo& kernel, const VariantLayout& layout,
+std::size_t scratch_bytes(const KernelInfo& kernel, const LaunchLayout& layout,
                           const LaunchRequest& request) {
   std::uint64_t total =
       layout.fixed_scratch + scratch_margin + layout.alignment - PreparedLaunch::scratch_alignment;
@@ -62,6 +62,17 @@ std::size_t scratch_bytes(const KernelInfo& kernel, const VariantLayout& layout,
   return total;
 }
 
+/// Lets the code test the facts about memory, after `request` has gone.
+void attach_memory_ranges(PreparedLaunch& launch, const LaunchRequest& request) {
+  struct Kept {
+    std::shared_ptr<const void> code;
+    std::vector<MemoryRange> memory;
+  };
+  const auto kept = std::make_shared<Kept>(Kept{launch.code, {request.memory.begin(), request.memory.end()}});
+  launch.geometry.memory = kept->memory.data();
+  launch.code = kept;
+}
+
 }  // namespace
 
 struct KernelCode::State {
@@ -69,8 +80,8 @@ struct KernelCode::State {
   const KernelInfo& kernel;
 
   mutable std::mutex mutex;
-  std::vector<std::shared_ptr<const LoadedVariant>> variants;  ///< oldest, and so most specialised, first
-  std::shared_ptr<const LoadedVariant> latest;
+  std::vector<std::shared_ptr<const LoadedVersion>> versions;  ///< oldest, and so most specialised, first
+  std::shared_ptr<const LoadedVersion> latest;
   LaunchGeometry latest_geometry;  ///< kept, since its divisions take longer than a small kernel
   unsigned latest_threads = 0;
   std::chrono::nanoseconds compile_time{};
@@ -87,26 +98,26 @@ struct KernelCode::State {
     return *stable;
   }
 
-  const std::shared_ptr<const LoadedVariant>& variant_for(const LaunchRequest& request, unsigned threads) {
+  const std::shared_ptr<const LoadedVersion>& version_for(const LaunchRequest& request, unsigned threads) {
     const Extent& size = request.range.global;
     const bool few_items =
         llvm::SaturatingMultiply(llvm::SaturatingMultiply(size[0], size[1]), size[2]) <= 2 * threads;
-    for (const auto& variant : variants)
-      if ((!variant->layout.needs_local_size || variant->facts.local == request.range.local) &&
-          variant->facts.few_items == few_items && variant->facts.admits(kernel, request))
-        return variant;
+    for (const auto& version : versions)
+      if ((!version->layout.needs_local_size || version->facts.local == request.range.local) &&
+          version->facts.few_items == few_items && version->facts.admits(kernel, request))
+        return version;
 
     const auto start = std::chrono::steady_clock::now();
     Specialisation facts = facts_for(request);
     facts.few_items = few_items;
-    const Variant variant = find_or_compile(*program, kernel, facts);
-    for (const Remark& remark : variant.remarks)
+    const Version version = find_or_compile(*program, kernel, facts);
+    for (const Remark& remark : version.remarks)
       if (std::ranges::find(remarks, remark) == remarks.end()) remarks.push_back(remark);
-    if (variants.size() == max_variants) variants.erase(variants.begin());
-    variants.push_back(
-        std::make_shared<LoadedVariant>(LoadedVariant{facts, variant.layout, load_object(variant.object)}));
+    if (versions.size() == max_versions) versions.erase(versions.begin());
+    versions.push_back(
+        std::make_shared<LoadedVersion>(LoadedVersion{facts, version.layout, load_object(version.object)}));
     compile_time += std::chrono::steady_clock::now() - start;
-    return variants.back();
+    return versions.back();
   }
 };
 
@@ -124,20 +135,22 @@ Extent KernelCode::choose_local_size(const NdRange& range, unsigned threads) con
 
 PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned threads) {
   const std::scoped_lock lock(state_->mutex);
-  const auto& variant = state_->variant_for(request, threads);
+  const auto& version = state_->version_for(request, threads);
   LaunchGeometry& geometry = state_->latest_geometry;
-  if (state_->latest != variant || geometry.range != request.range || state_->latest_threads != threads) {
-    state_->latest = variant;
+  if (state_->latest != version || geometry.range != request.range || state_->latest_threads != threads) {
+    state_->latest = version;
     state_->latest_threads = threads;
-    geometry = cut_into_tiles(variant->layout.tiling, request.range, threads);
+    geometry = cut_into_tiles(version->layout.tiling, request.range, threads);
   }
-  for (unsigned i = 0; i < variant->layout.tally_count; ++i)
-    geometry.tally_bytes[i] = request.memory[variant->layout.tallied_args[i]].size;
-  return {.entry = variant->code.entry,
-          .code = variant->code.mapping,
-          .geometry = geometry,
-          .task_count = geometry.tiles[0] * geometry.tiles[1] * geometry.tiles[2],
-          .scratch_bytes = scratch_bytes(state_->kernel, variant->layout, request)};
+  for (unsigned i = 0; i < version->layout.tally_count; ++i)
+    geometry.tally_bytes[i] = request.memory[version->layout.tallied_args[i]].size;
+  PreparedLaunch launch{.entry = version->code.entry,
+                        .code = version->code.mapping,
+                        .geometry = geometry,
+                        .task_count = geometry.tiles[0] * geometry.tiles[1] * geometry.tiles[2],
+                        .scratch_bytes = scratch_bytes(state_->kernel, version->layout, request)};
+  if (state_->program->options.check) attach_memory_ranges(launch, request);
+  return launch;
 }
 
 Explanation KernelCode::explain() {
@@ -148,7 +161,7 @@ Explanation KernelCode::explain() {
   const Extent local = choose_local_size({.global = {Specialisation::max_granule, 1, 1}}, 1);
   const Specialisation facts = latest ? latest->facts : Specialisation::general(state_->kernel, local);
   Explanation explanation;
-  run_guarded([&] { explanation = explain_variant(*state_->program, state_->kernel, facts); });
+  run_guarded([&] { explanation = explain_version(*state_->program, state_->kernel, facts); });
   return explanation;
 }
 

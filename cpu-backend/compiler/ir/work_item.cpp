@@ -1,4 +1,4 @@
-#include "cpu-backend/compiler/work_item.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>

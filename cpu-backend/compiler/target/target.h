@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cpu-backend/compiler/program_ir.h"
+#include "cpu-backend/compiler/target/cost_table.h"
 
 namespace llvm {
 class Function;
@@ -15,7 +16,7 @@ class Value;
 
 namespace kl::cpu {
 
-/// What the passes need to know of the instruction set. With `target.cpp`, all that is specific to x86.
+/// What the passes need to know of the instruction set. This folder holds all that is specific to x86.
 struct TargetTraits {
   unsigned vector_bytes = 16;
   unsigned registers = 16;
@@ -25,6 +26,7 @@ struct TargetTraits {
   bool quick_gathers = false;  ///< they, and scatters, beat an instruction for each lane
   bool fused_multiply_add = false;
   bool fine_root_estimates = false;  ///< to 14 bits rather than 12, and for subnormal numbers too
+  CostTable costs = sse_costs;
 
   /// How many 32-bit values fill a register.
   unsigned lanes() const { return vector_bytes / 4; }

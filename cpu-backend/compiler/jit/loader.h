@@ -7,9 +7,6 @@
 
 namespace kl::cpu {
 
-/// The one symbol that a kernel's object exports.
-inline constexpr const char* entry_name = "run_tiles";
-
 struct LoadedCode {
   PreparedLaunch::Entry entry = nullptr;
   std::shared_ptr<const void> mapping;  ///< the code is unmapped when the last copy goes

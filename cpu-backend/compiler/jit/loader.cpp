@@ -1,28 +1,43 @@
-#include "cpu-backend/compiler/jit.h"
+#include "cpu-backend/compiler/jit/loader.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
 #include <llvm/ExecutionEngine/Orc/Core.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <mutex>
 
 #include "cpu-backend/builtins/link.h"
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/diagnostics.h"
+#include "cpu-backend/compiler/ir/run_time_check.h"
+#include "cpu-backend/compiler/launch_layout.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
 namespace {
 
-/// Offers the built-ins' host functions, and nothing else of the process.
+/// Other threads are running the same wrong code, and a kernel has no way to fail, so this ends the process.
+void stop_if_broken(int broken, const char* message) {
+  if (!broken) return;
+  std::fprintf(stderr, "kernel-lab-cpu: -kl-check: %s\n", message);
+  std::abort();
+}
+
+void* find_symbol(StringRef name) {
+  return name == check_function_name ? reinterpret_cast<void*>(&stop_if_broken) : host_symbol(name);
+}
+
+/// Offers the host functions of the built-ins and of the checking mode, and nothing else of the process.
 class HostSymbols : public orc::DefinitionGenerator {
 public:
   Error tryToGenerate(orc::LookupState&, orc::LookupKind, orc::JITDylib& library, orc::JITDylibLookupFlags,
                       const orc::SymbolLookupSet& wanted) override {
     orc::SymbolMap found;
     for (const auto& [name, flags] : wanted)
-      if (void* address = host_symbol(*name))
+      if (void* address = find_symbol(*name))
         found[name] = {orc::ExecutorAddr::fromPtr(address), JITSymbolFlags::Exported};
     return found.empty() ? Error::success() : library.define(orc::absoluteSymbols(std::move(found)));
   }

@@ -1,4 +1,4 @@
-#include "cpu-backend/compiler/inverse_root.h"
+#include "cpu-backend/compiler/ir/inverse_root.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/VFABIDemangler.h>

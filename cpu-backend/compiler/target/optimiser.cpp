@@ -1,4 +1,4 @@
-#include "cpu-backend/compiler/optimiser.h"
+#include "cpu-backend/compiler/target/optimiser.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -6,7 +6,7 @@
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/diagnostics.h"
 
 using namespace llvm;
 

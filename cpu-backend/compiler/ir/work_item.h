@@ -49,6 +49,12 @@ bool is_yield(const llvm::Instruction& instruction);
 bool has_barriers(const llvm::Function& function);
 bool has_barriers(const llvm::Loop& loop);
 
+/// Whether passes whose time grows with the square of the number of branches would take minutes.
+inline bool is_huge(const llvm::Function& function) {
+  constexpr std::size_t max_blocks = 2500;
+  return function.size() > max_blocks;
+}
+
 /// Declares `barrier_name` or `yield_name` such that LLVM neither copies it nor moves memory across it.
 llvm::FunctionCallee declare_stop(llvm::Module& module, const char* name);
 

@@ -1,4 +1,4 @@
-#include "cpu-backend/compiler/target.h"
+#include "cpu-backend/compiler/target/target.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -15,7 +15,7 @@
 
 #include <mutex>
 
-#include "cpu-backend/compiler/kernel_code.h"
+#include "cpu-backend/compiler/diagnostics.h"
 
 using namespace llvm;
 
@@ -91,9 +91,10 @@ Target::Target(const CodeOptions& options) {
                .mask_registers = true,
                .masked_words = true,
                .gathers = true,
-               .fine_root_estimates = true};
+               .fine_root_estimates = true,
+               .costs = avx512_costs};
   else if (has("+avx"))
-    traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2")};
+    traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2"), .costs = avx2_costs};
   traits_.fused_multiply_add = has("+fma");
   traits_.quick_gathers = traits_.mask_registers && !machine_->getTargetCPU().starts_with("znver");
 }

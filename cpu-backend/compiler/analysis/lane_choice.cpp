@@ -1,0 +1,144 @@
+#include "cpu-backend/compiler/analysis/lane_choice.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include <numeric>
+
+#include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/analysis/axes.h"
+#include "cpu-backend/compiler/analysis/costs.h"
+#include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/ir/work_item.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+using Node = ControlTree::Node;
+
+/// Instructions times registers per value; compile time grows faster than this does.
+constexpr unsigned size_budget = 1600;
+/// A wider vector may waste, or cost, this much more than a narrower one.
+constexpr double tolerance = 1.1;
+/// Of the first-level data cache.
+constexpr unsigned cache_ways = 8;
+/// Four rows of words make the 16-byte records that a transposition works on.
+constexpr unsigned max_rows = 4;
+
+bool is_in_loop(const Node& node, const Shapes& shapes) {
+  return shapes.control().loops().getLoopFor(node.block) != nullptr;
+}
+
+/// The most values that any loop carries for each work-item.
+unsigned carried_values(const Shapes& shapes) {
+  const auto varies = [&](const PHINode& phi) { return shapes.stride(&phi).is_varying(); };
+  unsigned most = 0;
+  for (const Node& node : shapes.control().nodes())
+    if (node.loop) most = std::max<unsigned>(most, count_if(node.block->phis(), varies));
+  return most;
+}
+
+/// Bytes fill a register only at four times the width, and a merged atomic costs the same at any width.
+bool gains_from_width(const Instruction& instruction, const Shapes& shapes) {
+  if (isa<AtomicRMWInst>(instruction)) return shapes.is_uniform(accessed_address(instruction));
+  return isa<LoadInst>(instruction) && instruction.getType()->isIntegerTy(8) && is_dense(instruction, shapes);
+}
+
+/// Whether each lane walks cache lines of its own in a loop, so that more lanes would evict each other's.
+bool lanes_walk_apart(const Shapes& shapes) {
+  const auto walks_apart = [&](const Instruction& instruction) {
+    const Value* address = accessed_address(instruction);
+    return address && !shapes.is_uniform(address) && !is_dense(instruction, shapes) &&
+           is_affine(address, shapes);
+  };
+  return any_of(shapes.control().nodes(), [&](const Node& node) {
+    return is_in_loop(node, shapes) && any_of(*node.block, walks_apart);
+  });
+}
+
+/// Several registers for each value give the processor independent work to overlap.
+unsigned useful_registers(const Function& region, const Shapes& shapes, unsigned pressure) {
+  if (lanes_walk_apart(shapes)) return 1;
+  // More lanes would wait longer for the slowest.
+  if (any_of(shapes.control().nodes(), [](const Node& node) { return node.divergent_loop; })) return 2;
+  // A loop with few values is one chain of latencies, which takes eight copies to fill the pipelines.
+  if (!shapes.control().loops().empty()) return pressure <= 2 ? 8 : 4;
+  return any_of(instructions(region), [&](const Instruction& i) { return gains_from_width(i, shapes); }) ? 4
+                                                                                                         : 2;
+}
+
+/// How many registers for each value the register file has room for.
+unsigned affordable_registers(const Function& region, const Shapes& shapes, unsigned pressure,
+                              const TargetTraits& target) {
+  // A third of the values may spill, and a second register pays even then, unless doubles already take two or
+  // the spills would be those of a loop's own variables.
+  const unsigned fit = (target.registers + target.registers / 2) / pressure;
+  const std::size_t doubles =
+      count_if(instructions(region), [](const Instruction& i) { return i.getType()->isDoubleTy(); });
+  const bool is_rich_in_doubles = 4 * doubles > region.getInstructionCount();
+  const bool spills_loop_variables = 2 * carried_values(shapes) >= target.registers;
+  return std::max(fit, is_rich_in_doubles || spills_loop_variables ? 1U : 2U);
+}
+
+unsigned registers_per_value(const Function& region, const Shapes& shapes, const TargetTraits& target) {
+  const unsigned pressure = register_pressure(shapes);
+  const unsigned registers = std::min({useful_registers(region, shapes, pressure),
+                                       affordable_registers(region, shapes, pressure, target),
+                                       size_budget / region.getInstructionCount()});
+  return llvm::bit_floor(std::max(1U, registers));
+}
+
+/// Whether loops would need masks if several rows ran together.
+bool rows_diverge(const Shapes& tiled) {
+  return any_of(tiled.control().nodes(), [&](const Node& node) {
+    return node.divergent_loop || (is_in_loop(node, tiled) && node.masked());
+  });
+}
+
+/// Blocks the registers as a matrix product does: each holds one sum, and a quarter is left for operands.
+Lanes block_registers(const Shapes& tiled, Lanes one_register, unsigned width, unsigned pressure,
+                      const TargetTraits& target) {
+  const unsigned sums = tiled.control().loops().empty() ? pressure / 2 : carried_values(tiled);
+  const unsigned fit = target.registers * 3 / 4 / std::max(1U, sums);
+  if (fit <= 1) return {width};
+  const unsigned rows = std::min(one_register.rows, llvm::bit_floor(fit));
+  const unsigned registers = fit >= 2 * rows ? 2 : 1;
+  return {std::min(width, one_register.width * registers), rows};
+}
+
+}  // namespace
+
+Lanes choose_lanes(Function& region, const TileRule& tiling, const TargetTraits& target,
+                   const LaneLimits& limits, const Shapes& one_register) {
+  const auto analyse = [&](Lanes lanes) {
+    return Shapes(region, vector_axes(tiling, region, lanes), limits.small_memory);
+  };
+  unsigned narrowest = std::min(target.lanes(), limits.widest);
+  unsigned width = std::min(limits.widest, narrowest * registers_per_value(region, one_register, target));
+  const auto narrow_while = [&](function_ref<bool()> is_too_wide) {
+    while (width > narrowest && is_too_wide()) width /= 2;
+  };
+  narrow_while([&] { return width > limits.thread_share; });
+  // A narrower vector that divides the row beats a wider one that leaves many lanes off.
+  narrow_while([&] {
+    return limits.row_multiple % width != 0 &&
+           alignTo(limits.row_length, width) > limits.row_length * tolerance;
+  });
+  // Ids that are uniform or contiguous across one register may not be across several.
+  narrow_while(
+      [&] { return vector_cost(analyse({width}), target) > tolerance * vector_cost(one_register, target); });
+  if (crowds_one_cache_set(one_register, limits.small_memory))
+    width = narrowest = std::min(narrowest, cache_ways);
+
+  const unsigned rows = std::gcd<std::uint64_t>(limits.height_multiple, max_rows);
+  if (rows == 1 || region.getInstructionCount() * rows > size_budget) return {width};
+  const Shapes tiled = analyse({narrowest, rows});
+  if (rows_diverge(tiled)) return {width};
+  const unsigned pressure = register_pressure(one_register);
+  if (rows == max_rows && transposes(tiled) && pressure <= target.registers / 2) return {narrowest, rows};
+  return rows_share_loads(tiled) ? block_registers(tiled, {narrowest, rows}, width, pressure, target)
+                                 : Lanes{width};
+}
+
+}  // namespace kl::cpu

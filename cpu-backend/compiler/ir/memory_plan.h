@@ -1,0 +1,40 @@
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "cpu-backend/compiler/launch_layout.h"
+
+namespace kl::cpu {
+
+/// A thread's own copy of a buffer that the kernel only accumulates into.
+struct Tally {
+  unsigned argument = 0;
+  llvm::AtomicRMWInst::BinOp operation = llvm::AtomicRMWInst::Add;
+  llvm::Type* type = nullptr;
+  std::uint64_t offset = 0;  ///< in scratch memory
+};
+
+/// What lies in a thread's scratch memory.
+struct MemoryPlan {
+  std::uint64_t bytes = scratch_margin;                         ///< reserved so far
+  std::uint64_t alignment = PreparedLaunch::scratch_alignment;  ///< that its start must have
+  std::uint64_t private_bytes = 0;                              ///< of one work-item's arrays
+  std::uint64_t private_slots = 1;                              ///< how many copies of them there are
+  std::vector<Tally> tallies;
+
+  void require_alignment(std::uint64_t wanted) { alignment = std::max(alignment, wanted); }
+
+  /// Gives the offset of `size` more bytes.
+  std::uint64_t reserve(std::uint64_t size, std::uint64_t wanted = PreparedLaunch::scratch_alignment) {
+    require_alignment(wanted);
+    const std::uint64_t offset = llvm::alignTo(bytes, wanted);
+    bytes = offset + size;
+    return offset;
+  }
+};
+
+}  // namespace kl::cpu

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "cpu-backend/compiler/diagnostics.h"
+#include "cpu-backend/compiler/launch.h"
+#include "cpu-backend/compiler/program_ir.h"
+
+namespace kl::cpu {
+
+/// The machine code of one kernel: versions compiled on demand, each specialised on a kind of launch.
+/// Cheap to construct, and safe to use from several threads.
+class KernelCode {
+public:
+  KernelCode(std::shared_ptr<const ProgramIr> program, std::size_t kernel_index);
+  ~KernelCode();
+
+  /// A good local size for a launch that names none. `range.local` is ignored.
+  Extent choose_local_size(const NdRange& range, unsigned threads) const;
+
+  /// Finds or compiles the version for `request`. Allocates nothing when it exists. Throws `CompileError`.
+  PreparedLaunch prepare(const LaunchRequest& request, unsigned threads);
+
+  /// Compiles the latest launch's version again, keeping its text; a general version before any launch.
+  Explanation explain();
+
+  /// The remarks of the versions compiled so far, each once.
+  std::vector<Remark> remarks() const;
+
+  /// The time that launches have spent compiling and loading versions.
+  std::uint64_t compile_ns() const;
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kl::cpu

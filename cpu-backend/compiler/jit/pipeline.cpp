@@ -1,0 +1,185 @@
+#include "cpu-backend/compiler/jit/pipeline.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+
+#include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/passes/bind_launch.h"
+#include "cpu-backend/compiler/passes/build_entry.h"
+#include "cpu-backend/compiler/passes/check_facts.h"
+#include "cpu-backend/compiler/passes/choose_tiling.h"
+#include "cpu-backend/compiler/passes/expand_roots.h"
+#include "cpu-backend/compiler/passes/fold_image_formats.h"
+#include "cpu-backend/compiler/passes/guard_division.h"
+#include "cpu-backend/compiler/passes/inline_calls.h"
+#include "cpu-backend/compiler/passes/load_kernel.h"
+#include "cpu-backend/compiler/passes/narrow_stores.h"
+#include "cpu-backend/compiler/passes/pin_arithmetic.h"
+#include "cpu-backend/compiler/passes/place_memory.h"
+#include "cpu-backend/compiler/passes/plan_lanes.h"
+#include "cpu-backend/compiler/passes/scalarise.h"
+#include "cpu-backend/compiler/passes/schedule_loops.h"
+#include "cpu-backend/compiler/passes/separate_memory.h"
+#include "cpu-backend/compiler/passes/shield_rare_calls.h"
+#include "cpu-backend/compiler/passes/split_regions.h"
+#include "cpu-backend/compiler/passes/standard_passes.h"
+#include "cpu-backend/compiler/passes/stream_stores.h"
+#include "cpu-backend/compiler/passes/tally_atomics.h"
+#include "cpu-backend/compiler/passes/unroll_loops.h"
+#include "cpu-backend/compiler/passes/widen_masks.h"
+
+using namespace llvm;
+
+namespace kl::cpu {
+namespace {
+
+template <class Stage, class Context = LaunchContext>
+struct Pass {
+  const char* name;
+  void (*run)(Stage&, const Context&);
+  bool is_required = false;  ///< and so runs under `-cl-opt-disable` too
+};
+
+constexpr bool required = true;
+
+constexpr auto kernel_passes = std::to_array<Pass<SourceKernel, ProgramContext>>({
+    {"inline", inline_calls, required},
+    {"arithmetic", pin_arithmetic, required},
+});
+
+constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
+    {"guard-division", guard_division, required},
+    {"image-formats", fold_image_formats},
+    {"fold", fold_constants},
+    {"groups", find_groups, required},
+    {"scalarise", scalarise},
+    {"promote", promote_arrays},
+    {"separate-memory", separate_memory},
+    {"simplify", simplify},
+    {"unroll", unroll_short_loops},
+    {"optimise-item", optimise_item},
+    {"streams", mark_streaming_stores},
+});
+
+constexpr auto tiled_passes = std::to_array<Pass<TiledItem>>({
+    {"row-walks", unroll_row_walks},
+    {"schedule", schedule_loops},
+    {"loop-tails", separate_loop_tails},
+    {"tallies", tally_atomics},
+    {"place-memory", place_memory, required},
+});
+
+constexpr auto region_passes = std::to_array<Pass<Regions>>({
+    {"lanes", plan_lanes, required},
+});
+
+constexpr auto entry_passes = std::to_array<Pass<Entry>>({
+    {"check-facts", check_facts, required},
+    {"optimise-entry", optimise_entry},
+    {"roots", expand_inverse_roots},
+    {"single-lanes", narrow_single_lane_stores},
+    {"masks", widen_masks},
+    {"rare-calls", shield_rare_calls},
+});
+
+std::string text_of(const Module& module) {
+  std::string text;
+  raw_string_ostream(text) << module;
+  return text;
+}
+
+/// Wrong IR could become wrong code, or crash the program that the driver is loaded into.
+void verify(const Module& module, const char* step) {
+  constexpr std::size_t max_message = 2000;
+  std::string faults;
+  raw_string_ostream stream(faults);
+  bool broken_lines = false;
+  if (!verifyModule(module, nullptr, &broken_lines)) return;
+  verifyModule(module, &stream, &broken_lines);
+  throw CompileError(
+      formatv("internal error after the pass '{0}': {1}", step, StringRef(faults).take_front(max_message)));
+}
+
+class Pipeline {
+public:
+  Pipeline(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts)
+      : tools_(program.options), context_{{program, kernel, tools_}, facts} {}
+
+  Entry run() {
+    SourceKernel kernel = refine("load", load_kernel(context_), kernel_passes);
+    WorkItem item = refine("bind", bind_launch(std::move(kernel), context_), item_passes);
+    TiledItem tiled = refine("tiling", choose_tiling(std::move(item), context_), tiled_passes);
+    Regions regions = refine("regions", split_regions(std::move(tiled), context_), region_passes);
+    Entry entry = build_entry(std::move(regions), context_);
+    if (!verifies_all()) verify(*entry.module, "entry");
+    entry = refine("entry", std::move(entry), entry_passes);
+    if (!verifies_all()) verify(*entry.module, entry_passes.back().name);
+    return entry;
+  }
+
+  const Tools& tools() const { return tools_; }
+
+  /// Reports on a step, when the environment asks for that.
+  void dump(const char* step, const char* extension, function_ref<std::string()> contents) {
+    if (!dump_folder_) return;
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start_;
+    const std::string name = formatv("{0}.{1,0+2}.{2}", context_.kernel.name, ++steps_, step);
+    errs() << formatv("{0,7:f2} ms  {1}\n", time.count(), name);
+    std::ofstream(std::string(dump_folder_) + "/" + name + extension, std::ios::binary) << contents();
+    start_ = std::chrono::steady_clock::now();
+  }
+
+private:
+  bool verifies_all() const { return context_.options.verify || context_.options.check || dump_folder_; }
+
+  /// Runs `passes` on a `stage` that the step `maker` has just made.
+  template <class Stage, class Passes>
+  Stage refine(const char* maker, Stage stage, const Passes& passes) {
+    after(maker, *stage.module);
+    for (const auto& pass : passes) {
+      if (!pass.is_required && !context_.options.optimise) continue;
+      pass.run(stage, context_);
+      after(pass.name, *stage.module);
+    }
+    return stage;
+  }
+
+  void after(const char* step, const Module& module) {
+    dump(step, ".ll", [&] { return text_of(module); });
+    if (verifies_all()) verify(module, step);
+  }
+
+  Tools tools_;
+  LaunchContext context_;
+  const char* dump_folder_ = std::getenv("KERNEL_LAB_CPU_DUMP");
+  unsigned steps_ = 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace
+
+Version compile_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
+  Pipeline pipeline(program, kernel, facts);
+  const Entry entry = pipeline.run();
+  StripDebugInfo(*entry.module);
+  Version version{entry.layout, pipeline.tools().target.emit_object(*entry.module),
+                  pipeline.tools().remarks.all()};
+  pipeline.dump("emit", ".o", [&] { return version.object; });
+  return version;
+}
+
+Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
+  Pipeline pipeline(program, kernel, facts);
+  const Entry entry = pipeline.run();
+  Explanation explanation{.ir = text_of(*entry.module), .remarks = pipeline.tools().remarks.all()};
+  explanation.assembly = pipeline.tools().target.emit_assembly(*entry.module);
+  explanation.specialised = facts.describe(kernel, entry.layout.needs_local_size);
+  return explanation;
+}
+
+}  // namespace kl::cpu

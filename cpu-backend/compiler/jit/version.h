@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cpu-backend/compiler/diagnostics.h"
+#include "cpu-backend/compiler/launch_layout.h"
+
+namespace kl::cpu {
+
+/// A kernel compiled under one `Specialisation`.
+struct Version {
+  LaunchLayout layout;
+  std::string object;
+  std::vector<Remark> remarks;
+
+  /// For the disk cache, whose entries only the same build of the driver reads.
+  std::string serialise() const;
+  static std::optional<Version> parse(std::string_view bytes);
+};
+
+}  // namespace kl::cpu
