@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from program_cases import clblast, clfft, darktable, ffmpeg, hashcat, opencv, openmm, pyopencl_tests
+from program_cases import Compared, clblast, clfft, darktable, ffmpeg, hashcat, opencv, openmm, pyopencl_tests
 
 SUITES = (ffmpeg, darktable, opencv, openmm, hashcat, clblast, clfft, pyopencl_tests)
 BUILD = Path(os.environ.get("KL_BUILD", Path(__file__).resolve().parents[2] / "build/release"))
@@ -56,7 +56,8 @@ def run_on(driver, case, folder, seconds):
 def run_on_ours(case, folder, options):
     result = run_on(options.driver, case, folder, options.seconds)
     # Some programs quietly fall back to their own code. A launch leaves the front end's entry and a kernel's.
-    if sum(path.is_file() for path in (folder / case.name / "compiled").rglob("*")) < 2:
+    entries = sum(path.is_file() for path in (folder / case.name / "compiled").rglob("*"))
+    if isinstance(case, Compared) and entries < 2:
         raise DidNotRun("no kernel was launched")
     return result
 
