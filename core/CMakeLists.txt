@@ -8,7 +8,7 @@ find_library(KL_MUPARSER muparser REQUIRED)
 # What the worker shares with the lab. It may link no shared C++ library: see worker/CMakeLists.txt.
 kl_sources(base_sources support model data protocol)
 list(FILTER base_sources EXCLUDE REGEX "/toml_reader\\.")
-list(APPEND base_sources ${CMAKE_CURRENT_SOURCE_DIR}/formats/build_log.cpp)
+list(APPEND base_sources ${CMAKE_CURRENT_SOURCE_DIR}/formats/build_log.cpp ${CMAKE_CURRENT_SOURCE_DIR}/formats/source_tree.cpp)
 add_library(kl-base STATIC ${base_sources})
 target_compile_definitions(kl-base PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(kl-base PUBLIC Threads::Threads nlohmann_json::nlohmann_json)

@@ -1,7 +1,8 @@
 #include "app/gui/exchange_commands.h"
 
+#include <sys/wait.h>
+
 #include <QDesktopServices>
-#include <QProcess>
 #include <QUrl>
 
 #include "app/gui/file_commands.h"
@@ -13,6 +14,8 @@
 #include "core/formats/results_file.h"
 #include "core/support/files.h"
 #include "core/support/paths.h"
+#include "core/support/process.h"
+#include "core/support/text.h"
 
 namespace kl::gui {
 namespace {
@@ -22,20 +25,15 @@ namespace fs = std::filesystem;
 const QStringList report_formats = {"Web page (*.html)", "PDF (*.pdf)", "Markdown (*.md)", "Table (*.csv)",
                                     "Results file (*.json)"};
 
-// Returns what it printed. Throws Error with its complaint. Status 1 is a finding, such as a regression.
-QString run_command_line(const QStringList& arguments, const std::stop_token& stop) {
-  QProcess process;
-  process.start(path_text(program_path("kernel-lab")), arguments);
-  if (!process.waitForStarted())
-    throw Error("Cannot start kernel-lab: " + process.errorString().toStdString());
-  while (process.state() != QProcess::NotRunning && !process.waitForFinished(50)) {
-    if (stop.stop_requested()) process.terminate();
-  }
-  if (process.exitStatus() == QProcess::CrashExit || process.exitCode() > 1) {
-    const QByteArray complaint = process.readAllStandardError().trimmed();
-    throw Error(complaint.isEmpty() ? "kernel-lab stopped without saying why." : complaint.toStdString());
-  }
-  return process.readAllStandardOutput();
+// Throws Error with its complaint. Status 1 is a finding, such as a regression.
+void run_command_line(const QStringList& arguments, const std::stop_token& stop) {
+  std::vector<std::string> words{program_path("kernel-lab")};
+  for (const QString& argument : arguments) words.push_back(to_path(argument));
+  const auto [succeeded, status, output] = run_process({.arguments = words}, stop);
+  if (WIFEXITED(status) && WEXITSTATUS(status) <= 1) return;
+  const size_t complaint = output.find("kernel-lab: ");
+  throw Error(complaint == std::string::npos ? "kernel-lab " + describe_exit(status) + "."
+                                             : std::string(trim(output.substr(complaint))));
 }
 
 // The command line makes the folder itself, and refuses one that exists.
@@ -125,9 +123,10 @@ void ExchangeCommands::write(const fs::path& file, const Arguments& arguments) {
         const fs::path results = folder.path() / "results.json", pinned = folder.path() / "pinned.json";
         save_results(view.outcome->results, results);
         if (view.pinned) save_results(view.pinned->results, pinned);
-        return run_command_line(arguments(path_text(results), path_text(pinned)), stop);
+        run_command_line(arguments(path_text(results), path_text(pinned)), stop);
+        return true;
       },
-      [this, file](const QString&) {
+      [this, file](bool) {
         banner_.show_message(
             Banner::Tone::note, "Wrote " + path_text(file),
             {{"Open", [file] { QDesktopServices::openUrl(QUrl::fromLocalFile(path_text(file))); }}});

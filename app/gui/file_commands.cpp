@@ -33,11 +33,9 @@ std::optional<fs::path> bundled_experiment(const fs::path& file) {
 
 // Brings the data files that lie beside an experiment into it.
 void embed_data(Experiment& experiment) {
-  for (const Buffer& buffer : experiment.buffers) {
-    for (const std::string& file : {buffer.fill.file, buffer.expected.value_or(Fill()).file}) {
-      if (!file.empty() && fs::path(file).is_relative())
-        experiment.data[file] = read_file(experiment.path.parent_path() / file);
-    }
+  for (const Fill* fill : experiment.file_fills()) {
+    if (fs::path(fill->file).is_relative())
+      experiment.data[fill->file] = read_file(experiment.path.parent_path() / fill->file);
   }
 }
 
@@ -182,7 +180,7 @@ void FileCommands::save_copy_in(const fs::path& folder) {
     const Project& project = session_.project;
     if (!project.experiment()) throw Error("There is no experiment to copy.");
     const bool stored = project.kind() == Project::Kind::results;
-    Experiment experiment = stored ? *project.experiment() : project.target().to_build().front();
+    Experiment experiment = stored ? *project.experiment() : project.with_headers();
     if (!stored) embed_data(experiment);
     open_project(write_experiment(experiment, folder), std::nullopt);
   });

@@ -1,14 +1,11 @@
 #include "app/report/delegate.h"
 
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <iostream>
 
 #include "core/support/paths.h"
+#include "core/support/process.h"
 
 namespace kl::report {
 namespace {
@@ -19,16 +16,10 @@ constexpr int cannot_load = 127;
 int run_helper(const Job& job) {
   std::vector<std::string> words = to_arguments(job);
   words.insert(words.begin(), {program_path("kernel-lab-gui"), "--report"});
-  std::vector<char*> argv(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
-
-  pid_t child = 0;
-  if (posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ) != 0) return cannot_load;
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  if (WIFSIGNALED(status))
-    throw Error(words[0] + " failed while drawing the charts: " + strsignal(WTERMSIG(status)));
+  if (find_program(words[0]).empty()) return cannot_load;
+  const auto [succeeded, status, output] = run_process({.arguments = words});
+  std::cerr << output;
+  if (WIFSIGNALED(status)) throw Error(words[0] + " " + describe_exit(status) + " while drawing the charts");
   return WEXITSTATUS(status);
 }
 

@@ -6,6 +6,7 @@
 #include "app/report/contents.h"
 #include "app/report/writers.h"
 #include "core/analysis/merge.h"
+#include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
@@ -37,16 +38,27 @@ void write_document(const Document& document, const std::filesystem::path& path,
 
 }  // namespace
 
-Format format_of(const std::filesystem::path& path) {
+std::optional<Format> format_named_by(const std::filesystem::path& path) {
   static const std::map<std::string, Format> formats{{".html", Format::html}, {".htm", Format::html},
                                                      {".pdf", Format::pdf},   {".md", Format::markdown},
                                                      {".csv", Format::csv},   {".json", Format::json}};
   const auto found = formats.find(lower_case(path.extension().string()));
-  if (found == formats.end()) {
-    throw Error("cannot tell the format of '" + path.string() +
-                "'; end its name with .html, .pdf, .md, .csv or .json");
-  }
-  return found->second;
+  return found == formats.end() ? std::nullopt : std::optional(found->second);
+}
+
+Format format_of(const std::filesystem::path& path) {
+  if (const std::optional<Format> format = format_named_by(path)) return *format;
+  throw Error("cannot tell the format of '" + path.string() +
+              "'; end its name with .html, .pdf, .md, .csv or .json");
+}
+
+void require_replaceable(const std::filesystem::path& path, const std::vector<std::string>& inputs) {
+  static const std::map<Format, FileKind> kinds{{Format::html, FileKind::html},
+                                                {Format::pdf, FileKind::pdf},
+                                                {Format::markdown, FileKind::markdown},
+                                                {Format::csv, FileKind::csv},
+                                                {Format::json, FileKind::json_report}};
+  kl::require_replaceable(path, kinds.at(format_of(path)), {inputs.begin(), inputs.end()});
 }
 
 bool has_charts(Format format) {
@@ -55,7 +67,7 @@ bool has_charts(Format format) {
 
 void write_report(const Results& results, const std::filesystem::path& path, const Graphics& graphics) {
   const Format format = format_of(path);
-  require_writable(path);
+  require_replaceable(path);
   const Analysis analysis(results);
   if (has_charts(format)) {
     write_document(describe_results(analysis), path, graphics);
@@ -67,7 +79,7 @@ void write_report(const Results& results, const std::filesystem::path& path, con
 void write_comparison(const Results& before, const Results& after, const ChangeOptions& options,
                       const std::filesystem::path& path, const Graphics& graphics) {
   const Format format = format_of(path);
-  require_writable(path);
+  require_replaceable(path);
   const Analysis old_run(before);
   const Analysis new_run(after);
   const Changes changes = find_changes(old_run, new_run, options);
@@ -82,20 +94,15 @@ void write_comparison(const Results& before, const Results& after, const ChangeO
 Results load_merged(const std::vector<std::string>& paths) {
   std::vector<Results> runs;
   runs.reserve(paths.size());
-  for (const std::string& path : paths) runs.push_back(load_results(path));
+  for (const std::string& path : paths) runs.push_back(load_results(path, Audience::anyone));
   return merge_results(std::move(runs));
 }
 
 void run(const Job& job, const Graphics& graphics) {
-  for (const std::string& input : job.inputs) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(input, job.output, missing)) {
-      throw Error("the report would overwrite its own input, '" + input + "'; give it another name");
-    }
-  }
+  require_replaceable(job.output, job.inputs);
   if (job.compare) {
-    write_comparison(load_results(job.inputs.front()), load_results(job.inputs.back()), *job.compare,
-                     job.output, graphics);
+    write_comparison(load_results(job.inputs.front(), Audience::anyone),
+                     load_results(job.inputs.back(), Audience::anyone), *job.compare, job.output, graphics);
   } else {
     write_report(load_merged(job.inputs), job.output, graphics);
   }

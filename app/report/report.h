@@ -16,6 +16,9 @@ enum class Format { html, pdf, markdown, csv, json };
 
 /// By the extension.
 Format format_of(const std::filesystem::path& path);
+std::optional<Format> format_named_by(const std::filesystem::path& path);
+/// Throws Error unless a report may be written there.
+void require_replaceable(const std::filesystem::path& path, const std::vector<std::string>& inputs = {});
 bool has_charts(Format format);
 
 /// What only a program with Qt can do. Without it, charts are left out and a PDF is an Error.

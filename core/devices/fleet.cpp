@@ -6,6 +6,7 @@
 
 #include "core/devices/device_ids.h"
 #include "core/support/names.h"
+#include "core/support/paths.h"
 #include "core/support/text.h"
 
 namespace kl {
@@ -82,7 +83,7 @@ void Fleet::list(Member& member) {
       inventory_.problems.push_back({driver.source, found.machine.name, driver.problem});
     for (std::size_t index = 0; index < driver.devices.size(); ++index) {
       Device device = driver.devices[index];
-      device.driver = driver.library;
+      device.driver = host ? without_home(driver.library, found.home) : driver.library;
       add(inventory_.devices, std::move(device), server, index);
     }
   }

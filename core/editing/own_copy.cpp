@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/formats/source_tree.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
 
@@ -13,13 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Files = std::map<fs::path, std::string>;
+using Contents = std::map<fs::path, std::string>;
 
 // Holds a version and the fingerprint of the files as they were copied.
 constexpr std::string_view stamp_name = ".bundled";
 
-Files files_in(const fs::path& folder) {
-  Files files;
+Contents files_in(const fs::path& folder) {
+  Contents files;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     if (!entry.is_regular_file() || entry.path().filename() == stamp_name) continue;
     files[entry.path().lexically_relative(folder)] = read_file(entry);
@@ -27,13 +28,13 @@ Files files_in(const fs::path& folder) {
   return files;
 }
 
-std::string stamp_of(const Files& files) {
+std::string stamp_of(const Contents& files) {
   std::string all;
   for (const auto& [name, bytes] : files) all += name.string() + content_hash(bytes);
   return "format 1\n" + content_hash(all) + "\n";
 }
 
-void write_files(const Files& files, const fs::path& folder) {
+void write_files(const Contents& files, const fs::path& folder) {
   for (const auto& [name, bytes] : files) {
     make_folder((folder / name).parent_path());
     write_file_atomically(folder / name, bytes);
@@ -60,7 +61,7 @@ fs::path own_copy(const fs::path& bundled_file, const fs::path& parent) {
   const fs::path folder = parent / bundled_file.parent_path().filename();
   fs::path copy = folder / bundled_file.filename();
   try {
-    const Files bundled = files_in(bundled_file.parent_path());
+    const Contents bundled = files_in(bundled_file.parent_path());
     const std::string stamp = stamp_of(bundled);
     if (fs::exists(copy)) {
       const std::string copied = fs::exists(folder / stamp_name) ? read_file(folder / stamp_name) : "";
@@ -75,25 +76,14 @@ fs::path own_copy(const fs::path& bundled_file, const fs::path& parent) {
 }
 
 fs::path write_experiment(const Experiment& experiment, const fs::path& parent) {
-  // A name such as "../common.h" stays inside if the experiment itself lies that much deeper.
-  Files files;
-  fs::path inner;
-  for (const auto* group : {&experiment.files, &experiment.data}) {
-    for (const auto& [name, bytes] : *group) {
-      const fs::path path = fs::path(name).lexically_normal();
-      if (path.is_absolute() || !path.has_filename() || path.filename() == ".." ||
-          contains(name, {"\0", 1})) {
-        throw Error(fmt::format("cannot copy '{}': it is not a path relative to the experiment", name));
-      }
-      while (std::ranges::count(path, "..") > std::ranges::distance(inner)) inner /= "inner";
-      files[path] = bytes;
-    }
+  Files files = experiment.files;
+  files.insert(experiment.data.begin(), experiment.data.end());
+  for (const auto& file : files) {
+    if (file.first.starts_with('/'))
+      throw Error(fmt::format("cannot copy '{}': it is not a path relative to the experiment", file.first));
   }
   files["experiment.toml"] = experiment.text;
-  const fs::path folder = make_new_folder(parent, experiment.name) / inner;
-  make_folder(folder);
-  write_files(files, folder);
-  return (folder / "experiment.toml").lexically_normal();
+  return (write_tree(make_new_folder(parent, experiment.name), files) / "experiment.toml").lexically_normal();
 }
 
 }  // namespace kl

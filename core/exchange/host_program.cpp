@@ -8,9 +8,10 @@
 #include "core/data/pattern.h"
 #include "core/exchange/new_folder.h"
 #include "core/experiment/types.h"
-#include "core/formats/sources.h"
+#include "core/formats/source_tree.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
+#include "core/run/launch/headers.h"
 #include "core/run/launch/problem_data.h"
 #include "core/support/names.h"
 #include "core/support/paths.h"
@@ -215,7 +216,11 @@ void write_host_program(const Results& results, const Cell& cell, const std::vec
   make_new_folder(folder);
   for (const char* name : {"CMakeLists.txt", "host.h"})
     write_file_atomically(folder / name, read_file(resources_folder() / "host_program" / name));
-  write_file_atomically(folder / "kernel.cl", expand_source(experiment, experiment.source, options));
+  protocol::BuildRequest request = source_request(experiment, experiment.source, options);
+  offer_stored_headers(experiment, request);
+  write_file_atomically(folder / "kernel.cl", request.source);
+  const std::filesystem::path headers =
+      write_tree(folder / "headers", request.headers, request.folders).lexically_relative(folder);
   write_file_atomically(
       folder / "main.cpp",
       fmt::format(
@@ -226,11 +231,12 @@ void write_host_program(const Results& results, const Cell& cell, const std::vec
 int main(int argc, char** argv) {{
   std::printf("Kernel Lab saw: %s\n", {});
   Host host(find_device(argc > 1 ? argv[1] : {}), {});
-  host.build(read_file("kernel.cl"), {});
+  host.build(read_file("kernel.cl"), {}, {});
 {}}}
 )",
           literal(seen), literal(device ? device->platform + ": " + device->name : ""),
-          cell.compute_units.value_or(0), literal(options),
+          cell.compute_units.value_or(0), literal(options_in_tree(options, request.folders)),
+          literal((headers / "").lexically_normal().string()),
           kernels.empty() ? "" : write_launches(experiment, cell, kernels, std::move(expected), folder)));
 }
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "core/formats/source_tree.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -53,8 +54,8 @@ std::optional<Location> take_location(std::string_view& text) {
     const std::optional<int> line = take_number(rest);
     if (!line) continue;
     const int column = take_number(rest).value_or(0);
-    // PoCL gives a macro's own place as " <Spelling=file:1:2>:".
-    if (rest.starts_with(" <") && contains(rest, ">:")) rest.remove_prefix(rest.find(">:") + 1);
+    // PoCL gives a macro's own place as " <Spelling=file:1:2>: ".
+    if (rest.starts_with(" <") && contains(rest, ">: ")) rest.remove_prefix(rest.find(">: ") + 1);
     if (!rest.starts_with(':')) continue;
     Location location{std::string(text.substr(0, colon)), *line, column};
     text = trim(rest.substr(1));
@@ -80,7 +81,7 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log, const std::strin
     // Clang puts the severity after the place, PoCL before it.
     std::optional<Severity> severity = take_severity(line);
     std::optional<Location> location = take_location(line);
-    if (location && names_the_program(location->file)) location->file = main_file;
+    if (location) location->file = names_the_program(location->file) ? main_file : file_key(location->file);
     if (!severity) severity = take_severity(line);
     if (!severity && location && line.empty()) pending = *location;
     if (!severity || line.empty()) continue;

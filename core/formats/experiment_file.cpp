@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/formats/source_tree.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/names.h"
@@ -27,10 +28,27 @@ std::vector<std::string> library_names() {
 
 }  // namespace
 
-Experiment load_experiment(const fs::path& path, const Overlay& overlay) {
+std::string read_text_file(const fs::path& path, const Overlay& overlay) {
   const auto edited = overlay.find(fs::absolute(path).lexically_normal());
-  Experiment experiment = parse_experiment(
-      edited != overlay.end() ? edited->second : read_file(path, limits::source_bytes), path);
+  return clean_text(edited != overlay.end() ? edited->second : read_file(path, limits::source_bytes), path);
+}
+
+std::set<std::string> main_sources(const Experiment& experiment) {
+  std::set<std::string> keys{file_key(experiment.source)};
+  for (const Variant& variant : experiment.variants) keys.insert(file_key(variant.source));
+  for (const Baseline& baseline : experiment.baselines) keys.insert(file_key(baseline.source));
+  keys.erase("");
+  return keys;
+}
+
+void load_sources(Experiment& experiment, const Overlay& overlay) {
+  experiment.unsaved = overlay;
+  for (const std::string& key : main_sources(experiment))
+    experiment.files[key] = read_text_file(experiment.path.parent_path() / key, overlay);
+}
+
+Experiment load_experiment(const fs::path& path, const Overlay& overlay) {
+  Experiment experiment = parse_experiment(read_text_file(path, overlay), path);
   load_sources(experiment, overlay);
   return experiment;
 }
@@ -42,18 +60,6 @@ Experiment load_source(const fs::path& path, const Overlay& overlay) {
                         .path = path};
   load_sources(experiment, overlay);
   return experiment;
-}
-
-Experiment load_source_for_build(const std::filesystem::path& path, const Overrides& overrides,
-                                 const Overlay& overlay) {
-  Experiment source = load_source(path, overlay);
-  set_flags(source, overrides.flags);
-  load_sources(source, overlay);
-  for (const std::string& text : overrides.sets) {
-    const auto [name, values] = split_assignment(text);
-    if (could_be_macro(source, name)) source.defines.push_back({name, parse_sweep(values).front()});
-  }
-  return source;
 }
 
 std::vector<LibraryEntry> list_library() {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,15 +11,18 @@
 /// the file, line and key.
 namespace kl {
 
-/// Text that stands in for files on disk, such as an editor's unsaved tabs, by absolute path.
-using Overlay = std::map<std::filesystem::path, std::string>;
-
 inline constexpr int experiment_format = 1;
 
 /// Parses and validates the TOML alone: `files` stays empty.
 Experiment parse_experiment(std::string_view text, const std::filesystem::path& path);
 
-/// Fills `files` with the sources and all that they include. `flags` are searched for -I too.
+/// A source or header as clean text.
+std::string read_text_file(const std::filesystem::path& path, const Overlay& overlay);
+
+/// The keys of the sources that the experiment itself names, baselines' included.
+std::set<std::string> main_sources(const Experiment& experiment);
+
+/// Puts those in `files`.
 void load_sources(Experiment& experiment, const Overlay& overlay = {});
 
 /// parse_experiment, then load_sources.
@@ -27,11 +30,6 @@ Experiment load_experiment(const std::filesystem::path& path, const Overlay& ove
 
 /// An experiment with only a source: enough for Lab::build and Lab::signatures.
 Experiment load_source(const std::filesystem::path& path, const Overlay& overlay = {});
-
-/// A bare source with as much of the overrides as a build needs: the flag sets, and the first value of each
-/// macro.
-Experiment load_source_for_build(const std::filesystem::path& path, const Overrides& overrides,
-                                 const Overlay& overlay = {});
 
 /// TOML that parses back to the same experiment. Assumptions become its opening comment.
 std::string to_toml(const Experiment& experiment);

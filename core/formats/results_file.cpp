@@ -11,6 +11,7 @@
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/names.h"
+#include "core/support/paths.h"
 #include "core/support/text.h"
 
 namespace kl {
@@ -66,16 +67,25 @@ void fields(Io& io, Cell& c) {
 }
 
 template <class Io>
+void fields(Io& io, LargeFile& f) {
+  io("bytes", f.bytes)("xxh64", f.hash);
+}
+
+template <class Io>
 void fields(Io& io, Experiment& e) {
-  std::string path = e.path.string();
+  // Its folder is of use only for finding data that the results do not hold.
+  const bool is_whole =
+      std::ranges::all_of(e.file_fills(), [&](const Fill* fill) { return e.data.contains(fill->file); });
+  std::string path = is_whole ? e.path.filename() : e.path;
   std::string definition = Io::reading ? "" : to_toml(e);
   io("path", path)("definition", definition);
   if constexpr (Io::reading) {
-    e = parse_experiment(definition, path.empty() ? "experiment" : path);
+    e = parse_experiment(definition, path.empty() ? "experiment" : with_home(path));
   }
   std::map<std::string, std::string> data;
   for (const auto& [name, bytes] : e.data) data[name] = boost::algorithm::hex(bytes);
   io("name", e.name)("text", e.text)("files", e.files)("data_hex", data)("assumptions", e.assumptions);
+  io("large_data", e.large_data)("places", e.places)("unread", e.unread);
   if constexpr (Io::reading) {
     try {
       for (const auto& [name, digits] : data) e.data[name] = boost::algorithm::unhex(digits);
@@ -90,6 +100,7 @@ template <class Io>
 void fields(Io& io, Results& r) {
   io("lab_version", r.lab_version)("started", r.started)("duration_seconds", r.duration_seconds)("complete",
                                                                                                  r.complete);
+  io("timeout_seconds", r.timeout_seconds);
   io("warnings", r.warnings)("machines", r.machines)("devices", r.devices)("experiments", r.experiments);
 }
 
@@ -155,7 +166,7 @@ void append_line(std::string& lines, const Json& json) {
 
 }  // namespace
 
-std::string to_json_text(const Results& results) {
+std::string to_json_text(const Results& results, Audience audience) {
   // One line for each cell, made one at a time: the file suits grep, and no tree of the whole is ever built.
   std::string cells;
   std::string listings;
@@ -178,8 +189,9 @@ std::string to_json_text(const Results& results) {
   std::string text = "{\n\"format\": " + std::to_string(results_format) + ",\n";
   const Json head = json_of(results);
   for (const auto& [key, value] : head.items()) text += "\"" + key + "\": " + dump_json(value) + ",\n";
-  return text + "\"cells\": [" + cells + "\n],\n\"digests\": " + dump_json(digests.digests()) +
-         ",\n\"listings\": [" + listings + "\n]\n}\n";
+  text += "\"cells\": [" + cells + "\n],\n\"digests\": " + dump_json(digests.digests()) +
+          ",\n\"listings\": [" + listings + "\n]\n}\n";
+  return audience == Audience::anyone ? without_home(text) : text;
 }
 
 Results parse_results(std::string_view text, const std::string& file) {
@@ -191,12 +203,19 @@ Results parse_results(std::string_view text, const std::string& file) {
   }
 }
 
-Results load_results(const std::filesystem::path& path) {
-  return parse_results(read_file(path, limits::results_bytes), path.string());
+Results load_results(const std::filesystem::path& path, Audience audience) {
+  std::string text = read_file(path, limits::results_bytes);
+  if (audience == Audience::anyone) text = without_home(text);
+  Results results = parse_results(text, path.string());
+  for (Experiment& experiment : results.experiments) {
+    experiment.stored_in = std::filesystem::absolute(path);
+    experiment.path = experiment.stored_in.parent_path() / experiment.path;
+  }
+  return results;
 }
 
-void save_results(const Results& results, const std::filesystem::path& path) {
-  write_file_atomically(path, to_json_text(results));
+void save_results(const Results& results, const std::filesystem::path& path, Audience audience) {
+  write_file_atomically(path, to_json_text(results, audience));
 }
 
 }  // namespace kl

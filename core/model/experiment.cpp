@@ -21,4 +21,18 @@ const Buffer* Experiment::find_buffer(std::string_view buffer_name) const {
   return find_named(buffers, buffer_name);
 }
 
+std::vector<Fill*> Experiment::file_fills() {
+  std::vector<Fill*> fills;
+  for (Buffer& buffer : buffers) {
+    if (buffer.fill.kind == Fill::Kind::file) fills.push_back(&buffer.fill);
+    if (buffer.expected && buffer.expected->kind == Fill::Kind::file) fills.push_back(&*buffer.expected);
+  }
+  return fills;
+}
+
+std::vector<const Fill*> Experiment::file_fills() const {
+  const std::vector<Fill*> fills = const_cast<Experiment*>(this)->file_fills();
+  return {fills.begin(), fills.end()};
+}
+
 }  // namespace kl

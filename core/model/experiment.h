@@ -171,6 +171,17 @@ struct Measure {
   double search_seconds = 0;         ///< Per device and problem; 0 tries every tuning value.
 };
 
+/// Contents by key: a path relative to the experiment's folder.
+using Files = std::map<std::string, std::string>;
+/// Text that stands in for files on disk, such as an editor's unsaved tabs, by absolute path.
+using Overlay = std::map<std::filesystem::path, std::string>;
+
+/// A data file that results name but do not hold.
+struct LargeFile {
+  std::uint64_t bytes = 0;
+  std::string hash;
+};
+
 struct Experiment {
   std::string name;
   std::string title;
@@ -194,12 +205,25 @@ struct Experiment {
 
   std::filesystem::path path;  ///< The .toml or bare .cl file. Other files are relative to its folder.
   std::string text;            ///< The TOML as written; for a bare kernel, as guessed.
-  /// Sources, baselines and their includes as clean text, by path relative to the folder.
-  std::map<std::string, std::string> files;
-  std::map<std::string, std::string> data;  ///< Data files' bytes that came inside a results file.
-  std::vector<std::string> assumptions;     ///< For a bare kernel: each guess, as a sentence.
+  /// Sources and baselines as clean text. Lab::read_headers adds all that they may include; results hold only
+  /// the headers that a build read.
+  Files files;
+  Files data;                            ///< Data files' bytes that came inside a results file.
+  std::vector<std::string> assumptions;  ///< For a bare kernel: each guess, as a sentence.
+  Overlay unsaved;                       ///< For the headers that are not in `files`.
+
+  // Of an experiment in results.
+  std::filesystem::path
+      stored_in;  ///< The results file that it was read from. Headers are not looked for on disk.
+  std::map<std::string, LargeFile> large_data;
+  std::map<std::string, std::string>
+      places;                       ///< The key of each folder that -I or an absolute #include named.
+  std::vector<std::string> unread;  ///< Keys of the headers that a source names but no build read.
 
   const Buffer* find_buffer(std::string_view buffer_name) const;
+  /// The buffers' fills and expected contents that come from files.
+  std::vector<Fill*> file_fills();
+  std::vector<const Fill*> file_fills() const;
 };
 
 }  // namespace kl

@@ -19,6 +19,7 @@ struct BuildResult {
   std::string message;
   Build build;
   std::vector<KernelSignature> kernels;
+  Outline outline;  ///< From the built-in driver alone, after a failed build too.
 };
 
 /// What Oclgrind found in one variant.

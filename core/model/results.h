@@ -23,6 +23,7 @@ struct Results {
   std::vector<Experiment> experiments;  ///< As run, overrides applied, with their `files`. Names are unique.
   std::vector<Cell> cells;
   std::vector<std::string> warnings;  ///< About the whole run.
+  double timeout_seconds = 0;         ///< For one build or launch; 0 when unknown.
 
   const Device* find_device(std::string_view id) const;
   const Experiment* find_experiment(std::string_view name) const;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/model/experiment.h"
+#include "core/model/outline.h"
 
 namespace kl {
 
@@ -25,6 +26,7 @@ struct KernelSignature {
   std::vector<std::uint64_t> required_local;  ///< reqd_work_group_size, or empty.
   bool approximates =
       false;  ///< It calls native_* or half_* functions, whose accuracy is the driver's choice.
+  KernelOutline outline;
 };
 
 }  // namespace kl

@@ -34,6 +34,7 @@ enum class Kind : std::uint32_t {
   cancel,  ///< Sent while a request is in flight, which then fails. It has no answer of its own.
   // Requests to a server.
   describe,
+  includes,  ///< Of the source in a BuildRequest. The answer is an Outline.
   build,
   put,
   load,

@@ -27,6 +27,23 @@ void fields(Io& io, KernelSignature& k) {
 }
 
 template <class Io>
+void fields(Io& io, Include& i) {
+  io("file", i.file)("name", i.name);
+}
+
+template <class Io>
+void fields(Io& io, KernelOutline& k) {
+  io("name", k.name)("builtins", k.builtins)("dimensions", k.dimensions)("loops", k.loops);
+  io("factors", k.factors)("local_variables", k.local_variables);
+}
+
+/// With the keys of cl_kl_explain.
+template <class Io>
+void fields(Io& io, Outline& o) {
+  io("includes", o.includes)("missing", o.missing)("kernels", o.kernels);
+}
+
+template <class Io>
 void fields(Io& io, Component& c) {
   io.name("scalar", c.scalar, Scalar::f64)("offset", c.offset);
 }
@@ -87,7 +104,7 @@ void fields(Io& io, DriverReport& r) {
 
 template <class Io>
 void fields(Io& io, Survey& s) {
-  io("machine", s.machine)("drivers", s.drivers)("compilers", s.compilers);
+  io("machine", s.machine)("drivers", s.drivers)("compilers", s.compilers)("home", s.home);
 }
 
 template <class Io>
@@ -101,12 +118,14 @@ void fields(Io& io, BuildRequest& r) {
                                                                                                r.device);
   io("compute_units", r.compute_units)("compiler", r.compiler)("language", r.language)("threading",
                                                                                        r.threading);
+  io("headers", r.headers)("folders", r.folders)("outline", r.outline);
 }
 
 template <class Io>
 void fields(Io& io, BuildReply& r) {
   io("built", r.built)("cl_error", r.cl_error)("build", r.build)("listings", r.build.listings)("kernels",
                                                                                                r.kernels);
+  io("headers_read", r.headers_read)("outline", r.outline);
 }
 
 template <class Io>
@@ -183,6 +202,7 @@ KL_MESSAGE(Survey)
 KL_MESSAGE(Number)
 KL_MESSAGE(BuildRequest)
 KL_MESSAGE(BuildReply)
+KL_MESSAGE(Outline)
 KL_MESSAGE(BlobPiece)
 KL_MESSAGE(BufferSpec)
 KL_MESSAGE(Job)

@@ -52,6 +52,7 @@ struct Survey {
   Machine machine;
   std::vector<DriverReport> drivers;
   std::vector<Device> compilers;
+  std::string home;
 };
 
 /// An index, a count, or a cell's number in its server.
@@ -72,6 +73,10 @@ struct BuildRequest {
   std::string compiler;
   std::string language;  ///< As for -x.
   std::string threading;
+
+  Files headers;                     ///< Those that the build may want.
+  std::vector<std::string> folders;  ///< Keys of the folders to search, in place of the options' own -I.
+  bool outline = false;              ///< Whether the reply should have one, if the driver can give it.
 };
 
 /// Also answers `inspect`, which adds what is known once the kernels have run.
@@ -80,6 +85,8 @@ struct BuildReply {
   std::string cl_error;
   Build build;
   std::vector<KernelSignature> kernels;
+  std::vector<std::string> headers_read;
+  Outline outline;
 };
 
 /// `put`: appends the payload to the blob with this name, which lasts until `reset`.

@@ -4,11 +4,12 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "core/experiment/expression.h"
 #include "core/formats/results_file.h"
 #include "core/run/build/build_only.h"
 #include "core/run/guess/guess.h"
-#include "core/run/guess/kernel_text.h"
 #include "core/run/inspect/check.h"
+#include "core/run/launch/headers.h"
 #include "core/run/launch/setup.h"
 #include "core/run/run.h"
 #include "core/support/names.h"
@@ -64,10 +65,13 @@ struct Lab::State {
 
 namespace {
 
+struct Signatures {
+  bool built = false;
+  std::vector<KernelSignature> kernels;  ///< Only their names, when no device builds the source.
+};
+
 /// The built-in device comes first even when it is not chosen, since only it can say what a typedef means.
-std::optional<std::vector<KernelSignature>> read_signatures(const Session& session,
-                                                            const Experiment& experiment,
-                                                            const RunOptions& options) {
+Signatures read_signatures(const Session& session, const Experiment& experiment, const RunOptions& options) {
   std::vector<Device> devices = session.fleet.choose(options.devices);
   if (const Route* builtin = session.fleet.route("builtin");
       builtin != nullptr && !options.devices.empty() && !has(options.devices, "builtin")) {
@@ -75,8 +79,23 @@ std::optional<std::vector<KernelSignature>> read_signatures(const Session& sessi
   }
   const std::vector<BuildResult> builds = build_experiment(session, experiment, devices, true);
   if (session.stop.stop_requested()) throw Cancelled();
-  if (builds.empty() || builds.back().status != Status::ok) return std::nullopt;
-  return builds.back().kernels;
+  if (builds.empty()) return {};
+  Signatures found{builds.back().status == Status::ok, builds.back().kernels};
+  if (!found.built) {
+    for (const KernelOutline& kernel : builds.front().outline.kernels) found.kernels.push_back({kernel.name});
+  } else if (builds.back().outline.kernels.empty()) {
+    add_outlines(found.kernels, builds.front().outline);
+  }
+  return found;
+}
+
+/// With the first value of each --set that may be a macro.
+Experiment with_macros(Experiment source, const std::vector<std::string>& sets) {
+  for (const std::string& text : sets) {
+    const auto [name, values] = split_assignment(text);
+    if (could_be_macro(source, name)) source.defines.push_back({name, parse_sweep(values).front()});
+  }
+  return source;
 }
 
 /// Which of the NAME=VALUE texts are for this kernel, when a file has several.
@@ -92,37 +111,34 @@ std::vector<std::string> meant_for(const KernelSignature& kernel, const std::vec
   return texts;
 }
 
-std::vector<Experiment> guess_experiments(const Experiment& source,
-                                          std::optional<std::vector<KernelSignature>> kernels,
+std::vector<Experiment> guess_experiments(const Experiment& source, Signatures signatures,
                                           Overrides overrides) {
-  const bool built = kernels.has_value();
+  auto& [built, kernels] = signatures;
   if (!built) {
     // Every cell will fail to build and show its log, whatever the arguments.
-    const std::vector<std::string> names = declared_kernels(source);
-    kernels = {{{.name = is_identifier(overrides.kernel) ? overrides.kernel
-                         : names.empty()                 ? "kernel"
-                                                         : names[0]}}};
+    if (is_identifier(overrides.kernel)) kernels = {{overrides.kernel}};
+    kernels.resize(1, {"kernel"});
     overrides = {.flags = overrides.flags};
   }
-  if (kernels->empty())
+  if (kernels.empty())
     throw Error({source.path.string()}, "", "the file has no kernel; declare one with 'kernel void'");
-  const bool several = kernels->size() > 1;
+  const bool several = kernels.size() > 1;
   std::vector<std::string> wanted = std::exchange(overrides.variants, {});
   if (!overrides.kernel.empty()) wanted = {overrides.kernel};
   for (const std::string& name : wanted) {
-    if (find_named(*kernels, name) == nullptr)
+    if (find_named(kernels, name) == nullptr)
       throw Error({source.path.string()}, "",
-                  "there is no kernel '" + valid_utf8(name) + "'" + suggestion(name, names_of(*kernels)));
+                  "there is no kernel '" + valid_utf8(name) + "'" + suggestion(name, names_of(kernels)));
   }
-  std::erase_if(*kernels,
+  std::erase_if(kernels,
                 [&](const KernelSignature& kernel) { return !wanted.empty() && !has(wanted, kernel.name); });
   std::vector<Experiment> experiments;
-  for (const KernelSignature& kernel : *kernels) {
+  for (const KernelSignature& kernel : kernels) {
     Experiment named = source;
     if (several) named.name += "." + kernel.name;
     Overrides own = overrides;
-    own.args = meant_for(kernel, *kernels, overrides.args);
-    own.sets = meant_for(kernel, *kernels, overrides.sets);
+    own.args = meant_for(kernel, kernels, overrides.args);
+    own.sets = meant_for(kernel, kernels, overrides.sets);
     experiments.push_back(guess_experiment(named, kernel, own));
     if (!built) experiments.back().assumptions.clear();
   }
@@ -173,25 +189,40 @@ std::vector<Experiment> Lab::open(const std::string& target, const Overrides& ov
     return experiments;
   }
   if (extension == ".toml") {
-    apply_overrides(experiments.emplace_back(load_experiment(path, overlay)), overrides);
-  } else {
-    const Experiment source = load_source_for_build(path, {.flags = overrides.flags}, overlay);
-    const State::Turn turn(*state_, options, stop);
-    auto kernels = read_signatures(turn.session, source, options);
-    // A --set in capitals may be a macro that the source needs, or a parameter that a macro would break.
-    if (!kernels && !overrides.sets.empty())
-      kernels = read_signatures(turn.session, load_source_for_build(path, overrides, overlay), options);
-    experiments = guess_experiments(source, kernels, overrides);
+    Experiment& experiment = experiments.emplace_back(load_experiment(path, overlay));
+    // A flag set's -I can reach further headers, and a --set may name a macro of those.
+    set_flags(experiment, overrides.flags);
+    read_headers(experiment, stop);
+    apply_overrides(experiment, overrides);
+    return experiments;
   }
-  // A flag set's -I can reach further headers.
-  for (Experiment& experiment : experiments) load_sources(experiment, overlay);
-  return experiments;
+  const Experiment source = open_source(path, {.flags = overrides.flags}, overlay, stop);
+  const State::Turn turn(*state_, options, stop);
+  Signatures signatures = read_signatures(turn.session, source, options);
+  // A --set in capitals may be a macro that the source needs, or a parameter that a macro would break.
+  if (!signatures.built && !overrides.sets.empty())
+    signatures = read_signatures(turn.session, with_macros(source, overrides.sets), options);
+  return guess_experiments(source, signatures, overrides);
+}
+
+Experiment Lab::open_source(const std::filesystem::path& path, const Overrides& overrides,
+                            const Overlay& overlay, const std::stop_token& stop) {
+  Experiment source = load_source(path, overlay);
+  set_flags(source, overrides.flags);
+  read_headers(source, stop);
+  return with_macros(std::move(source), overrides.sets);
+}
+
+void Lab::read_headers(Experiment& experiment, const std::stop_token& stop) {
+  const State::Turn turn(*state_, {}, stop);
+  add_all_headers(turn.session, experiment);
 }
 
 std::vector<KernelSignature> Lab::signatures(const Experiment& experiment, const RunOptions& options,
                                              const std::stop_token& stop) {
   const State::Turn turn(*state_, options, stop);
-  return read_signatures(turn.session, experiment, options).value_or(std::vector<KernelSignature>{});
+  const Signatures found = read_signatures(turn.session, experiment, options);
+  return found.built ? found.kernels : std::vector<KernelSignature>{};
 }
 
 std::vector<BuildResult> Lab::build(const Experiment& experiment, const RunOptions& options,

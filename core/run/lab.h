@@ -11,6 +11,7 @@
 
 #include "core/experiment/overrides.h"
 #include "core/formats/experiment_file.h"
+#include "core/formats/results_file.h"
 #include "core/model/buffer_data.h"
 #include "core/model/device.h"
 #include "core/model/findings.h"
@@ -28,9 +29,13 @@ struct RunOptions {
   bool cold = false;                      ///< Defeats drivers' build caches.
   std::filesystem::path save_to;          ///< If set, saved as cells finish and at the end.
   std::filesystem::path outputs_folder;   ///< If set, every cell's outputs are written there as .npy.
-  /// Its finished cells are kept where the experiment and the driver are unchanged.
+  /// Its finished cells are kept, those outside this run too, where nothing that decided them has changed.
   std::shared_ptr<const Results> resume;
+  Audience audience = Audience::anyone;  ///< Of the saved file.
 };
+
+/// How the warning starts that says why `save_to` could not be written.
+inline constexpr std::string_view not_saved = "The results were not saved: ";
 
 struct Progress {
   std::string activity;  ///< "Building tiled on pocl", "Waiting in Slurm's queue for gpu1".
@@ -70,6 +75,15 @@ public:
   std::vector<Experiment> open(const std::string& target, const Overrides& overrides = {},
                                const Overlay& overlay = {}, const RunOptions& options = {},
                                const std::stop_token& stop = {});
+
+  /// A bare source with no launch, and as much of the overrides as a build needs: the flag sets, and the
+  /// first value of each macro.
+  Experiment open_source(const std::filesystem::path& path, const Overrides& overrides = {},
+                         const Overlay& overlay = {}, const std::stop_token& stop = {});
+
+  /// Adds to `files` the headers that any build may read, for showing or copying them. Builds need no such
+  /// call.
+  void read_headers(Experiment& experiment, const std::stop_token& stop = {});
 
   /// The kernels of the experiment's main source, from the first chosen device that builds it (else empty).
   std::vector<KernelSignature> signatures(const Experiment& experiment, const RunOptions& options = {},

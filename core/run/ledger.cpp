@@ -1,6 +1,9 @@
 #include "core/run/ledger.h"
 
+#include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
+#include "core/run/launch/headers.h"
+#include "core/support/files.h"
 #include "core/support/names.h"
 #include "core/support/units.h"
 
@@ -13,8 +16,9 @@ constexpr std::size_t most_listing_bytes = 128 << 20;
 
 }  // namespace
 
-Ledger::Ledger(Results& results, const RunOptions& options, const RunObserver& observer)
-    : results_(results), options_(options), observer_(observer) {
+Ledger::Ledger(const Session& session, Results& results, const RunOptions& options,
+               const RunObserver& observer, Loss loss)
+    : session_(session), results_(results), options_(options), observer_(observer), loss_(loss) {
   for (const Cell& cell : results.cells) {
     progress_.push_back(cell.status == Status::cancelled ? 0 : 1);
     ++(cell.status == Status::cancelled ? to_do_ : finished_);
@@ -66,6 +70,7 @@ void Ledger::finish(std::size_t index, Cell cell) {
   advance(index, 1);
   results_.cells[index] = std::move(cell);
   unsaved_.push_back(index);
+  has_news_ = true;
 }
 
 void Ledger::warn(const std::string& warning) {
@@ -81,13 +86,32 @@ void Ledger::checkpoint() {
     flush();
 }
 
+/// Measurements in the old file are copied aside for as long as the new one does not make up for them.
+void Ledger::save() {
+  const std::filesystem::path& path = options_.save_to;
+  if (loss_ != Loss::none && !has_news_ && !results_.complete) return;
+  const bool needs_copy = loss_ == Loss::for_good || (loss_ == Loss::until_complete && !results_.complete);
+  if (needs_copy && earlier_copy_.empty()) {
+    const std::filesystem::path copy = free_name(path, "earlier");
+    write_file_atomically(copy, read_file(path));
+    earlier_copy_ = copy;
+  }
+  const std::string note = "The earlier results are in " + earlier_copy_.filename().string() + ".";
+  std::erase_if(results_.warnings,
+                [&](const std::string& text) { return text == note || text.starts_with(not_saved); });
+  if (needs_copy) warn(note);
+  save_results(results_, path, options_.audience);
+  if (std::error_code ignored; !needs_copy) std::filesystem::remove(earlier_copy_, ignored);
+}
+
 void Ledger::flush() {
+  for (Experiment& experiment : results_.experiments) add_headers_read(session_, experiment);
   results_.duration_seconds = since_start_.seconds();
   const Stopwatch watch;
   try {
-    if (!options_.save_to.empty()) save_results(results_, options_.save_to);
+    if (!options_.save_to.empty()) save();
   } catch (const Error& error) {
-    warn(std::string("The results were not saved: ") + error.what() + ".");
+    warn(std::string(not_saved) + error.what() + ".");
   }
   save_seconds_ = watch.seconds();
   since_save_.restart();

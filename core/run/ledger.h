@@ -3,6 +3,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/run/keep/resume.h"
 #include "core/run/lab.h"
 #include "core/support/stopwatch.h"
 
@@ -12,7 +13,9 @@ namespace kl {
 /// Several machines' threads may use it at once.
 class Ledger {
 public:
-  Ledger(Results& results, const RunOptions& options, const RunObserver& observer);
+  /// `loss` is what replacing the file would cost, if there is one.
+  Ledger(const Session& session, Results& results, const RunOptions& options, const RunObserver& observer,
+         Loss loss = Loss::none);
 
   /// Whether the cell needs no more work: skipped in the plan, resumed, or finished.
   bool done(std::size_t index) const { return progress_[index] == 1; }
@@ -31,10 +34,15 @@ public:
 private:
   void advance(std::size_t index, double fraction);
   void flush();
+  void save();
 
+  const Session& session_;
   Results& results_;
   const RunOptions& options_;
   const RunObserver& observer_;
+  Loss loss_;
+  std::filesystem::path earlier_copy_;
+  bool has_news_ = false;
   std::recursive_mutex mutex_;
   std::vector<double> progress_;
   std::vector<std::size_t> unsaved_;

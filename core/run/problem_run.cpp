@@ -4,18 +4,17 @@
 #include <cmath>
 #include <set>
 
-#include "core/data/npy.h"
 #include "core/model/doubts.h"
 #include "core/plan/job.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
 #include "core/run/judge/judge.h"
+#include "core/run/keep/outputs.h"
 #include "core/run/launch/setup.h"
 #include "core/run/sample/sampler.h"
 #include "core/run/sample/specialisation.h"
 #include "core/run/search/tuning.h"
 #include "core/stats/estimate.h"
-#include "core/support/files.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -29,12 +28,6 @@ using Indices = std::vector<std::size_t>;
 constexpr std::size_t most_cells_a_block = 64;
 /// How far a cell is once it has been verified.
 constexpr double verified_fraction = 0.5;
-
-std::string file_name_part(std::string text) {
-  std::ranges::replace_if(
-      text, [](char c) { return !is_word_character(c) && c != '-' && c != '=' && c != '+'; }, '_');
-  return text;
-}
 
 class ProblemRun {
 public:
@@ -153,7 +146,7 @@ private:
     ledger_.report("Building and verifying " + label(started.cell));
     const Stopwatch watch;
     started.start();
-    save_outputs(started);
+    save_outputs(started, experiment_, options_.outputs_folder);
     judge_.hear(index, started);
     spent_seconds_[started.cell.device] += watch.seconds();
     if (!started.running()) return end(index);
@@ -173,19 +166,6 @@ private:
     ended.release();
     finish(index, std::move(ended.cell));
     trials_.erase(index);
-  }
-
-  void save_outputs(Trial& source) const {
-    const Cell& cell = source.cell;
-    for (std::size_t i = 0;
-         !options_.outputs_folder.empty() && source.running() && i < experiment_.buffers.size(); ++i) {
-      if (!source.outputs()[i].changed || experiment_.buffers[i].scratch || !source.output(i)) continue;
-      std::vector<std::string> parts{cell.experiment, cell.variant,  to_string(cell.params()),
-                                     cell.device,     cell.flag_set, experiment_.buffers[i].name};
-      std::erase(parts, "");
-      std::ranges::transform(parts, parts.begin(), file_name_part);
-      write_file_atomically(options_.outputs_folder / (join(parts, ".") + ".npy"), to_npy(*source.output(i)));
-    }
   }
 
   /// Agreement within a tolerance depends on which answer comes first, so cells vote in an order that owes

@@ -6,8 +6,11 @@
 #include <set>
 
 #include "core/formats/experiment_file.h"
+#include "core/formats/replacing.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
+#include "core/run/keep/data_files.h"
+#include "core/run/keep/resume.h"
 #include "core/run/peaks.h"
 #include "core/run/problem_run.h"
 #include "core/support/files.h"
@@ -41,6 +44,7 @@ Results plan_results(const Fleet& fleet, const std::vector<Experiment>& experime
     for (const Cell& cell : cells) used.insert(cell.device);
     results.cells.insert(results.cells.end(), std::make_move_iterator(cells.begin()),
                          std::make_move_iterator(cells.end()));
+    experiment.unread.clear();
     experiment.path = std::filesystem::absolute(experiment.path).lexically_normal();
     results.experiments.push_back(std::move(experiment));
   }
@@ -56,52 +60,6 @@ Results plan_results(const Fleet& fleet, const std::vector<Experiment>& experime
   return results;
 }
 
-/// All that decides a cell's outcome besides its key. Lists of values can grow without making old cells
-/// stale.
-std::string essence(Experiment experiment) {
-  experiment.flags.clear();
-  experiment.assumptions.clear();
-  experiment.title = experiment.description = "";
-  for (auto* parameters : {&experiment.problem, &experiment.tuning}) {
-    for (Parameter& parameter : *parameters) parameter.values.resize(0);
-  }
-  std::string text = to_toml(experiment);
-  for (const auto* files : {&experiment.files, &experiment.data}) {
-    for (const auto& [name, contents] : *files) (text += name) += contents;
-  }
-  return text;
-}
-
-void resume(Results& results, const Results& old) {
-  std::set<std::string> unchanged;
-  for (const Experiment& experiment : results.experiments) {
-    const Experiment* before = old.find_experiment(experiment.name);
-    if (before != nullptr && essence(*before) == essence(experiment)) unchanged.insert(experiment.name);
-  }
-  std::set<std::string> same_devices;
-  for (Device& device : results.devices) {
-    const Device* before = old.find_device(device.id);
-    if (before == nullptr || std::tie(before->name, before->driver_version, before->machine) !=
-                                 std::tie(device.name, device.driver_version, device.machine))
-      continue;
-    same_devices.insert(device.id);
-    device.peaks = before->peaks;
-  }
-  std::map<std::string, const Cell*> finished;
-  for (const Cell& cell : old.cells) {
-    // A lost connection says nothing about the cell, and a search may now get further.
-    const bool settled =
-        cell.status != Status::cancelled && cell.status != Status::skipped && cell.stage != "connect";
-    if (settled && unchanged.contains(cell.experiment) && same_devices.contains(cell.device))
-      finished[cell.key()] = &cell;
-  }
-  for (Cell& cell : results.cells) {
-    if (const auto found = finished.find(cell.key());
-        found != finished.end() && cell.status == Status::cancelled)
-      cell = *found->second;
-  }
-}
-
 void run_problems(const Session& session, const RunOptions& options, Ledger& ledger, const Results& results) {
   std::vector<std::size_t> cells;
   for (std::size_t i = 0; i < results.cells.size(); ++i) {
@@ -115,17 +73,17 @@ void run_problems(const Session& session, const RunOptions& options, Ledger& led
   }
 }
 
-void measure_peaks(const Session& session, Ledger& ledger, Results& results) {
-  if (std::ranges::none_of(results.experiments,
+void measure_peaks(const Session& session, Ledger& ledger, Results& results, const Results& planned) {
+  if (std::ranges::none_of(planned.experiments,
                            [](const Experiment& experiment) { return experiment.measure.peaks; }))
     return;
   for (Device& device : results.devices) {
-    if (device.type == DeviceType::native || device.peaks) continue;
+    if (device.type == DeviceType::native || device.peaks || !planned.find_device(device.id)) continue;
     ledger.report("Measuring the peaks of " + device.id);
     const RunOptions options{.devices = {device.id}};
     const RunObserver nobody;
     Results probe = plan_results(session.fleet, {peaks_experiment(device)}, options);
-    Ledger probe_ledger(probe, options, nobody);
+    Ledger probe_ledger(session, probe, options, nobody);
     run_problems(session, options, probe_ledger, probe);
     const Peaks peaks = peaks_from(probe.cells);
     if (peaks.flops_per_second > 0 && peaks.bytes_per_second > 0) {
@@ -136,19 +94,40 @@ void measure_peaks(const Session& session, Ledger& ledger, Results& results) {
   }
 }
 
+/// Returns whether there is a file to replace.
+bool check_destination(const std::vector<Experiment>& experiments, const RunOptions& options) {
+  if (options.save_to.empty()) return false;
+  // To resume is to go on with a file, so that may be the one whose experiments are run.
+  require_replaceable(options.save_to, FileKind::results,
+                      options.resume ? Paths{} : files_read_by(experiments));
+  std::error_code error;
+  return std::filesystem::is_regular_file(options.save_to, error) &&
+         !std::filesystem::is_empty(options.save_to, error);
+}
+
+/// The results start with the sources that an experiment names, and gain each header as a build reads it.
+void drop_headers(Experiment& experiment) {
+  const std::set<std::string> sources = main_sources(experiment);
+  std::erase_if(experiment.files, [&](const auto& file) { return !sources.contains(file.first); });
+}
+
 }  // namespace
 
 Results run_experiments(const Session& session, const std::vector<Experiment>& experiments,
                         const RunOptions& options, const RunObserver& observer) {
-  Results results = plan_results(session.fleet, experiments, options);
-  if (options.resume) resume(results, *options.resume);
-  if (!options.save_to.empty()) require_writable(options.save_to);
+  const bool replaces = check_destination(experiments, options);
+  Results planned = plan_results(session.fleet, experiments, options);
+  planned.timeout_seconds = session.timeout_seconds;
+  Results results = planned;
+  std::ranges::for_each(results.experiments, drop_headers);
+  const Loss loss =
+      options.resume ? resume(session, planned, *options.resume, results) : Loss::until_complete;
   if (!options.outputs_folder.empty()) make_folder(options.outputs_folder);
-  Ledger ledger(results, options, observer);
+  Ledger ledger(session, results, options, observer, replaces ? loss : Loss::none);
   try {
     session.fleet.announce();
-    run_problems(session, options, ledger, results);
-    measure_peaks(session, ledger, results);
+    run_problems(session, options, ledger, planned);
+    measure_peaks(session, ledger, results, planned);
     ledger.close(true);
   } catch (const Cancelled&) {
     ledger.close(false);

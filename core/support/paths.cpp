@@ -1,5 +1,7 @@
 #include "core/support/paths.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 namespace kl {
@@ -14,8 +16,14 @@ const fs::path& prefix() {
 fs::path user_folder(const char* variable, const char* under_home) {
   const char* chosen = std::getenv(variable);
   if (chosen != nullptr && chosen[0] == '/') return fs::path(chosen) / "kernel-lab";
-  const char* home = std::getenv("HOME");
-  return fs::path(home != nullptr ? home : "/nonexistent") / under_home / "kernel-lab";
+  return fs::path(home_folder()) / under_home / "kernel-lab";
+}
+
+/// Whether a path can begin after this text, which may be JSON. "/mnt" and "1.0f" are no such places.
+bool may_precede_path(std::string_view text) {
+  constexpr std::array endings{" ", "\"", "'", "\n", "\t", "=",   ":",  ",",
+                               "(", "[",  "<", "%",  "-I", "\\n", "\\t"};
+  return text.empty() || std::ranges::any_of(endings, [&](const char* end) { return text.ends_with(end); });
 }
 
 }  // namespace
@@ -45,6 +53,31 @@ fs::path data_folder() {
 }
 fs::path cache_folder() {
   return user_folder("XDG_CACHE_HOME", ".cache");
+}
+
+std::string home_folder() {
+  const char* home = std::getenv("HOME");
+  return home != nullptr && home[0] == '/' ? (fs::path(home) / "").lexically_normal().parent_path()
+                                           : "/nonexistent";
+}
+
+std::string without_home(std::string_view text, std::string_view home) {
+  std::string result;
+  std::size_t copied = 0;
+  for (std::size_t at = 0; home.size() > 1 && (at = text.find(home, at)) != std::string_view::npos;) {
+    // With the steps up that lead to it, as in "../../home/me".
+    const std::size_t start = text.substr(0, at).find_last_not_of("./") + 1;
+    at += home.size();
+    const bool is_whole = at == text.size() || text.substr(at, 1).find_first_of("/\"\\") == 0;
+    if (!is_whole || start < copied || !may_precede_path(text.substr(0, start))) continue;
+    result.append(text, copied, start - copied) += '~';
+    copied = at;
+  }
+  return result.append(text, copied);
+}
+
+fs::path with_home(const std::string& path) {
+  return path == "~" || path.starts_with("~/") ? home_folder() + path.substr(1) : path;
 }
 
 }  // namespace kl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 /// Where the product's files are. The build tree and an installation have one layout under a prefix:
@@ -20,5 +21,11 @@ std::filesystem::path resources_folder();
 std::filesystem::path config_folder();
 std::filesystem::path data_folder();
 std::filesystem::path cache_folder();
+
+std::string home_folder();
+/// The text with "~" in place of the home folder, wherever a path leads through that.
+std::string without_home(std::string_view text, std::string_view home = home_folder());
+/// The path that a leading "~" stands for.
+std::filesystem::path with_home(const std::string& path);
 
 }  // namespace kl

@@ -2,12 +2,16 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -21,60 +25,39 @@
 #include "core/support/text.h"
 
 namespace kl {
-namespace {
-
-std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-std::vector<std::string> changed_environment(const Environment& changes) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : changes) {
-    if (value) entries.push_back(name + "=" + *value);
-  }
-  return entries;
-}
-
-}  // namespace
+namespace bp = boost::process;
 
 Process::Process(const ProcessOptions& options) : own_group_(options.own_group) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
+  const std::string program = find_program(options.arguments.at(0));
+  if (program.empty()) throw Error("cannot start " + options.arguments[0] + ": No such file or directory");
+  bp::environment environment = boost::this_process::environment();
+  for (const auto& [name, value] : options.environment) {
+    environment.erase(name);
+    if (value) environment.emplace(name, *value);
+  }
   const int first_free =
       std::max(3, options.descriptors.empty() ? 0 : options.descriptors.rbegin()->first + 1);
   // Copies above every target, so that no dup2 overwrites the source of a later one.
-  std::vector<Descriptor> copies;
-  for (const auto& [theirs, ours] : options.descriptors) {
-    copies.emplace_back(::fcntl(ours, F_DUPFD_CLOEXEC, first_free));
-    posix_spawn_file_actions_adddup2(&actions, copies.back().get(), theirs);
-  }
-  posix_spawn_file_actions_addclosefrom_np(&actions, first_free);
-  if (!options.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(
-      &attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (own_group_ ? POSIX_SPAWN_SETPGROUP : 0));
-
-  const std::vector<std::string> environment = changed_environment(options.environment);
-  const int error = posix_spawnp(&id_, options.arguments.at(0).c_str(), &actions, &attributes,
-                                 pointers_to(options.arguments).data(), pointers_to(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw Error("cannot start " + options.arguments[0] + ": " + std::generic_category().message(error));
+  std::map<int, Descriptor> copies;
+  for (const auto& [theirs, ours] : options.descriptors)
+    copies[theirs] = Descriptor(::fcntl(ours, F_DUPFD_CLOEXEC, first_free));
+  const auto in_child = [&](auto&) {
+    if (own_group_) ::setpgid(0, 0);
+    for (int number = 1; number < NSIG; ++number) ::signal(number, SIG_DFL);
+    const sigset_t none{};
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    for (const auto& [theirs, copy] : copies) ::dup2(copy.get(), theirs);
+    ::closefrom(first_free);
+    if (!options.folder.empty() && ::chdir(options.folder.c_str()) != 0) ::_exit(EXIT_FAILURE);
+  };
+  std::error_code error;
+  bp::child child(bp::exe = program,
+                  bp::args = std::vector(options.arguments.begin() + 1, options.arguments.end()), environment,
+                  bp::extend::on_exec_setup = in_child, error);
+  if (error) throw Error("cannot start " + options.arguments[0] + ": " + error.message());
+  // Boost reaps a child as soon as it has ended, which would free its id while its group lives on.
+  child.detach();
+  id_ = child.id();
 }
 
 Process::~Process() {
@@ -133,12 +116,13 @@ bool read_available(int descriptor, std::string& bytes) {
   return true;
 }
 
-ProcessResult run_process(ProcessOptions options) {
+ProcessResult run_process(ProcessOptions options, const std::stop_token& stop) {
   StreamPair output;
   const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
   options.descriptors = {{0, nothing.get()}, {1, output.theirs.get()}, {2, output.theirs.get()}};
   Process process(options);
   output.theirs.close();
+  const std::stop_callback on_stop(stop, [&] { process.signal(SIGTERM); });
   ProcessResult result;
   do {
     result.output.resize(std::min(result.output.size(), limits::log_bytes));
@@ -146,7 +130,8 @@ ProcessResult run_process(ProcessOptions options) {
     ::poll(&readable, 1, -1);
   } while (read_available(output.ours.get(), result.output));
   process.ends_within(1e9);
-  result.succeeded = process.finish() == 0;
+  result.status = process.finish();
+  result.succeeded = result.status == 0;
   return result;
 }
 

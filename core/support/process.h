@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -57,11 +58,12 @@ bool read_available(int descriptor, std::string& bytes);
 
 struct ProcessResult {
   bool succeeded = false;
+  int status = 0;      ///< As from waitpid.
   std::string output;  ///< stdout and stderr, cut at the limit on logs.
 };
 
-/// Runs a program to its end.
-ProcessResult run_process(ProcessOptions options);
+/// Runs a program to its end. A stop sends it SIGTERM.
+ProcessResult run_process(ProcessOptions options, const std::stop_token& stop = {});
 
 /// The full path of a program in PATH, or "".
 std::string find_program(const std::string& name);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/locale/utf.hpp>
+#include <boost/token_functions.hpp>
 #include <iterator>
 #include <numeric>
 
@@ -90,24 +91,23 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::vector<std::string> split_words(std::string_view text) {
-  std::vector<std::string> words;
-  bool quoted = false;
-  bool inside = false;
-  for (const char c : text) {
-    if (!quoted && white_space.find(c) != std::string_view::npos) {
-      inside = false;
-      continue;
-    }
-    if (!inside) words.emplace_back();
-    inside = true;
-    if (c == '"') {
-      quoted = !quoted;
-    } else {
-      words.back() += c;
-    }
+std::vector<Word> shell_words(std::string_view text) {
+  boost::escaped_list_separator<char> next_word("", std::string(white_space), "\"");
+  std::vector<Word> words;
+  for (const char* at = text.data(); at != text.data() + text.size();) {
+    const char* const start = at;
+    std::string value;
+    next_word(at, text.data() + text.size(), value);
+    if (const std::string_view spelling = trim({start, at}); !spelling.empty())
+      words.push_back({value, std::string(spelling)});
   }
   return words;
+}
+
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> values;
+  for (Word& word : shell_words(text)) values.push_back(std::move(word.value));
+  return values;
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {

@@ -22,7 +22,14 @@ inline std::string before_nul(const std::string& text) {
 std::string lower_case(std::string_view text);
 /// Keeps empty pieces; the empty text has no pieces.
 std::vector<std::string> split(std::string_view text, char separator);
-/// Splits at white space outside double quotes, and drops the quotes.
+
+struct Word {
+  std::string value;  ///< Without its quotes.
+  std::string spelling;
+};
+/// Splits at white space outside double quotes.
+std::vector<Word> shell_words(std::string_view text);
+/// Their values.
 std::vector<std::string> split_words(std::string_view text);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 bool contains(std::string_view text, std::string_view piece);

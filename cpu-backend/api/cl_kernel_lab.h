@@ -14,4 +14,10 @@
 #define CL_KERNEL_ARG_LAYOUT_KL 0x4B4C0101 /* char[]: JSON, the layout of the value or of the pointee */
 
 /* clGetProgramBuildInfo */
-#define CL_PROGRAM_BUILD_CACHED_KL 0x4B4C0201 /* cl_bool: whether the disk cache served the build */
+#define CL_PROGRAM_BUILD_CACHED_KL 0x4B4C0201  /* cl_bool: whether the disk cache served the build */
+#define CL_PROGRAM_BUILD_OUTLINE_KL 0x4B4C0202 /* char[]: JSON, missing headers and what each kernel uses */
+
+/* clGetProgramInfo */
+#define CL_PROGRAM_INCLUDES_KL                                                \
+  0x4B4C0301 /* char[]: JSON, the headers that any branch of the source names \
+              */

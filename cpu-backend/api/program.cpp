@@ -3,6 +3,7 @@
 #include "cpu-backend/api/answer.h"
 #include "cpu-backend/api/cl_kernel_lab.h"
 #include "cpu-backend/api/dispatch.h"
+#include "cpu-backend/compiler/frontend/outline.h"
 
 namespace kl::cpu {
 namespace {
@@ -86,6 +87,8 @@ void get_program_info(cl_program id, cl_program_info name, size_t capacity, void
       return answer.list(ids_of(program.devices));
     case CL_PROGRAM_SOURCE:
       return answer.text(program.source);
+    case CL_PROGRAM_INCLUDES_KL:
+      return answer.text(list_includes(program.source));
     case CL_PROGRAM_IL:
       return answer.nothing();
     case CL_PROGRAM_BINARY_SIZES: {
@@ -127,6 +130,14 @@ std::string whole_log(const Build& build) {
   return log;
 }
 
+std::string outline_of(const Program& program, const Build& build) {
+  try {
+    return outline(program.source, parse_options(build.options, Stage::compile));
+  } catch (const OptionError&) {
+    fail(CL_INVALID_BUILD_OPTIONS, "the latest build's options are not valid for compiling");
+  }
+}
+
 void get_build_info(cl_program id, cl_device_id device, cl_program_build_info name, size_t capacity,
                     void* value, size_t* size) {
   const Program& program = Program::from(id);
@@ -145,6 +156,8 @@ void get_build_info(cl_program id, cl_device_id device, cl_program_build_info na
       return answer.value<size_t>(0);
     case CL_PROGRAM_BUILD_CACHED_KL:
       return answer.value<cl_bool>(build.cached);
+    case CL_PROGRAM_BUILD_OUTLINE_KL:
+      return answer.text(outline_of(program, build));
     default:
       unknown_query();
   }

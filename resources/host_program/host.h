@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <string>
@@ -103,11 +104,15 @@ public:
     check(error_, "clCreateCommandQueue");
   }
 
-  void build(const std::string& source, const char* options) {
+  // The options' -I folders are relative to `headers`.
+  void build(const std::string& source, const char* options, const std::string& headers) {
+    const std::filesystem::path start = std::filesystem::current_path();
+    std::filesystem::current_path(DATA_FOLDER "/" + headers);
     const char* text = source.c_str();
     program_ = clCreateProgramWithSource(context_, 1, &text, nullptr, &error_);
     check(error_, "clCreateProgramWithSource");
     error_ = clBuildProgram(program_, 1, &device_, options, nullptr, nullptr);
+    std::filesystem::current_path(start);
     std::fputs(info(clGetProgramBuildInfo, program_, device_, CL_PROGRAM_BUILD_LOG).c_str(), stderr);
     check(error_, "clBuildProgram");
   }

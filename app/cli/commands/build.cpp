@@ -27,7 +27,7 @@ struct Outcome {
 std::vector<Experiment> open_for_build(LabSession& session, const std::string& target) {
   const std::filesystem::path path = resolve_target(target);
   if (has(std::array{".toml", ".json"}, lower_case(path.extension().string()))) return session.open({target});
-  return {load_source_for_build(path, session.options.overrides)};
+  return {session.lab.open_source(path, session.options.overrides, {}, session.interrupts.token())};
 }
 
 void print_log(const Outcome& outcome) {

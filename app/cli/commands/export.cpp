@@ -2,6 +2,7 @@
 
 #include "app/cli/lab_options.h"
 #include "core/exchange/host_program.h"
+#include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
 #include "core/presentation/wording.h"
 #include "core/support/files.h"
@@ -91,11 +92,11 @@ int export_results(const Arguments& arguments) {
     throw Error("there is no format '" + arguments.format + "'" + suggestion(arguments.format, formats));
   if (arguments.format != "host" && !arguments.expected.empty())
     throw Error("--expected is only for --format host");
-  std::error_code absent;
-  if (std::filesystem::equivalent(arguments.input, arguments.output, absent))
-    throw Error("the export would overwrite its own input; give it another name");
+  if (arguments.format != "host")
+    require_replaceable(arguments.output, arguments.format == "t4" ? FileKind::t4 : FileKind::benchmark,
+                        {arguments.input});
 
-  const Results results = load_results(arguments.input);
+  const Results results = load_results(arguments.input, Audience::anyone);
   const Analysis analysis(results);
   const Cells cells = choose_cells(results, arguments);
   if (arguments.format == "host") {

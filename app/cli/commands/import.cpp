@@ -12,18 +12,17 @@ struct Arguments {
   std::string output;
 };
 
-std::vector<KernelSignature> find_signatures(const Experiment& experiment) {
+int import_file(const Arguments& arguments) {
   const LabOptions defaults;
   LabSession session(defaults);
-  return session.lab.signatures(experiment, {}, session.interrupts.token());
-}
-
-int import_file(const Arguments& arguments) {
+  const auto find_signatures = [&](const Experiment& experiment) {
+    return session.lab.signatures(experiment, {}, session.interrupts.token());
+  };
   std::error_code absent;
-  const Imported imported =
-      std::filesystem::is_directory(arguments.input, absent)
-          ? import_capture(arguments.input, find_signatures)
-          : import_t1(read_file(arguments.input, limits::source_bytes), arguments.input);
+  Imported imported = std::filesystem::is_directory(arguments.input, absent)
+                          ? import_capture(arguments.input, find_signatures)
+                          : import_t1(read_file(arguments.input, limits::source_bytes), arguments.input);
+  session.lab.read_headers(imported.experiment, session.interrupts.token());
   const std::filesystem::path path = write_imported(imported, arguments.output);
   for (const std::string& note : imported.experiment.assumptions) print_line(note);
   print_line("Wrote " + path.string());

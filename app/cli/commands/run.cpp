@@ -2,9 +2,12 @@
 
 #include "app/cli/lab_options.h"
 #include "app/cli/results_text.h"
+#include "app/report/delegate.h"
 #include "core/formats/experiment_file.h"
+#include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
 #include "core/support/files.h"
+#include "core/support/units.h"
 
 namespace kl::cli {
 namespace {
@@ -24,23 +27,10 @@ struct Arguments {
   bool json = false;
 };
 
-/// A slip such as "-o kernel.cl" must not cost the user a source.
-void refuse_to_replace_sources(const fs::path& output, const std::vector<Experiment>& experiments) {
-  for (const Experiment& experiment : experiments) {
-    std::vector<fs::path> inputs{experiment.path};
-    for (const auto& [name, text] : experiment.files) inputs.push_back(experiment.path.parent_path() / name);
-    std::error_code error;
-    if (std::ranges::none_of(inputs,
-                             [&](const fs::path& input) { return fs::equivalent(input, output, error); }))
-      continue;
-    throw Error(output.string() + " is a part of the experiment; write to another file");
-  }
-}
-
 void save_experiment(const fs::path& path, const std::vector<Experiment>& experiments) {
   if (experiments.size() != 1)
     throw Error("--save-experiment saves one experiment; give one target, and --kernel if it has several");
-  refuse_to_replace_sources(path, experiments);
+  require_replaceable(path, FileKind::experiment, files_read_by(experiments));
   Experiment experiment = experiments[0];
   const fs::path from = fs::absolute(experiment.path).parent_path();
   const auto move = [&](std::string& file) {
@@ -50,18 +40,45 @@ void save_experiment(const fs::path& path, const std::vector<Experiment>& experi
   std::ranges::for_each(experiment.include_dirs, move);
   for (Variant& variant : experiment.variants) move(variant.source);
   for (Baseline& baseline : experiment.baselines) move(baseline.source);
-  for (Buffer& buffer : experiment.buffers) {
-    move(buffer.fill.file);
-    if (buffer.expected) move(buffer.expected->file);
+  for (Fill* fill : experiment.file_fills()) move(fill->file);
+  write_file_atomically(path, stamped(to_toml(experiment)));
+}
+
+bool names_a_report(const std::string& output) {
+  const std::optional<report::Format> format = report::format_named_by(output);
+  return format && format != report::Format::json;
+}
+
+/// An interrupted run replaces no report. Its results go beside that, from where they can be resumed.
+bool write_report(const Results& results, const fs::path& output) {
+  const TemporaryFolder folder;
+  const fs::path file = results.complete
+                            ? folder.path() / "results.json"
+                            : free_name(fs::path(output).replace_extension(".json"), "interrupted");
+  save_results(results, file);
+  if (results.complete) return report::run_with_helper({output, {file}});
+  print_error("the finished cells are in " + file.string());
+  return true;
+}
+
+void mention_large_data(const Results& results) {
+  for (const Experiment& experiment : results.experiments) {
+    for (const auto& [name, file] : experiment.large_data) {
+      print_error(name + " (" + format_bytes(file.bytes) +
+                  ") is named in the results but too large to be in them; keep it, to run them again");
+    }
   }
-  write_file_atomically(path, to_toml(experiment));
 }
 
 RunOptions run_options(const Arguments& arguments) {
   RunOptions options = arguments.lab.run;
-  options.save_to = arguments.output;
+  if (names_a_report(arguments.output)) {
+    report::require_replaceable(arguments.output);
+  } else {
+    options.save_to = arguments.output;
+  }
   options.outputs_folder = arguments.outputs_folder;
-  if (arguments.resume && arguments.output.empty())
+  if (arguments.resume && options.save_to.empty())
     throw Error("--resume needs -o, the results file to go on with");
   if (arguments.resume && fs::exists(options.save_to))
     options.resume = std::make_shared<const Results>(load_results(options.save_to));
@@ -73,7 +90,6 @@ int run(const Arguments& arguments) {
   LabSession session(arguments.lab);
   const bool missing = session.report_missing();
   std::vector<Experiment> experiments = session.open(arguments.targets);
-  refuse_to_replace_sources(arguments.output, experiments);
   for (Experiment& experiment : experiments) {
     Measure& measure = experiment.measure;
     measure.peaks = measure.peaks || arguments.peaks;
@@ -88,23 +104,21 @@ int run(const Arguments& arguments) {
       session.interrupts.token());
   session.progress.clear();
   if (results.cells.empty()) return exit_interrupted;
-  // Once more, so that a failure is this command's own error.
-  std::optional<Error> save_error;
-  try {
-    if (!options.save_to.empty() && !results.warnings.empty()) save_results(results, options.save_to);
-  } catch (const Error& error) {
-    save_error = error;
-  }
   if (arguments.json) {
     std::fputs(to_json_text(results).c_str(), stdout);
   } else {
     print_results(results);
   }
-  if (save_error) throw Error(*save_error);
+  std::fflush(stdout);
+  for (const std::string& warning : results.warnings) {
+    if (warning.starts_with(not_saved)) throw Error(warning);
+  }
+  if (names_a_report(arguments.output) && !write_report(results, arguments.output)) return exit_usage;
+  if (!options.save_to.empty()) mention_large_data(results);
   if (!results.complete)
-    print_error(arguments.output.empty()
+    print_error(options.save_to.empty()
                     ? "interrupted"
-                    : "interrupted; the finished cells are saved, and --resume goes on from them");
+                    : "interrupted; any finished cells are saved, and --resume goes on from them");
   return session.exit_status(missing || results.any_failure());
 }
 
@@ -113,7 +127,8 @@ const Command command{
       auto arguments = std::make_shared<Arguments>();
       options.list("TARGET", arguments->targets, "",
                    "A .cl file, an experiment, a library name, or a results file to run again");
-      options.text("-o,--output", arguments->output, "RESULTS.json", "Save the results, as cells finish");
+      options.text("-o,--output", arguments->output, "FILE",
+                   "Save the results as cells finish, or write a report: .html, .pdf, .md or .csv");
       arguments->lab.declare_matrix(options);
       arguments->lab.declare_launch(options);
       options.number("--budget", arguments->lab.run.budget_seconds, "SECONDS",

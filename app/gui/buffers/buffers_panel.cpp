@@ -10,6 +10,7 @@
 #include "core/data/compare.h"
 #include "core/data/npy.h"
 #include "core/formats/flag_catalogue.h"
+#include "core/formats/replacing.h"
 #include "core/support/files.h"
 
 namespace kl::gui {
@@ -256,8 +257,12 @@ void BuffersPanel::ask_to_save() {
   if (!loaded_) return;
   ask_where_to_save(this, "Save the output", qs(pair()->actual.name), {"NumPy array (*.npy)"},
                     [this, pair = pair()](const std::filesystem::path& file, int) {
+                      Paths inputs;
+                      if (const auto& outcome = results_.outcome())
+                        inputs = files_read_by(outcome->results.experiments);
                       save_job_.start(
-                          [pair, file](const std::stop_token&) {
+                          [pair, file, inputs](const std::stop_token&) {
+                            require_replaceable(file, FileKind::array, inputs);
                             write_file_atomically(file, to_npy(pair->actual));
                             return true;
                           },

@@ -222,10 +222,10 @@ void HistoryPanel::toggle_pin() {
 void HistoryPanel::diff() {
   const std::vector<HistoryEntry> runs = selected();
   file_job_.start(
-      [runs, target = session_.project.target()](const std::stop_token&) {
-        return std::pair(
-            all_text(experiment_of(runs.back().file)),
-            all_text(runs.size() > 1 ? experiment_of(runs.front().file) : target.to_build().front()));
+      [runs,
+       present = runs.size() > 1 ? Experiment() : session_.project.with_headers()](const std::stop_token&) {
+        return std::pair(all_text(experiment_of(runs.back().file)),
+                         all_text(runs.size() > 1 ? experiment_of(runs.front().file) : present));
       },
       [this, runs](const std::pair<std::string, std::string>& texts) {
         show_diff_("Run of " + when(runs.back()), texts.first,

@@ -26,6 +26,7 @@ struct Parse {
 
 struct Project::Compilation {
   bool succeeded = true;
+  Files files;
   std::vector<Problem> problems;
   std::vector<KernelSignature> kernels;
   std::vector<Experiment> guesses;
@@ -126,6 +127,12 @@ void Project::show_stored(const std::string& name) {
   emit parsed();
 }
 
+Experiment Project::with_headers() const {
+  Experiment experiment = target().to_build().front();
+  if (experiment_) experiment.files.insert(experiment_->files.begin(), experiment_->files.end());
+  return experiment;
+}
+
 Target Project::target() const {
   return {path_, files_.unsaved(), stored_};
 }
@@ -195,12 +202,15 @@ void Project::parse() {
       [this](Parse result) {
         error_ = std::move(result.error);
         if (result.experiment) {
-          experiment_ = std::move(result.experiment);
+          // The last text's headers stand until the compiler has named this one's.
+          Files known = experiment_ ? experiment_->files : Files{};
+          experiment_ = result.experiment;
+          experiment_->files.merge(known);
           open_files(*experiment_);
         }
         emit parsed();
-        if (experiment_ && !error_) {
-          compile(*experiment_);
+        if (result.experiment && !error_) {
+          compile(*result.experiment);
         } else {
           emit compiled();
         }
@@ -226,11 +236,14 @@ void Project::open_files(const Experiment& experiment) {
 
 void Project::compile(const Experiment& experiment) {
   compiler_.start(
-      [lab = engine_.access().lab, source = experiment, folder = folder(), stop = closing_.get_token(),
+      [lab = engine_.access().lab, experiment, folder = folder(), stop = closing_.get_token(),
        bare = kind_ == Kind::kernel](const std::stop_token& stale) {
-        Compilation result;
+        Compilation result{.files = experiment.files};
         const Inventory inventory = lab->discover(stop);
         if (inventory.devices.empty() || stale.stop_requested()) return result;
+        Experiment source = experiment;
+        lab->read_headers(source, stop);
+        result.files = source.files;
         // The first device is the built-in one. One flag set is enough to find mistakes.
         Experiment lean = source;
         lean.baselines.clear();
@@ -257,6 +270,11 @@ void Project::compile(const Experiment& experiment) {
       [this](Compilation result) {
         compiler_problems_ = std::move(result.problems);
         if (result.error) error_ = result.error;
+        // Text that was parsed since has a compilation of its own to come.
+        if (!pause_.isActive() && !parser_.busy()) {
+          experiment_->files = std::move(result.files);
+          open_files(*experiment_);
+        }
         if (result.succeeded) {
           kernels_ = std::move(result.kernels);
           guesses_ = std::move(result.guesses);

@@ -47,6 +47,8 @@ public:
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path folder() const { return path_.parent_path(); }
   Target target() const;
+  // The present text, with the headers that the compiler last named. Throws Error.
+  Experiment with_headers() const;
 
   // As last parsed without a mistake; for a bare kernel, the guess. Null until there is one.
   const Experiment* experiment() const;

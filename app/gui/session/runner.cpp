@@ -69,7 +69,8 @@ void Runner::build(const std::vector<std::filesystem::path>& files) {
         if (files.empty()) done.first = target.to_build();
         for (const std::filesystem::path& file : files) done.first.push_back(Target{file}.to_build().front());
         const RunOptions options = access.options(stop);
-        for (const Experiment& experiment : done.first) {
+        for (Experiment& experiment : done.first) {
+          access.lab->read_headers(experiment, stop);
           std::ranges::move(access.lab->build(experiment, options, stop), std::back_inserter(done.second));
         }
         if (!files.empty()) done.first.clear();
@@ -99,6 +100,7 @@ void Runner::check() {
           const bool has_cell = cell && cell->experiment == experiment.name &&
                                 std::ranges::count(experiment.variants, cell->variant, &Variant::name) > 0;
           done.first = experiment;
+          access.lab->read_headers(done.first, stop);
           std::ranges::move(access.lab->check(experiment, has_cell ? &*cell : nullptr, options, stop),
                             std::back_inserter(done.second));
         }
@@ -122,6 +124,7 @@ void Runner::run(bool resume) {
        earlier](const std::stop_token& stop) {
         RunOptions options = access.options(stop);
         options.resume = earlier;
+        options.audience = Audience::owner;
         const std::vector<Experiment> experiments = target.to_run(*access.lab, options, stop);
         try {
           const std::filesystem::path file = history.new_file();

@@ -20,7 +20,7 @@ void Session::show_line(const std::filesystem::path& file, int line, int column)
 bool Session::results_match_text() const {
   const Experiment* ran =
       results.outcome() ? results.outcome()->results.find_experiment(results.experiment()) : nullptr;
-  return ran && project.parsed_files() && ran->files == *project.parsed_files();
+  return ran && project.parsed_files() && std::ranges::includes(*project.parsed_files(), ran->files);
 }
 
 }  // namespace kl::gui

@@ -6,6 +6,7 @@
 #include "core/plan/job.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
+#include "core/run/launch/headers.h"
 #include "core/run/launch/trial.h"
 
 namespace kl {
@@ -36,14 +37,18 @@ std::vector<Program> programs_of(const Experiment& experiment) {
   return programs;
 }
 
-void build(const Session& session, const protocol::BuildRequest& request, BuildResult& result) {
+void build(const Session& session, const Experiment& experiment, protocol::BuildRequest request,
+           BuildResult& result) {
   try {
+    request.outline = true;
+    offer_headers(session, experiment, request);
     WorkerCell worker(session, *session.fleet.route(result.device));
-    protocol::BuildReply reply = worker.build(request);
+    protocol::BuildReply reply = build_with_headers(session, experiment, worker, request);
     result.status = reply.built ? Status::ok : Status::build_failed;
     if (!reply.built) result.message = build_failure_message(reply);
     result.build = std::move(reply.build);
     result.kernels = std::move(reply.kernels);
+    result.outline = std::move(reply.outline);
     worker.release();
   } catch (const protocol::Failed& failed) {
     result.status =
@@ -75,7 +80,7 @@ std::vector<BuildResult> build_experiment(const Session& session, const Experime
                                 experiment.variants.size() == 1;
         if (result.message.empty() && is_its_own) result.message = unmet(program.variant.only, device);
         if (result.message.empty()) {
-          build(session, request, result);
+          build(session, experiment, request, result);
         } else {
           result.status = Status::skipped;
         }

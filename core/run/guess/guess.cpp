@@ -7,7 +7,6 @@
 #include "core/experiment/expression.h"
 #include "core/experiment/types.h"
 #include "core/formats/experiment_file.h"
-#include "core/run/guess/kernel_text.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -61,7 +60,7 @@ ElementType element_type(const KernelParameter& parameter) {
 class Guesser {
 public:
   Guesser(const Experiment& source, const KernelSignature& kernel, const Overrides& overrides)
-      : kernel_(kernel), text_(source, kernel.name), rest_(overrides), experiment_(source) {
+      : kernel_(kernel), rest_(overrides), experiment_(source) {
     experiment_.flags = {{"default", "", {}}, {"unoptimised", "-cl-opt-disable", {}}};
     step_.kernel = kernel.name;
     rest_.kernel.clear();
@@ -94,9 +93,15 @@ private:
       experiment_.assumptions.push_back(sentence);
   }
 
+  /// Whether it calls a built-in function with one of these in its name.
+  bool calls(Words pieces) const {
+    const std::string names = join(kernel_.outline.builtins, " ");
+    return std::ranges::any_of(pieces, [&](std::string_view piece) { return contains(names, piece); });
+  }
+
   bool is_matrix_width(const KernelParameter& parameter) const {
     return is_integer(parameter) && extent_named(parameter.name) != Extent::none &&
-           text_.multiplies_by(parameter.name);
+           has(kernel_.outline.factors, parameter.name);
   }
 
   /// Without --global, a size or a buffer's count that was given says how large the launch is meant to be.
@@ -123,18 +128,18 @@ private:
     std::vector<Expression> extents =
         rest_.global.empty() ? std::vector<Expression>{} : parse_extents(std::exchange(rest_.global, ""));
     const bool given = !extents.empty();
-    const std::size_t dimensions = given ? extents.size() : text_.dimensions();
+    const std::size_t dimensions = given ? extents.size() : kernel_.outline.dimensions;
     square_ = dimensions == 1 && std::ranges::any_of(kernel_.parameters, [&](const KernelParameter& p) {
                 return is_matrix_width(p);
               });
     const bool has_constant =
         std::ranges::count(kernel_.parameters, Kind::constant, &KernelParameter::kind) > 0;
     // A loop may run over the whole size, which would make the work quadratic.
-    const int usual = dimensions == 3                    ? 64
-                      : dimensions == 2                  ? (text_.has_loop() ? 256 : 1024)
-                      : square_                          ? 1024
-                      : text_.has_loop() || has_constant ? 4096
-                                                         : 1 << 20;
+    const int usual = dimensions == 3                         ? 64
+                      : dimensions == 2                       ? (kernel_.outline.loops ? 256 : 1024)
+                      : square_                               ? 1024
+                      : kernel_.outline.loops || has_constant ? 4096
+                                                              : 1 << 20;
     std::vector<std::string> spelled;
     for (std::size_t d = 0; d < dimensions; ++d) {
       if (!given)
@@ -157,12 +162,14 @@ private:
     if (!kernel_.required_local.empty())
       return {kernel_.required_local.begin(), kernel_.required_local.begin() + std::ssize(sizes_)};
     // A local array is usually sized for the work-group, perhaps with a halo.
-    const std::vector<std::uint64_t> array = text_.local_array_extents();
+    const auto& variables = kernel_.outline.local_variables;
+    const auto array =
+        std::ranges::find(variables, dimensions, [](const auto& extents) { return extents.size(); });
     std::uint64_t side = dimensions == 1 ? 64 : dimensions == 2 ? 8 : 4;
-    if (array.size() == dimensions)
-      side = std::min<std::uint64_t>(std::bit_floor(std::ranges::min(array)), dimensions == 1   ? 1024
-                                                                              : dimensions == 2 ? 32
-                                                                                                : 8);
+    if (array != variables.end() && !has(*array, 0U))
+      side = std::min<std::uint64_t>(std::bit_floor(std::ranges::min(*array)), dimensions == 1   ? 1024
+                                                                               : dimensions == 2 ? 32
+                                                                                                 : 8);
     std::vector<std::uint64_t> local;
     local.reserve(dimensions);
     for (const std::uint64_t size : sizes_) local.push_back(std::gcd(size, side));
@@ -176,7 +183,8 @@ private:
       step_.local = sizes.size() == 1 ? sizes[0] : sweep_local_sizes(experiment_, sizes);
       return;
     }
-    if (kernel_.required_local.empty() && !text_.uses_work_groups() &&
+    if (kernel_.required_local.empty() && kernel_.outline.local_variables.empty() &&
+        !calls({"get_local_", "get_group_id", "get_num_groups", "barrier", "work_group_", "sub_group_"}) &&
         std::ranges::count(kernel_.parameters, Kind::local, &KernelParameter::kind) == 0)
       return;
     std::vector<std::string> spelled;
@@ -249,9 +257,9 @@ private:
   }
 
   void add_image(const KernelParameter& parameter) {
-    const ImageFormat format{"RGBA", text_.mentions("_imageui(")  ? "unsigned_int32"
-                                     : text_.mentions("_imagei(") ? "signed_int32"
-                                                                  : "float"};
+    const ImageFormat format{"RGBA", calls({"_imageui"})  ? "unsigned_int32"
+                                     : calls({"_imagei"}) ? "signed_int32"
+                                                          : "float"};
     std::vector<Expression> shape = extents_;
     shape.resize(contains(parameter.type, "3d") ? 3 : contains(parameter.type, "2d") ? 2 : 1, {"1"});
     experiment_.buffers.push_back(random_buffer(parameter.name, *builtin_type(pixel_type(format)), shape));
@@ -311,7 +319,6 @@ private:
   }
 
   const KernelSignature& kernel_;
-  KernelText text_;
   Overrides rest_;  ///< Those that the guesses have not used up.
   Experiment experiment_;
   Step step_;

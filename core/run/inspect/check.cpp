@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/formats/sources.h"
+#include "core/formats/source_tree.h"
 #include "core/plan/plan.h"
 #include "core/run/inspect/oclgrind_log.h"
 #include "core/run/launch/setup.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/formats/source_tree.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -30,7 +31,7 @@ Location location_in(std::string_view line, const std::string& main_file) {
   const std::size_t of = line.find(" of ");
   std::string file(of == std::string_view::npos ? "" : line.substr(of + 4));
   if (file.ends_with(':')) file.pop_back();
-  return {file.empty() || file == "input.cl" ? main_file : file, number_after(line, "At line "),
+  return {file.empty() || file == "input.cl" ? main_file : file_key(file), number_after(line, "At line "),
           number_after(line, "(column ")};
 }
 

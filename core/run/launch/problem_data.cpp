@@ -10,15 +10,14 @@
 #include "core/plan/sweep.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
+#include "core/support/paths.h"
 #include "core/support/text.h"
 
 namespace kl {
 namespace {
 
-constexpr std::uint64_t largest_embedded_bytes = 4 << 20;
-
 std::filesystem::path data_path(const Experiment& experiment, const Fill& fill) {
-  return experiment.path.parent_path() / fill.file;
+  return experiment.path.parent_path() / with_home(fill.file);
 }
 
 std::string from_expression(const Expression& expression, const BufferSpec& spec, Values scope,
@@ -66,16 +65,6 @@ std::string from_file(const Experiment& experiment, const Fill& fill, const Buff
   throw Error(fill.location, "buffers." + spec.name,
               fill.file + " holds " + std::to_string(data.count()) + " elements of " + spec.type.name +
                   ", but the buffer has " + std::to_string(spec.bytes / spec.type.size));
-}
-
-void embed(Experiment& experiment, const Fill& fill) {
-  if (fill.kind != Fill::Kind::file || experiment.data.contains(fill.file)) return;
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(data_path(experiment, fill), error);
-  if (error)
-    throw Error(fill.location, "file",
-                "cannot read " + data_path(experiment, fill).string() + ": " + error.message());
-  if (size <= largest_embedded_bytes) experiment.data[fill.file] = read_file(data_path(experiment, fill));
 }
 
 }  // namespace
@@ -133,13 +122,6 @@ BufferData ProblemData::expected(std::size_t buffer) const {
   const BufferSpec& spec = buffers_[buffer];
   return {spec.name, spec.type, spec.shape,
           contents(buffer, *experiment_.buffers[buffer].expected, spec, scope_)};
-}
-
-void embed_data_files(Experiment& experiment) {
-  for (const Buffer& buffer : experiment.buffers) {
-    embed(experiment, buffer.fill);
-    if (buffer.expected) embed(experiment, *buffer.expected);
-  }
 }
 
 }  // namespace kl

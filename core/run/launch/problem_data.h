@@ -48,8 +48,4 @@ private:
   std::map<std::size_t, std::string> prepared_;
 };
 
-/// Checks that the experiment's data files can be read, and copies the small ones into it for the results
-/// file.
-void embed_data_files(Experiment& experiment);
-
 }  // namespace kl

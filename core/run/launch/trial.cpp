@@ -4,11 +4,11 @@
 
 #include "core/experiment/validate.h"
 #include "core/formats/flag_catalogue.h"
-#include "core/formats/sources.h"
 #include "core/plan/job.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
 #include "core/run/launch/clock.h"
+#include "core/run/launch/headers.h"
 #include "core/stats/estimate.h"
 #include "core/support/names.h"
 #include "core/support/stopwatch.h"
@@ -25,14 +25,12 @@ constexpr double longest_discarded_ns = 0.2e9;
 protocol::BuildRequest build_request(const Experiment& experiment, const Baseline& baseline, const Cell& cell,
                                      const Device& compiler, const Values& scope) {
   const Language language = language_of(baseline);
-  return {.source = expand_source(experiment, baseline.source, ""),
-          .file = file_key(baseline.source),
-          .options = build_options(experiment, baseline, cell.flags, scope),
-          .compiler = compiler.driver,
-          .language = language == Language::c     ? "c"
-                      : language == Language::cpp ? "c++"
-                                                  : "f95-cpp-input",
-          .threading = cell.threading};
+  protocol::BuildRequest request =
+      source_request(experiment, baseline.source, build_options(experiment, baseline, cell.flags, scope));
+  request.compiler = compiler.driver;
+  request.language = language == Language::c ? "c" : language == Language::cpp ? "c++" : "f95-cpp-input";
+  request.threading = cell.threading;
+  return request;
 }
 
 bool is_unresolved(const KernelParameter& parameter) {
@@ -44,9 +42,7 @@ bool is_unresolved(const KernelParameter& parameter) {
 protocol::BuildRequest build_request(const Experiment& experiment, const Variant& variant,
                                      const std::string& flags, const Values& scope) {
   const std::string& source = variant.source.empty() ? experiment.source : variant.source;
-  return {.source = expand_source(experiment, source, flags),
-          .file = file_key(source),
-          .options = build_options(experiment, variant, flags, scope)};
+  return source_request(experiment, source, build_options(experiment, variant, flags, scope));
 }
 
 std::string build_failure_message(const protocol::BuildReply& reply) {
@@ -112,29 +108,20 @@ void Trial::attempt(const std::function<void()>& action) {
   }
 }
 
-Job Trial::bind(const Variant& variant, const protocol::BuildRequest& request,
-                std::vector<KernelSignature> kernels) {
+Job Trial::bind(const Variant& variant, std::vector<KernelSignature> kernels) {
   const Schedule schedule(data_.experiment(), variant.steps, scope_);
-  // Other drivers give only a typedef's name. The built-in one knows what it means.
-  const Route* builtin = session_.fleet.route("builtin");
-  const bool needs_help = std::ranges::any_of(
-      kernels, [](const KernelSignature& k) { return std::ranges::any_of(k.parameters, is_unresolved); });
-  if (needs_help && builtin != nullptr && builtin != &route() && resolved_.empty()) {
-    WorkerCell helper(session_, *builtin);
-    protocol::BuildRequest plain = request;
-    plain.salt = "signatures";
-    plain.options = build_options(data_.experiment(), variant, "", scope_);
-    for (const std::string& word : split_words(cell.flags))
-      plain.options += word.starts_with("-D") && word.size() > 2 ? " " + word : "";
-    try {
-      resolved_ = helper.build(plain).kernels;
-      helper.release();
-    } catch (const protocol::Failed&) {
-      resolved_.clear();
-    }
-  }
+  // Other drivers give only a typedef's name, and none tells what a kernel calls.
+  const bool needs_clang = mentions(request_, "native") || mentions(request_, "half") ||
+                           std::ranges::any_of(kernels, [](const KernelSignature& kernel) {
+                             return std::ranges::any_of(kernel.parameters, is_unresolved);
+                           });
+  if (!explained_)
+    explained_ = needs_clang ? ask_clang(session_, data_.experiment(), request_) : protocol::BuildReply{};
+  add_outlines(kernels, explained_->outline);
   for (KernelSignature& kernel : kernels) {
-    const KernelSignature* better = find_named(resolved_, kernel.name);
+    if (std::ranges::count(schedule.outline().launches, kernel.name, &LaunchSpec::kernel) > 0)
+      approximates_ |= kernel.approximates;
+    const KernelSignature* better = find_named(explained_->kernels, kernel.name);
     for (std::size_t i = 0;
          better != nullptr && i < std::min(kernel.parameters.size(), better->parameters.size()); ++i) {
       if (is_unresolved(kernel.parameters[i])) kernel.parameters[i] = better->parameters[i];
@@ -149,15 +136,18 @@ Job Trial::bind(const Variant& variant, const protocol::BuildRequest& request,
 
 void Trial::build_and_load(const std::function<void(Job&)>& adjust) {
   const Experiment& experiment = data_.experiment();
-  protocol::BuildRequest request = variant_ != nullptr
-                                       ? build_request(experiment, *variant_, cell.flags, scope_)
-                                       : build_request(experiment, *baseline_, cell, route().device, scope_);
-  request.compute_units = cell.compute_units.value_or(0);
-  protocol::BuildReply reply = worker_.build(request);
+  // Only the first time: a later build may be on another machine's thread, which cannot ask Clang.
+  if (request_.file.empty()) {
+    request_ = variant_ != nullptr ? build_request(experiment, *variant_, cell.flags, scope_)
+                                   : build_request(experiment, *baseline_, cell, route().device, scope_);
+    request_.compute_units = cell.compute_units.value_or(0);
+    offer_headers(session_, experiment, request_);
+  }
+  protocol::BuildReply reply = build_with_headers(session_, experiment, worker_, request_);
   if (!cell.build || !reply.built) cell.build = std::make_shared<const Build>(reply.build);
   if (!reply.built)
     throw protocol::Failed({Status::build_failed, build_failure_message(reply), reply.cl_error, "build"});
-  Job job = variant_ != nullptr ? bind(*variant_, request, std::move(reply.kernels))
+  Job job = variant_ != nullptr ? bind(*variant_, std::move(reply.kernels))
                                 : baseline_job(experiment, *baseline_, scope_, cell.threads);
   if (adjust) adjust(job);
   // NVIDIA reports a limit of 256 work-items for kernels that launch with more, so that limit only explains a

@@ -25,6 +25,8 @@ public:
   const Route& route() const { return worker_.route(); }
   const Printed& printed() const { return worker_.printed(); }
   bool fast_math() const;
+  /// Once it is built: whether a kernel that it launches calls native_* or half_* functions.
+  bool approximates() const { return approximates_; }
 
   /// Builds it, launches it between guard zones and then on plain buffers, and takes a provisional sample.
   void start();
@@ -54,8 +56,7 @@ private:
   void attempt(const std::function<void()>& action);
   void fail(const protocol::Failure& failure);
   void build_and_load(const std::function<void(Job&)>& adjust = {});
-  Job bind(const Variant& variant, const protocol::BuildRequest& request,
-           std::vector<KernelSignature> kernels);
+  Job bind(const Variant& variant, std::vector<KernelSignature> kernels);
   void revive();
   void record_code();
 
@@ -69,7 +70,10 @@ private:
   bool running_ = false;
   bool revived_ = false;
   std::string likely_misfit_;
-  std::vector<KernelSignature> resolved_;  ///< The built-in driver's, where the device's own say too little.
+  protocol::BuildRequest request_;
+  std::optional<protocol::BuildReply>
+      explained_;  ///< By the built-in driver, where the device says too little.
+  bool approximates_ = false;
   std::vector<protocol::Output> outputs_;
   std::map<std::size_t, std::shared_ptr<const BufferData>> fetched_;
   std::vector<double> kernel_ns_;

@@ -53,13 +53,18 @@ protocol::BuildReply WorkerCell::build(protocol::BuildRequest request) {
   static std::atomic<std::uint64_t> serial;
   request.cell = number_.value = ++serial;
   request.device = route_.index;
-  request.salt = content_hash(request.salt + request.source +
+  for (const auto& [key, text] : request.headers) request.salt += key + content_hash(text);
+  request.salt = content_hash(request.salt + request.source + join(request.folders, "\n") +
                               (session_.cold ? std::to_string(std::random_device()()) : ""));
   if (std::exchange(route_.link->server(route_.server).cold, session_.cold) != session_.cold)
     call(Kind::cold, protocol::encode(protocol::Number{session_.cold}));
   auto reply = ask<protocol::BuildReply>(Kind::build, request);
   generation_ = route_.link->server(route_.server).generation;
   return reply;
+}
+
+std::vector<std::string> WorkerCell::includes(const std::string& text) {
+  return ask<Outline>(Kind::includes, protocol::BuildRequest{.source = text}).includes;
 }
 
 void WorkerCell::load(Job job, const ProblemData& data) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
+#include <set>
 #include <stop_token>
 #include <string>
 
@@ -9,12 +12,28 @@
 
 namespace kl {
 
+/// What one call of the Lab has learnt of headers. Each is read once, so an edit cannot reach half of a run.
+struct SessionSources {
+  /// By the builds of one experiment.
+  struct Use {
+    Files read;
+    std::set<std::string> offered;
+    std::map<std::string, std::string> places;
+  };
+
+  std::map<std::string, std::vector<std::string>> includes;  ///< By the hash of a text.
+  std::mutex mutex;  ///< For the rest, which any machine's thread may use.
+  std::map<std::filesystem::path, std::optional<std::string>> disk;
+  std::map<std::string, Use> uses;
+};
+
 /// What every request of one call of the Lab shares.
 struct Session {
   Fleet& fleet;
   std::stop_token stop;
   double timeout_seconds = 0;
   bool cold = false;
+  std::shared_ptr<SessionSources> sources = std::make_shared<SessionSources>();
 };
 
 /// A program in a worker, and later its job. Each call throws protocol::Failed or Cancelled. After a failure
@@ -30,9 +49,11 @@ public:
   /// What the worker wrote during the last call, whether or not it failed.
   const Printed& printed() const { return printed_; }
 
-  /// Fills in the request's cell and device, and adds the source to its salt. A source that does not compile
-  /// is no failure here.
+  /// Fills in the request's cell and device, and adds the source and headers to its salt. A source that does
+  /// not compile is no failure here.
   protocol::BuildReply build(protocol::BuildRequest request);
+  /// The headers that a text names, from the built-in driver.
+  std::vector<std::string> includes(const std::string& text);
   void load(Job job, const ProblemData& data);
   protocol::VerifyReply verify();
   protocol::WarmReply warm();

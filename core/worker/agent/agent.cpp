@@ -8,6 +8,7 @@
 #include <deque>
 
 #include "core/support/files.h"
+#include "core/support/paths.h"
 #include "core/worker/agent/child.h"
 #include "core/worker/agent/survey.h"
 
@@ -111,7 +112,7 @@ private:
 
   protocol::Survey survey(const Frame& request) {
     const auto wanted = protocol::decode<protocol::SurveyRequest>(request.text);
-    protocol::Survey found{describe_machine(), {}, {}};
+    protocol::Survey found{describe_machine(), {}, {}, home_folder()};
     children_.clear();
     // Every driver loads at once, and the compilers are asked meanwhile.
     const std::vector<FoundDriver> drivers = find_drivers(wanted.drivers);

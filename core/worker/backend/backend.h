@@ -70,6 +70,8 @@ class Backend {
 public:
   virtual ~Backend() = default;
   virtual std::vector<Device> describe() = 0;
+  /// The headers that a source names, if the driver can tell.
+  virtual Outline includes(const std::string& /*source*/) { return {}; }
   /// A source that does not compile gives a program whose report says so.
   virtual std::unique_ptr<Program> build(const protocol::BuildRequest& request) = 0;
 };

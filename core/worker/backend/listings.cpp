@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/support/limits.h"
+#include "core/support/paths.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
 
@@ -51,8 +52,8 @@ std::string instructions_hash(std::string_view assembly) {
 }
 
 std::string bounded_log(std::string_view log) {
-  if (log.size() <= limits::log_bytes) return valid_utf8(log);
-  return valid_utf8(log.substr(0, limits::log_bytes)) + "\n[cut here: the limit is " +
+  if (log.size() <= limits::log_bytes) return without_home(valid_utf8(log));
+  return bounded_log(log.substr(0, limits::log_bytes)) + "\n[cut here: the limit is " +
          format_bytes(limits::log_bytes) + "]\n";
 }
 

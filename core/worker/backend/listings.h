@@ -16,7 +16,8 @@ std::string without_debug_sections(std::string_view assembly);
 /// A hash of assembly or PTX that ignores comments and source positions.
 std::string instructions_hash(std::string_view assembly);
 
-/// Cuts a log at its limit, and says so.
+/// Cuts a log at its limit, and says so. It loses this machine's home folder, which a lab elsewhere cannot
+/// know.
 std::string bounded_log(std::string_view log);
 
 }  // namespace kl::worker

@@ -1,9 +1,11 @@
 #include "core/worker/native/native_backend.h"
 
 #include "core/formats/build_log.h"
+#include "core/formats/source_tree.h"
 #include "core/support/files.h"
 #include "core/support/stopwatch.h"
 #include "core/support/text.h"
+#include "core/worker/backend/build_folder.h"
 #include "core/worker/backend/listings.h"
 #include "core/worker/native/harness.h"
 
@@ -28,18 +30,20 @@ public:
     return name;
   }
 
-  Product make(Words command, const std::string& extension) {
+  /// In `folder`, if the command reads files of that.
+  Product make(Words command, const std::string& extension, const std::filesystem::path& folder = {}) {
     const std::string name = content_hash(join(command, "\n")) + extension;
     const auto [entry, is_new] = products_.try_emplace(name);
     Product& product = entry->second;
     if (!is_new) return product;
     enter_stage("build");
-    command.insert(command.end(), {"-o", name});
+    product.path = folder_.path() / name;
+    command.insert(command.end(), {"-o", product.path});
     const Stopwatch watch;
-    product.result = run_process(
-        {.arguments = command, .environment = {{"LC_ALL", "C"}}, .folder = folder_.path().string()});
+    product.result = run_process({.arguments = command,
+                                  .environment = {{"LC_ALL", "C"}},
+                                  .folder = folder.empty() ? folder_.path() : folder});
     product.time_ns = watch.nanoseconds();
-    product.path = (folder_.path() / name).string();
     return product;
   }
 
@@ -64,12 +68,17 @@ public:
   NativeProgram(Workshop& workshop, const protocol::BuildRequest& request)
       : workshop_(workshop), uses_tbb_(request.threading == "tbb"), command_(split_words(request.options)) {
     command_.insert(command_.begin(), request.compiler);
-    const std::string source = workshop.file(request.source, request.language == "c"     ? ".c"
-                                                             : request.language == "c++" ? ".cpp"
-                                                                                         : ".F90");
+    const BuildFolder folder(request);
+    // The salt stands for the headers too.
+    const std::string source = request.salt + (request.language == "c"     ? ".c"
+                                               : request.language == "c++" ? ".cpp"
+                                                                           : ".F90");
+    write_file_atomically(folder.path() / source, request.source);
     Words compile = command_;
+    for (const std::string& key : request.folders) compile.push_back("-I" + name_in_tree(key));
     compile.insert(compile.end(), {"-g1", "-S", "-x", request.language, source});
-    const Workshop::Product assembly = workshop.make(compile, ".s");
+    const Workshop::Product assembly = workshop.make(compile, ".s", folder.path());
+    reply_.headers_read = folder.headers_read(request.compiler);
     Build& build = reply_.build;
     build = {.options = request.options,
              .log = bounded_log(trim(assembly.result.output)),

@@ -1,6 +1,8 @@
 #include "core/worker/opencl/explain.h"
 
+#include "core/formats/source_tree.h"
 #include "core/model/element_type.h"
+#include "core/protocol/messages.h"
 #include "core/support/json.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -23,6 +25,14 @@ std::string kernel_text(const cl::Kernel& kernel, cl_kernel_info key) {
   return text_info([&](std::size_t size, void* value, std::size_t* needed) {
     return clGetKernelInfo(kernel(), key, size, value, needed);
   });
+}
+
+/// In one call where it fits, since each one parses the source.
+template <class Query>
+Outline outline_info(const Query& query) {
+  std::string text(1 << 16, '\0');
+  text = query(text.size(), text.data(), nullptr) == CL_SUCCESS ? before_nul(text) : text_info(query);
+  return text.empty() ? Outline{} : protocol::decode<Outline>(text);
 }
 
 std::string struct_name(const Json& type, std::size_t serial) {
@@ -92,7 +102,7 @@ void explain_kernel(const cl::Kernel& kernel, const std::string& main_file, Buil
     const std::string file = remark.value("file", "");
     const Diagnostic diagnostic{
         Severity::remark,
-        {file.empty() || file == "<source>" ? main_file : file, remark.value("line", 0)},
+        {file.empty() || file == "<source>" ? main_file : file_key(file), remark.value("line", 0)},
         remark.value("text", "")};
     if (!has(build.diagnostics, diagnostic)) build.diagnostics.push_back(diagnostic);
   }
@@ -100,6 +110,18 @@ void explain_kernel(const cl::Kernel& kernel, const std::string& main_file, Buil
   if (specialised.empty()) return;
   build.specialised += (build.specialised.empty() ? "" : "; ") + kernel.getInfo<CL_KERNEL_FUNCTION_NAME>() +
                        ": " + specialised;
+}
+
+Outline explain_includes(const cl::Program& program) {
+  return outline_info([&](std::size_t size, void* value, std::size_t* needed) {
+    return clGetProgramInfo(program(), CL_PROGRAM_INCLUDES_KL, size, value, needed);
+  });
+}
+
+Outline explain_build(const cl::Program& program, const cl::Device& device) {
+  return outline_info([&](std::size_t size, void* value, std::size_t* needed) {
+    return clGetProgramBuildInfo(program(), device(), CL_PROGRAM_BUILD_OUTLINE_KL, size, value, needed);
+  });
 }
 
 double explained_compile_ns(const cl::Kernel& kernel) {

@@ -14,6 +14,9 @@ void explain_parameter(const cl::Kernel& kernel, cl_uint index, KernelParameter&
 /// Adds the listings, remarks and specialisations of the kernel's latest launch, if it has had one.
 void explain_kernel(const cl::Kernel& kernel, const std::string& main_file, Build& build);
 
+Outline explain_includes(const cl::Program& program);
+Outline explain_build(const cl::Program& program, const cl::Device& device);
+
 double explained_compile_ns(const cl::Kernel& kernel);
 bool explained_as_cached(const cl::Program& program, const cl::Device& device);
 

@@ -7,6 +7,7 @@
 
 #include "core/worker/opencl/describe.h"
 #include "core/worker/opencl/errors.h"
+#include "core/worker/opencl/explain.h"
 #include "core/worker/opencl/program.h"
 
 namespace kl::worker {
@@ -21,6 +22,10 @@ public:
     for (const cl::Device& device : devices()) found.push_back(describe_device(device));
     for (Device& device : found) device.driver = loaded_path();
     return found;
+  }
+
+  Outline includes(const std::string& source) override {
+    return explain_includes(cl::Program(target(0, 0).context, source));
   }
 
   std::unique_ptr<Program> build(const protocol::BuildRequest& request) override {

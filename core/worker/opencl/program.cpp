@@ -1,8 +1,13 @@
 #include "core/worker/opencl/program.h"
 
+#include <fcntl.h>
+
 #include "core/formats/build_log.h"
+#include "core/formats/source_tree.h"
+#include "core/support/descriptor.h"
 #include "core/support/stopwatch.h"
 #include "core/support/text.h"
+#include "core/worker/backend/build_folder.h"
 #include "core/worker/backend/listings.h"
 #include "core/worker/opencl/disk_cache.h"
 #include "core/worker/opencl/errors.h"
@@ -57,13 +62,26 @@ KernelParameter read_parameter(const Target& target, const cl::Kernel& kernel, c
   return parameter;
 }
 
+/// A driver is told of the headers by relative paths, so that its cache and its log do not depend on where
+/// they lie.
+class WorkingFolder {
+public:
+  explicit WorkingFolder(const std::filesystem::path& folder) { std::filesystem::current_path(folder); }
+  ~WorkingFolder() { std::ignore = ::fchdir(before_.get()); }
+
+private:
+  Descriptor before_{::open(".", O_PATH | O_CLOEXEC)};
+};
+
 class OpenClProgram : public Program {
 public:
   OpenClProgram(const Target& target, const protocol::BuildRequest& request)
       : target_(target), cache_(target.description), file_(request.file) {
     enter_stage("build");
-    const std::string options =
-        "-cl-kernel-arg-info -DKL_BUILD=0x" + request.salt + target.options + " " + request.options;
+    const std::string options = "-cl-kernel-arg-info -DKL_BUILD=0x" + request.salt + target.options + " " +
+                                options_in_tree(request.options, request.folders);
+    const BuildFolder folder(request);
+    const WorkingFolder inside(folder.path());
     cl_device_id device = target.device();
     const Stopwatch watch;
     program_ = cl::Program(target.context, request.source);
@@ -71,6 +89,8 @@ public:
     Build& build = reply_.build;
     build.time_ns = watch.nanoseconds();
     build.options = request.options;
+    reply_.headers_read = folder.headers_read(target.description.name + target.description.driver_version);
+    if (request.outline && target.explains()) reply_.outline = explain_build(program_, target.device);
     build.log = bounded_log(trim(before_nul(program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.device))));
     build.diagnostics = parse_diagnostics(build.log, file_);
     reply_.built = code == CL_SUCCESS;

@@ -55,6 +55,8 @@ Frame Server::answer(const Frame& request) {
   switch (request.kind) {
     case Kind::describe:
       return reply(protocol::DriverReport{.devices = backend_->describe()});
+    case Kind::includes:
+      return reply(backend_->includes(decode<protocol::BuildRequest>(request.text).source));
     case Kind::build: {
       const auto build = decode<protocol::BuildRequest>(request.text);
       return reply(cells_.try_emplace(build.cell, backend_->build(build)).first->second.program().report());

@@ -102,10 +102,9 @@ std::vector<std::string> clang_arguments(const BuildOptions& options) {
   return arguments;
 }
 
-std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const Header> headers,
-                                        const BuildOptions& options,
-                                        llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
-                                        llvm::LLVMContext& context, std::string& log) {
+bool run_action(clang::FrontendAction& action, std::string_view source, std::span<const Header> headers,
+                const BuildOptions& options, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
+                std::string& log) {
   const std::vector<std::string> arguments = clang_arguments(options);
   std::vector<const char*> words;
   words.reserve(arguments.size());
@@ -117,7 +116,7 @@ std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const
   style.ShowPresumedLoc = style.ShowOptionNames = true;
   clang::DiagnosticsEngine option_errors(clang::DiagnosticIDs::create(), style, &printer, false);
   const auto invocation = std::make_shared<clang::CompilerInvocation>();
-  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, words, option_errors)) throw BuildError(log);
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, words, option_errors)) return false;
 
   const auto text = llvm::MemoryBuffer::getMemBufferCopy(source, source_name);
   invocation->getFrontendOpts().Inputs = {
@@ -128,8 +127,16 @@ std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const
   compiler.setVirtualFileSystem(with_headers(std::move(files), headers));
   compiler.createDiagnostics(&printer, false);
   compiler.setVerboseOutputStream(stream);
+  return compiler.ExecuteAction(action);
+}
+
+std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const Header> headers,
+                                        const BuildOptions& options,
+                                        llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
+                                        llvm::LLVMContext& context, std::string& log) {
   GenerateIr action(&context);
-  if (!compiler.ExecuteAction(action) || !action.module) throw BuildError(log);
+  if (!run_action(action, source, headers, options, std::move(files), log) || !action.module)
+    throw BuildError(log);
   loosen_rules(*action.module);
   return std::move(action.module);
 }

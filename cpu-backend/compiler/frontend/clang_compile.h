@@ -10,6 +10,10 @@
 
 #include "cpu-backend/compiler/frontend/frontend.h"
 
+namespace clang {
+class FrontendAction;
+}
+
 namespace llvm {
 class LLVMContext;
 class Module;
@@ -23,8 +27,13 @@ namespace kl::cpu {
 /// The command line of Clang's compiler proper (`clang -cc1`) for `options`.
 std::vector<std::string> clang_arguments(const BuildOptions& options);
 
-/// Compiles `source` to `spir64` IR without running a pass, and appends the diagnostics to `log`. Includes
-/// other than `headers` are read from `files`. Throws `BuildError`.
+/// Gives `source` to `action`, and appends the diagnostics to `log`. Includes other than `headers` are read
+/// from `files`. False after an error.
+bool run_action(clang::FrontendAction& action, std::string_view source, std::span<const Header> headers,
+                const BuildOptions& options, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
+                std::string& log);
+
+/// The same with the action that makes `spir64` IR and runs no pass. Throws `BuildError`.
 std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const Header> headers,
                                         const BuildOptions& options,
                                         llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,

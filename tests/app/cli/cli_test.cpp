@@ -123,7 +123,7 @@ TEST_F(CommandLine, BadUsageOrInputIsStatusTwoAndSaysWhy) {
       {{"run", "k.cl", "--budget", "0,5"}, "--budget"},
       {{"run", "k.cl", "--driver", "gone.icd"}, "no such .icd file"},
       {{"run", "k.cl", "-o", "gone/r.json"}, "cannot write gone/r.json"},
-      {{"run", "k.cl", "-o", "k.cl"}, "is a part of the experiment"}};
+      {{"run", "k.cl", "-o", "k.cl"}, "k.cl is one of the inputs"}};
   for (const auto& [arguments, message] : cases) {
     EXPECT_EQ(lab(arguments), 2) << message;
     EXPECT_THAT(err(), HasSubstr(message));
@@ -138,6 +138,70 @@ TEST_F(CommandLine, CtrlCKeepsFinishedCells) {
   EXPECT_THAT(load_results(path("r.json")).cells,
               ElementsAre(HasStatus(Status::ok), HasStatus(Status::cancelled)));
   EXPECT_TRUE(no_process_is_left());
+}
+
+TEST_F(CommandLine, OnlyItsOwnFileOfTheSameKindIsReplaced) {
+  write("k.cl", twice_source);
+  const Words run{"run", "k.cl", "--global", "4", "--flags=", "--budget", "0"};
+  const auto with = [](Words words, const Words& more) {
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  };
+  const std::vector<std::pair<Words, std::string>> writers{
+      {with(run, {"-o"}), "r.json"},
+      {with(run, {"-o"}), "run.html"},
+      {with(run, {"--save-experiment"}), "e.toml"},
+      {{"report", "r.json", "-o"}, "report.md"},
+      {{"report", "r.json", "-o"}, "report.csv"},
+      {{"report", "r.json", "-o"}, "report.json"},
+      {{"compare", "r.json", "r.json", "-o"}, "changes.md"},
+      {{"compare", "r.json", "r.json", "-o"}, "changes.json"},
+      {{"export", "r.json", "--format=t4", "-o"}, "t4.json"},
+      {{"export", "r.json", "--format=benchmark", "-o"}, "benchmark.json"}};
+  for (const auto& [command, file] : writers) {
+    ASSERT_EQ(lab(with(command, {file})), 0) << err();
+    EXPECT_EQ(lab(with(command, {file})), 0) << err();
+    write("my-" + file, "{\"mine\": 1}\n");
+    EXPECT_EQ(lab(with(command, {"my-" + file})), 2) << file;
+    EXPECT_EQ(read_file(path("my-" + file)), "{\"mine\": 1}\n");
+  }
+  EXPECT_THAT(read_file(path("run.html")), testing::StartsWith("<!DOCTYPE html>"));
+
+  const std::string results = read_file(path("r.json"));
+  write("e.toml", "# Mine now.\n" + read_file(path("e.toml")));
+  for (const Words& command :
+       {Words{"run", "r.json", "-o", "r.json"}, Words{"report", "report.json", "-o", "r.json"},
+        Words{"export", "r.json", "--format=t4", "-o", "k.cl"}, with(run, {"-o", "t4.json"}),
+        with(run, {"--save-experiment", "e.toml"})})
+    EXPECT_EQ(lab(command), 2) << command.back();
+  EXPECT_EQ(read_file(path("r.json")), results);
+  EXPECT_EQ(read_file(path("k.cl")), twice_source);
+}
+
+TEST_F(CommandLine, WhatIsSentNamesNoHomeFolderAndRunsElsewhere) {
+  write("HOME/inc/factor.h", "#warning look\n#define FACTOR 3\n");
+  const std::string data = write("HOME/x.bin", std::string(16, 1));
+  write("k.cl", "#include <factor.h>\nkernel void k(global int* x) { x[get_global_id(0)] *= FACTOR; }");
+  ASSERT_EQ(lab({"run", "k.cl", "--global", "4", "--flags=-I " + path("HOME/inc").string(), "--arg",
+                 "x=file(" + data + ")", "--budget", "0", "--driver", pocl().path, "-o", "r.json"}),
+            0)
+      << err() << out();
+  ASSERT_EQ(lab({"report", "r.json", "-o", "r.html"}), 0);
+  ASSERT_EQ(lab({"export", "r.json", "--format=host", "--cell=0", "-o", "host"}), 0) << err();
+  for (const char* file : {"r.json", "r.html", "host/main.cpp"})
+    EXPECT_THAT(read_file(path(file)), Not(HasSubstr(path("HOME")))) << file;
+  for (const char* name : {"HOME/inc", "HOME/x.bin", "k.cl"}) std::filesystem::remove_all(path(name));
+  EXPECT_EQ(lab({"run", "r.json", "--budget", "0"}), 0) << err() << out();
+}
+
+TEST_F(CommandLine, AnImportBringsItsHeaders) {
+  write("in/k.cl", "#include \"deep/a.h\"\nkernel void k() {}");
+  write("in/deep/a.h", "// a");
+  write("in/t1.json",
+        R"({"ConfigurationSpace": {"TuningParameters": []}, "KernelSpecification": {"Language": "OpenCL",
+      "KernelName": "k", "KernelFile": "k.cl", "GlobalSize": {"X": "4"}, "LocalSize": {"X": "1"}, "Arguments": []}})");
+  ASSERT_EQ(lab({"import", "in/t1.json", "-o", "out"}), 0) << err();
+  EXPECT_EQ(read_file(path("out/deep/a.h")), "// a");
 }
 
 /// KL_KILL_RUNS=100 makes this the long suite.

@@ -61,6 +61,18 @@ TEST_F(Remote, ItsDevicesJoinTheMatrix) {
   EXPECT_TRUE(no_process_is_left());
 }
 
+TEST_F(Remote, AHeaderOfOneVendorsBranchReachesIt) {
+  write("pocl.h", "#include \"twice.h\"");
+  write("twice.h", twice_source);
+  const Experiment branched = experiment("#ifdef POCL_DEVICE_ADDRESS_BITS\n#include \"pocl.h\"\n#endif",
+                                         twice_buffers + variant("twice"));
+  const Settings settings = with_worker("OCL_ICD_VENDORS=/etc/OpenCL/vendors exec '" +
+                                        program_path("kernel-lab-worker").string() + "' \"$@\"\n");
+  const Results results = run(branched, settings, {"pocl@far"});
+  EXPECT_THAT(results.cells, ElementsAre(HasStatus(Status::ok)));
+  EXPECT_EQ(results.experiments.at(0).files.size(), 3U);
+}
+
 TEST_F(Remote, ALostConnectionCostsOnlyThatMachinesCells) {
   const Experiment sweep =
       experiment(twice_source, "problem.n = [1, 2]\n" + twice_buffers + variant("twice"));

@@ -50,7 +50,7 @@ protected:
 
 TEST_F(ImportT1, CarriesOverTheSpaceTheLaunchAndTheReference) {
   const Experiment experiment = reload(import());
-  EXPECT_EQ(experiment.files.size(), 2U);
+  EXPECT_EQ(experiment.files.size(), 1U);
   EXPECT_EQ(evaluate(experiment.tuning.at(0).values.at(2), {}), 64);
   EXPECT_EQ(experiment.defines.size(), 2U);
   EXPECT_EQ(experiment.flags.at(0).options, "-w -DA=1");
@@ -100,9 +100,9 @@ TEST_F(ImportT1, AnyValueOfTheWrongTypeIsAnErrorOrHarmless) {
 TEST_F(ImportT1, WritesOnlyIntoANewFolder) {
   write("out/notes.txt", "mine");
   EXPECT_THAT([&] { reload(import()); }, ThrowsMessage<Error>(HasSubstr("not empty")));
-  write("above.h", "");
-  write("kernels/factor.h", "#include \"../above.h\"\n");
-  EXPECT_THAT([&] { write_imported(import(), folder.path() / "new/inner"); },
+  Imported imported = import();
+  imported.experiment.files["../above.h"] = "";
+  EXPECT_THAT([&] { write_imported(imported, folder.path() / "new/inner"); },
               ThrowsMessage<Error>(HasSubstr("outside its folder")));
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "new"));
 }

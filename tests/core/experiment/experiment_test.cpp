@@ -1,15 +1,10 @@
 #include "core/experiment/expression.h"
 #include "core/formats/experiment_file.h"
-#include "core/formats/sources.h"
-#include "core/run/guess/guess.h"
-#include "core/run/guess/kernel_text.h"
 #include "tests/core/rig/rig.h"
 #include "tests/core/rig/samples.h"
 
 namespace kl::test {
 namespace {
-
-using Sources = Sandbox;
 
 std::string mistake(const std::string& from, const std::string& to) {
   std::string text = full_experiment;
@@ -101,55 +96,6 @@ TEST(Overrides, ChangeWhatTheyName) {
   EXPECT_THAT(numbers(changed.buffers[2].shape), ElementsAre(4, 4));
   EXPECT_THAT(error_of([&] { apply_overrides(changed, {.sets = {"chnuk=1"}}); }),
               HasSubstr("--set chnuk=1: all has nothing called 'chnuk'; did you mean 'chunk'?"));
-}
-
-TEST_F(Sources, IncludesAreBoundedAndMayFormACycle) {
-  write("a.h", "#ifndef A\n#define A\n#include \"b.h\"\nint a;\n#endif\n");
-  write("b.h", "#include \"a.h\" /* a comment\nthat goes on */\n// #include \"gone.h\"\nint b;");
-  const Experiment cycle = load_source(write("k.cl", "#include <a.h>\n"));
-  EXPECT_EQ(cycle.files.size(), 3U);
-  EXPECT_THAT(without_comments(expand_source(cycle, "k.cl", "")),
-              testing::AllOf(HasSubstr("int b;"), Not(HasSubstr("goes on")), Not(HasSubstr("#include"))));
-
-  for (int i = 0; i < 70; ++i)
-    write("d" + std::to_string(i) + ".h",
-          "#include \"d" + std::to_string(i + 1) + ".h\"\n#include \"d" + std::to_string(i + 1) + ".h\"\n");
-  EXPECT_THAT(error_of([&] { load_source(path("d0.h")); }), HasSubstr("nested deeper than the limit of 64"));
-  EXPECT_THAT(error_of([&] { expand_source(load_source(path("d20.h")), "d20.h", ""); }),
-              HasSubstr("more often than the limit"));
-}
-
-TEST_F(Sources, AnOverlayStandsInForTheDisk) {
-  const Experiment edited =
-      load_source(write("k.cl", "old"), {{path("k.cl"), "#include \"new.h\""}, {path("new.h"), "unsaved"}});
-  EXPECT_EQ(edited.files.at("new.h"), "unsaved");
-}
-
-TEST_F(Sources, ALaunchIsGuessedFromTheKernelsText) {
-  using Kind = KernelParameter::Kind;
-  const Experiment source = load_source(write("k.cl", R"(#define TILE 16
-      int row() { return get_global_id(1); }
-      kernel void other() { get_global_id(2); }
-      kernel void k(global int* a, int width, int height) { local float t[TILE][TILE + 1]; a[row() * width] = 0; })"));
-  const KernelSignature kernel{
-      "k",
-      {{"a", Kind::global, "int", 4}, {"width", Kind::value, "int", 4}, {"height", Kind::value, "int", 4}}};
-  const Experiment guessed = guess_experiment(source, kernel, {.args = {"height=64"}});
-  EXPECT_THAT(guessed.text, HasSubstr("width = 1024\nheight = 64\n"));
-  EXPECT_THAT(guessed.text, HasSubstr("local = [16, 16]"));
-  EXPECT_THAT(guessed.text, HasSubstr("random = [0, \"min(width * height, 2^31)\"]"));
-  EXPECT_EQ(parse_experiment(guessed.text, "g.toml").variants.size(), 1U);
-  EXPECT_EQ(guess_experiment(source, kernel, {.local = {"8x8", "32x2"}}).constraints.size(), 1U);
-}
-
-TEST(KernelText, AnExtentThatNamesNoMacroIsUnknown) {
-  const Experiment source{.source = "k.cl",
-                          .path = "k.cl",
-                          .files = {{"k.cl",
-                                     "#define \nint f() { return 1; }\nkernel void k() { local int a[(2)]; }"
-                                     "kernel void j() { local int a[f()]; }"}}};
-  EXPECT_THAT(KernelText(source, "k").local_array_extents(), testing::IsEmpty());
-  EXPECT_THAT(KernelText(source, "j").local_array_extents(), testing::IsEmpty());
 }
 
 }  // namespace

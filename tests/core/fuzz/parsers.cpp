@@ -7,11 +7,10 @@
 #include "core/formats/build_log.h"
 #include "core/formats/experiment_file.h"
 #include "core/formats/results_file.h"
-#include "core/formats/sources.h"
+#include "core/formats/source_tree.h"
 #include "core/model/results.h"
 #include "core/protocol/frame.h"
 #include "core/protocol/messages.h"
-#include "core/run/guess/kernel_text.h"
 #include "core/run/inspect/oclgrind_log.h"
 #include "core/support/text.h"
 #include "tests/core/rig/samples.h"
@@ -71,11 +70,8 @@ void read_experiment(std::string_view bytes) {
 
 void read_source(std::string_view bytes) {
   const std::string text = clean_text(bytes, "k.cl");
-  require(valid_utf8(text) == text && without_comments(text).size() == text.size(),
-          "cleaning changes clean text");
-  const Experiment source{
-      .source = "k.cl", .path = "k.cl", .files = {{"k.cl", text}, {"h.h", "#pragma once\n#define T 8\n"}}};
-  for (const std::string& kernel : declared_kernels(source)) KernelText(source, kernel).local_array_extents();
+  require(valid_utf8(text) == text, "cleaning changes clean text");
+  require(include_folders(options_in_tree(text, {})).empty(), "an option's own -I is left");
 }
 
 void read_results(std::string_view bytes) {

@@ -60,6 +60,25 @@ protected:
   }
 };
 
+TEST_F(Build, OutlinesASourceThatDoesNotCompile) {
+  cl_program program = make_program(R"(#if 0
+      #include <skipped.h>  // #include "comment.h"
+      #endif
+      #define NAME "computed.h"
+      #if __has_include("probed.h") || __has_include(NAME)
+      #endif
+      int row(int width) { return get_global_id(ROW) * width; }
+      kernel void k() { local int tile[4][5]; while (row(1)) {} }
+      kernel void broken() { oops; })");
+  EXPECT_EQ(query_text(clGetProgramInfo, program, CL_PROGRAM_INCLUDES_KL),
+            R"({"format":1,"includes":["skipped.h","probed.h"]})");
+  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "-DROW=1", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_THAT(query_text(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OUTLINE_KL),
+              testing::AllOf(HasSubstr(R"({"builtins":["get_global_id"],"dimensions":2,"factors":["width"],)"
+                                       R"("local_variables":[[4,5]],"loops":true,"name":"k"})"),
+                             HasSubstr(R"("name":"broken")"), HasSubstr(R"("name":"computed.h")")));
+}
+
 TEST_F(Build, LogsWhereAndWhyItFailed) {
   EXPECT_THAT(failure("kernel void k() {\n  oops;\n}"),
               HasSubstr("<source>:2:3: error: use of undeclared identifier"));
