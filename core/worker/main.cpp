@@ -5,8 +5,11 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 
 #include "core/protocol/frame.h"
+#include "core/support/names.h"
 #include "core/support/process.h"
 #include "core/worker/agent/agent.h"
 #include "core/worker/native/native_backend.h"
@@ -19,12 +22,24 @@ namespace {
 constexpr const char* usage =
     "kernel-lab-worker runs OpenCL drivers for Kernel Lab, which starts it. See 'kernel-lab --help'.\n";
 
+/// Builds have working folders of their own, where a relative path to a driver's cache would lead astray.
+void anchor_caches() {
+  constexpr std::array<std::string_view, 3> values_of_no_folder{"", "off", "0"};
+  for (const char* name : {"POCL_CACHE_DIR", "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR",
+                           "AMD_COMGR_CACHE_DIR", "NEO_CACHE_DIR", "KERNEL_LAB_CPU_CACHE"}) {
+    const char* folder = std::getenv(name);
+    if (folder != nullptr && !has(values_of_no_folder, folder))
+      ::setenv(name, std::filesystem::absolute(folder).c_str(), 1);
+  }
+}
+
 int run_server(const std::vector<std::string>& arguments) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Crashing is routine here, and a core file of a driver can be gigabytes.
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
   ::fcntl(server_channel, F_SETFD, FD_CLOEXEC);
+  anchor_caches();
   Server server(arguments.size() > 1 ? make_opencl_backend(arguments[1]) : make_native_backend());
   server.serve();
   // Drivers' own exit handlers are a common place to hang.

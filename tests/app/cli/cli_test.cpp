@@ -194,6 +194,15 @@ TEST_F(CommandLine, WhatIsSentNamesNoHomeFolderAndRunsElsewhere) {
   EXPECT_EQ(lab({"run", "r.json", "--budget", "0"}), 0) << err() << out();
 }
 
+TEST_F(CommandLine, ADriversCacheMayHaveARelativePath) {
+  const ProcessResult built =
+      run_process({.arguments = {program_path("kernel-lab"), "build", write("k.cl", twice_source), "--driver",
+                                 pocl().path},
+                   .environment = {{"POCL_CACHE_DIR", "cache"}},
+                   .folder = path("")});
+  EXPECT_TRUE(built.succeeded) << built.output;
+}
+
 TEST_F(CommandLine, AnImportBringsItsHeaders) {
   write("in/k.cl", "#include \"deep/a.h\"\nkernel void k() {}");
   write("in/deep/a.h", "// a");
