@@ -18,6 +18,7 @@ namespace kl {
 template <class Io>
 void fields(Io& io, HistoryEntry& e) {
   io("started", e.started)("complete", e.complete)("cells", e.cells)("failures", e.failures);
+  io("correct", e.correct)("agreeing", e.agreeing)("unchecked", e.unchecked);
   io("file_hashes", e.file_hashes)("medians_ns", e.medians_ns);
 }
 
@@ -51,6 +52,11 @@ HistoryEntry summarise(const Results& results) {
   for (std::size_t index = 0; index < results.cells.size(); ++index) {
     const Cell& cell = results.cells[index];
     if (is_failure(cell.status)) ++entry.failures;
+    if (cell.status == Status::ok && (doubts[index] || cell.check.against == Reference::none)) {
+      ++entry.unchecked;
+    } else if (cell.status == Status::ok) {
+      ++(cell.check.against == Reference::vote ? entry.agreeing : entry.correct);
+    }
     if (cell.samples_ns.empty()) continue;
     const std::string key = content_hash(cell.key());
     entry.outputs[key] = cell.check.outputs;

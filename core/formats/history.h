@@ -17,6 +17,9 @@ struct HistoryEntry {
   bool complete = false;
   size_t cells = 0;
   size_t failures = 0;
+  size_t correct = 0;                              // they match a reference, or are it
+  size_t agreeing = 0;                             // by a vote
+  size_t unchecked = 0;                            // the other cells that are `ok`, doubtful ones included
   std::map<std::string, std::string> file_hashes;  // of the sources and the experiment, by name
   std::map<std::string, double> medians_ns;        // of the cells that could win, by a hash of Cell::key()
   std::map<std::string, std::vector<OutputRecord>> outputs;  // of the cells that ran, likewise

@@ -25,6 +25,19 @@ QString when(const HistoryEntry& entry) {
   return time.toString(time.date() == QDate::currentDate() ? "HH:mm:ss" : "yyyy-MM-dd HH:mm");
 }
 
+// "6: 4 ✓, 2 failed".
+QString describe_cells(const HistoryEntry& entry) {
+  QStringList parts;
+  for (const auto& [count, mark] : {std::pair<size_t, QString>(entry.correct, "✓"),
+                                    {entry.agreeing, "agree"},
+                                    {entry.unchecked, "unchecked"},
+                                    {entry.failures, "failed"}}) {
+    if (count > 0) parts.push_back(QString::number(count) + " " + mark);
+  }
+  if (!entry.complete) parts.push_back("interrupted");
+  return QString::number(entry.cells) + (parts.empty() ? "" : ": " + parts.join(", "));
+}
+
 // All of an experiment's text as one document, for a diff.
 std::string all_text(const Experiment& experiment) {
   std::string text;
@@ -83,13 +96,10 @@ public:
       case time:
         return when(entry);
       case edits:
-        return !entry.unreadable.empty() ? qs(entry.unreadable)
-               : previous                ? qs(join(changed_files(entry, *previous), ", "))
-                                         : "first run";
+        if (!entry.unreadable.empty()) return qs(entry.unreadable);
+        return previous ? qs(join(changed_files(entry, *previous), ", ")) : "first run";
       case cells:
-        return QString::number(entry.cells) +
-               (entry.failures > 0 ? QString(", %1 failed").arg(entry.failures) : QString()) +
-               (entry.complete ? "" : ", interrupted");
+        return describe_cells(entry);
       default:
         return entry.best_ns() ? qs(format_time(*entry.best_ns())) : QString();
     }

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "core/data/digest.h"
 #include "core/presentation/marks.h"
 #include "core/presentation/wording.h"
 #include "core/support/names.h"
@@ -120,10 +121,18 @@ void ResultsTable::scale_bars(Cells problem) {
   }
 }
 
+// Within one run, the judge has compared the answers already.
+bool ResultsTable::output_changed(std::size_t cell) const {
+  if (kind_ != Kind::pinned || !denominators_[cell]) return false;
+  const Cell& before = other_run_->cell(*denominators_[cell]);
+  return same_answer(before.check.outputs, analysis_->cell(cell).check.outputs) == false;
+}
+
 std::optional<Comparison> ResultsTable::comparison(std::size_t cell) const {
   const std::optional<std::size_t> other = denominators_[cell];
   if (!other || !analysis_->sound(cell) || !other_run_->sound(*other)) return std::nullopt;
   if (kind_ == Kind::pinned) {
+    if (output_changed(cell)) return std::nullopt;
     const bool same_code = code_changed(other_run_->cell(*other), analysis_->cell(cell)) == false;
     return compare_times(analysis_->time(cell), other_run_->time(*other), same_code);
   }
@@ -132,6 +141,7 @@ std::optional<Comparison> ResultsTable::comparison(std::size_t cell) const {
 }
 
 Entry ResultsTable::standing(std::size_t cell) const {
+  if (output_changed(cell)) return {"output changed", Tone::bad};
   if (const std::optional<Comparison> compared = comparison(cell)) {
     Tone tone = Tone::muted;
     if (compared->verdict == Verdict::faster) tone = Tone::good;
@@ -168,6 +178,8 @@ std::string ResultsTable::explain(std::size_t cell) const {
         kind_ == Kind::pinned ? "in the pinned run" : cell_label(analysis, *denominators_[cell], facets);
     lines.push_back("It " + describe_against(*compared, other));
   }
+  if (output_changed(cell))
+    lines.emplace_back("The output changed since the pinned run, so the times are not compared.");
   lines.push_back(explain_mark(analysis, cell));
   lines.push_back(of.message);
   std::ranges::move(cell_warnings(analysis, cell), std::back_inserter(lines));

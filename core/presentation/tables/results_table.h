@@ -38,7 +38,7 @@ public:
   explicit ResultsTable(const Analysis& analysis, const CompareWith& compare_with = {},
                         const Analysis* pinned = nullptr);
 
-  /// Empty unless the cell and another to compare it with are both sound.
+  /// Empty unless the cell and another to compare it with are both sound, and give the same answer.
   std::optional<Comparison> comparison(std::size_t cell) const;
   CellView view(std::size_t cell) const;
   /// The view in whole sentences, a line each, for a tooltip.
@@ -49,6 +49,7 @@ public:
 private:
   void find_denominators(const Cells& cells, const CompareWith& compare_with);
   void scale_bars(Cells problem);
+  bool output_changed(std::size_t cell) const;
   Entry standing(std::size_t cell) const;
 
   const Analysis* analysis_;

@@ -154,6 +154,22 @@ private slots:
     QVERIFY(picture->image().pixel(0, 0) != mismatch_colour);
   }
 
+  void an_edit_that_changes_the_answer_has_no_ratio_against_the_pinned_run() {
+    Rig rig;
+    QVERIFY(rig.open(rig.write("twice.cl", doubling_kernel)));
+    QVERIFY(rig.run());
+    const QAbstractItemModel* history = rig.find<QTableView>("history")->model();
+    EVENTUALLY(history->rowCount() == 1);
+    Rig::press("Alt+7,P");
+    EVENTUALLY(rig.session().results.pinned());
+    rig.editor().replace_file_bytes(qs(doubling_kernel).replace("2.0f", "3.0f").toStdString());
+    QVERIFY(rig.run());
+    const QString shown = rig.find<QTableView>("matrix")->model()->index(0, 0).data().toString();
+    QVERIFY2(shown.endsWith("output changed agrees"), qPrintable(shown));
+    EVENTUALLY(history->rowCount() == 2);
+    QCOMPARE(history->index(0, 5).data().toString(), "the output changed");
+  }
+
   void pin_a_run_then_diff_and_restore_it() {
     Rig rig;
     QVERIFY(rig.open(write_experiment(rig, doubling_kernel)));
@@ -169,6 +185,7 @@ private slots:
     EVENTUALLY(history->rowCount() == 2);
     QVERIFY(rig.finished());
     QCOMPARE(history->index(0, 1).data().toString(), "twice.cl");
+    QCOMPARE(history->index(0, 2).data().toString(), QString("%1: %1 ✓").arg(rig.cells().size()));
     QVERIFY(!history->index(0, 5).data().toString().isEmpty());
     QCOMPARE(rig.find<QComboBox>("matrix_baseline")->currentText(), "the pinned run");
 
