@@ -1,5 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(kernel-lab VERSION 0.1.0 LANGUAGES C CXX
+
+set(KL_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM, Clang and lld 22 are installed")
+# The driver needs this Clang anyway, and it compiles the project in about half of GCC's time.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_CXX_COMPILER ${KL_LLVM_ROOT}/bin/clang++ CACHE FILEPATH "The C++ compiler")
+endif()
+
+# C++ comes last, because the last language decides the form of precompiled headers.
+project(kernel-lab VERSION 0.1.0 LANGUAGES C ASM CXX
         DESCRIPTION "Compare OpenCL kernels across devices and compiler flags")
 
 option(KL_DRIVER "Build the built-in CPU driver" ON)

@@ -10,11 +10,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-set(KL_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM, Clang and lld 22 are installed")
-
 include_directories(${PROJECT_SOURCE_DIR})
 # Designated initialisers leave defaulted members out on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# GCC 12's std::stable_sort calls a function that it has deprecated itself, which only Clang reports.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 add_link_options(-B${KL_LLVM_ROOT}/bin -fuse-ld=lld)
 
 find_program(KL_CCACHE ccache)
@@ -22,8 +22,21 @@ if(KL_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Relative paths let checkouts share results; the sloppiness is what precompiled headers need.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${KL_CCACHE})
-  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>)
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>
+                      "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
+
+# What nearly every file of the lab includes.
+set(KL_COMMON_HEADERS <algorithm> <array> <charconv> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex>
+    <optional> <ranges> <set> <span> <stop_token> <string> <thread> <unordered_map> <variant> <vector>
+    ${PROJECT_SOURCE_DIR}/core/model/results.h)
+
+# Gives `target` the precompiled header of the library `owner`, and the optimisation level and code model that go with it.
+function(kl_share_headers target owner)
+  target_precompile_headers(${target} REUSE_FROM ${owner})
+  target_compile_options(${target} PRIVATE -fPIC $<TARGET_PROPERTY:${owner},COMPILE_OPTIONS>)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+endfunction()
 
 # Sets `variable` to every C++ file under the given folders.
 function(kl_sources variable)

@@ -13,20 +13,21 @@ add_library(kl-base STATIC ${base_sources})
 target_compile_definitions(kl-base PUBLIC CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(kl-base PUBLIC Threads::Threads nlohmann_json::nlohmann_json)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS KL_VERSION="${PROJECT_VERSION}")
-# These loop over whole buffers, so they are optimised in every preset. A seed must give the same bytes everywhere.
-set_source_files_properties(data/compare.cpp data/digest.cpp data/excuses.cpp data/noise.cpp data/pattern.cpp
-                            data/sorting.cpp model/element_type.cpp support/content_hash.cpp
-                            PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=off")
+# It loops over whole buffers, so it is optimised in every preset. A seed must give the same bytes everywhere.
+target_compile_options(kl-base PRIVATE -O2 -ffp-contract=off)
+target_precompile_headers(kl-base PRIVATE ${KL_COMMON_HEADERS} <nlohmann/json.hpp>)
 
 kl_sources(core_sources ${CMAKE_CURRENT_SOURCE_DIR})
 list(FILTER core_sources EXCLUDE REGEX "/core/worker/")
 list(REMOVE_ITEM core_sources ${base_sources})
 add_library(kl-core STATIC ${core_sources})
 target_link_libraries(kl-core PUBLIC kl-base fmt::fmt tomlplusplus::tomlplusplus PRIVATE ${KL_MUPARSER})
-# dtl has a member function that cannot compile and is never used. Clang, which builds the fuzzers, would refuse it.
-target_compile_options(kl-core PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20>)
-target_precompile_headers(kl-core PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <mutex> <optional> <set>
-                          <stop_token> <string> <thread> <vector> <fmt/format.h> <nlohmann/json.hpp>)
+# Nothing here runs while a kernel is timed.
+target_compile_options(kl-core PRIVATE $<$<CONFIG:Release>:-O1>)
+target_precompile_headers(kl-core PRIVATE ${KL_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
+# dtl has a member function that cannot compile and is never used, which Clang would refuse.
+set_source_files_properties(editing/line_diff.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+                            "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
 
 # The build tree has an installation's layout.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kernel-lab)

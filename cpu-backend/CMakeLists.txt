@@ -32,16 +32,11 @@ list(FILTER compiler_sources EXCLUDE REGEX /compiler/frontend/)
 add_library(kl-cpu-compiler STATIC ${compiler_sources})
 set_target_properties(kl-cpu-compiler PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(kl-cpu-compiler PUBLIC kl-llvm $<TARGET_NAME_IF_EXISTS:kl-cpu-builtins>)
-target_precompile_headers(kl-cpu-compiler PRIVATE
-  <llvm/ADT/PostOrderIterator.h> <llvm/ADT/SetVector.h> <llvm/Analysis/LoopInfo.h>
-  <llvm/Analysis/PostDominators.h> <llvm/Analysis/ValueTracking.h> <llvm/Analysis/VectorUtils.h>
-  <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
-  <llvm/IR/Instructions.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>
-  <llvm/IR/PatternMatch.h> <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Cloning.h>
-  <llvm/Transforms/Utils/Local.h> <algorithm> <map> <mutex> <optional> <span>)
+target_precompile_headers(kl-cpu-compiler REUSE_FROM kl-cpu-builtins)
 
 add_library(kl-cpu-frontend STATIC ${frontend_sources})
 target_link_libraries(kl-cpu-frontend PUBLIC kl-cpu-compiler)
+target_precompile_headers(kl-cpu-frontend REUSE_FROM kl-cpu-builtins)
 set_source_files_properties(compiler/frontend/clang_compile.cpp PROPERTIES COMPILE_DEFINITIONS
   KL_OPENCL_BASE_HEADER="${KL_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h")
 
@@ -62,7 +57,7 @@ add_library(kernel-lab-cpu SHARED ${api_sources})
 target_link_libraries(kernel-lab-cpu PRIVATE kl-cpu-runtime kl-cpu-frontend)
 target_compile_definitions(kernel-lab-cpu PRIVATE KL_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(kernel-lab-cpu PRIVATE <algorithm> <atomic> <boost/container/small_vector.hpp>
-  <condition_variable> <deque> <functional> <memory> <mutex> <optional> <span> <string> <vector>)
+  <chrono> <condition_variable> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <string> <vector>)
 # The build id keys the disk cache. The library's threads outlive any dlclose, so it is never unloaded.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 target_link_options(kernel-lab-cpu PRIVATE

@@ -7,7 +7,12 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(kl_window STATIC ${sources})
 set_target_properties(kl_window PROPERTIES AUTOMOC ON)
 target_link_libraries(kl_window PUBLIC kl_charts Qt6::DBus ${KL_QSCINTILLA})
-target_precompile_headers(kl_window PRIVATE <QtWidgets> <qcustomplot.h> <Qsci/qsciscintilla.h> <filesystem> <stop_token>)
+kl_share_headers(kl_window kl_charts)
+# It loops over whole buffers.
+set_source_files_properties(buffers/buffer_pair.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
+# The linker keeps the first copy of each template's code, which must not be an unoptimised one.
+target_link_options(kl_window INTERFACE
+                    LINKER:--whole-archive,$<TARGET_FILE:kl-base>,$<TARGET_FILE:kl-core>,--no-whole-archive)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/actions/*.svg
      ${PROJECT_SOURCE_DIR}/resources/icons/controls/*.svg)
@@ -18,3 +23,4 @@ qt_add_resources(kl_window texts PREFIX / FILES style.qss editor/opencl_words.tx
 
 add_executable(kernel-lab-gui main.cpp)
 target_link_libraries(kernel-lab-gui PRIVATE kl_window kl_report_qt)
+kl_share_headers(kernel-lab-gui kl_charts)

@@ -48,10 +48,16 @@ add_custom_command(
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h families/*.cpp families/*.h)
 add_library(kl-cpu-builtins STATIC ${sources} ${library})
 target_link_libraries(kl-cpu-builtins PUBLIC kl-llvm)
-target_precompile_headers(kl-cpu-builtins PRIVATE <llvm/ADT/StringSwitch.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
+# The compiler and its front end share these.
+target_precompile_headers(kl-cpu-builtins PRIVATE
+  <llvm/ADT/PostOrderIterator.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringSwitch.h> <llvm/Analysis/LoopInfo.h>
+  <llvm/Analysis/PostDominators.h> <llvm/Analysis/ValueTracking.h> <llvm/Analysis/VectorUtils.h>
+  <llvm/IR/DebugInfoMetadata.h> <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
+  <llvm/IR/Instructions.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>
+  <llvm/IR/PatternMatch.h> <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Cloning.h>
+  <llvm/Transforms/Utils/Local.h> <algorithm> <map> <mutex> <optional> <span>)
 
 # An assembler source, because a compiler cache cannot see the file that `.incbin` names.
-enable_language(ASM)
 file(CONFIGURE OUTPUT library.s CONTENT [[
   .section .note.GNU-stack, "", %progbits
   .section .rodata
