@@ -48,7 +48,8 @@ Digest::Part digest_component(const BufferData& output, const BufferData* input,
     if (!std::isfinite(n.expected)) return std::pair(0.0, 0.0);
     double slack = allowance(n.expected, n.input);
     if (noise != nullptr) {
-      const double explained = noise->explains(n.index, n.is_update(), tolerance.relaxed);
+      const double explained = noise->explains(n.index, n.updated_input(),
+                                               output.type.components[component].scalar, tolerance.relaxed);
       slack += noise->is_slight(n.index, explained, allowance.typical) ? explained
                                                                        : widest_noise * allowance.typical;
     }

@@ -14,6 +14,7 @@ constexpr double evidence_margin = 4;
 struct Case {
   const std::vector<std::uint64_t>& suspects;
   const std::function<Number(std::uint64_t)>& number;
+  Scalar scalar;
   const Tolerance& tolerance;
   const Allowance& allowance;
   const Evidence& evidence;
@@ -47,7 +48,7 @@ struct Case {
       bool gross = false;
       each_open([&](std::size_t i, const Number& n) {
         responds[i] = responds[i] || noise->response(n.index) > 0;
-        if (n.error <= noise->explains(n.index, n.is_update(), tolerance.relaxed)) {
+        if (n.error <= noise->explains(n.index, n.updated_input(), scalar, tolerance.relaxed)) {
           rulings[i] = is_slight(*noise, n) ? Ruling::rounding : Ruling::unresolved;
         } else {
           gross |= !is_slight(*noise, n);
@@ -82,7 +83,7 @@ struct Case {
     std::size_t with_none = 0;
     std::size_t with_one = 0;
     each_open([&](std::size_t i, const Number& n) {
-      if (n.is_update() || n.error > floor + allowance.rtol * n.size()) return;
+      if (n.error > floor + allowance(n.expected, n.input)) return;
       loose.push_back(i);
       with_none += n.error >= no_digit * n.size();
       with_one += n.error < no_digit * n.size() && n.error >= one_digit * n.size();
@@ -104,7 +105,7 @@ std::vector<Ruling> rule_on(const std::vector<std::uint64_t>& suspects,
       tolerance.relative
           ? std::min(allowance.rtol, default_rtol(scalar, tolerance.relaxed)) * allowance.typical
           : std::numeric_limits<double>::infinity();
-  Case open{suspects, number, tolerance, allowance, evidence, furthest};
+  Case open{suspects, number, scalar, tolerance, allowance, evidence, furthest};
   // An experiment that gives `atol` has said how much rounding it accepts in small numbers.
   if (is_float(scalar) && !tolerance.absolute) {
     open.hear_probes(probes);

@@ -20,6 +20,7 @@ struct Number {
   double size() const { return std::abs(expected); }
   /// Most of it is what the buffer held before.
   bool is_update() const { return std::abs(expected - input) < size() / 2; }
+  double updated_input() const { return is_update() ? input : 0; }
 };
 
 /// What the numbers that pass show about a component's rounding.

@@ -10,9 +10,6 @@
 namespace kl {
 namespace {
 
-/// A step is large enough to stand out from the kernel's own rounding. A half has few bits to spare.
-constexpr double longest_step = 512;
-constexpr double longest_half_step = 8;
 /// An eighth of the response is what inputs that are off by about 32 units in the last place would give.
 constexpr double share_of_response = 1.0 / 8;
 /// As much as the default tolerance of a float widens.
@@ -20,6 +17,12 @@ constexpr double relaxed_widening = 20;
 /// A few probes see only a part of the rounding that is possible.
 constexpr double roughness_margin = 8;
 constexpr double updated_roughness_margin = 2;
+
+/// In units in the last place: enough to stand out from the kernel's own rounding. A half has few bits to
+/// spare.
+double longest_step_of(Scalar scalar) {
+  return scalar == Scalar::f16 ? 8 : 512;
+}
 
 template <class Float, class Bits>
 void nudge_number(char* address, std::uint64_t units) {
@@ -41,7 +44,7 @@ void nudge(const ElementType& type, std::span<char> bytes, std::uint64_t seed, s
   for (std::size_t start = 0; start + type.size <= bytes.size(); start += type.size) {
     for (const Component& part : type.components) {
       if (!is_float(part.scalar)) continue;
-      const double longest = part.scalar == Scalar::f16 ? longest_half_step : longest_step;
+      const double longest = longest_step_of(part.scalar);
       const std::uint64_t units =
           steps * static_cast<std::uint64_t>(longest * random_fraction(seed, number++));
       char* const address = &bytes[start + part.offset];
@@ -77,13 +80,15 @@ void Noise::add(const BufferData& plain, const BufferData& once, const BufferDat
 bool Noise::is_slight(std::uint64_t number, double error, double output_size, double share) const {
   const bool is_smooth = response(number) > 0 && roughness(number) <= share_of_response * response(number);
   return error <= share * std::max(output_size, input_size_) ||
-         (is_smooth && error <= explains(number, false, true));
+         (is_smooth && error <= relaxed_widening * share_of_response * response(number));
 }
 
-double Noise::explains(std::uint64_t number, bool updated, bool relaxed) const {
-  if (updated) return updated_roughness_margin * roughness(number);
-  const double by_inputs = share_of_response * (relaxed ? relaxed_widening : 1) * response(number);
-  return std::max(by_inputs, roughness_margin * roughness(number));
+double Noise::explains(std::uint64_t number, double own_input, Scalar scalar, bool relaxed) const {
+  const double own_response = 2 * longest_step_of(scalar) * epsilon(scalar) * std::abs(own_input);
+  const double by_inputs =
+      share_of_response * (relaxed ? relaxed_widening : 1) * (response(number) - own_response);
+  return std::max(by_inputs,
+                  (own_input != 0 ? updated_roughness_margin : roughness_margin) * roughness(number));
 }
 
 }  // namespace kl

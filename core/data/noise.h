@@ -36,9 +36,9 @@ public:
   /// Whether an error is small enough to be called rounding. Chaos is as large as the outputs and the inputs,
   /// and would excuse anything; a smooth response is safe at any size.
   bool is_slight(std::uint64_t number, double error, double output_size, double share = widest_noise) const;
-  /// The error that rounding explains. A number that is `updated` in place follows its own input, so its
-  /// response says nothing about the update.
-  double explains(std::uint64_t number, bool updated, bool relaxed) const;
+  /// The error that rounding explains. An update in place follows its own input, which says nothing about the
+  /// update: `own_input` is then that number, of type `scalar`, and else 0.
+  double explains(std::uint64_t number, double own_input, Scalar scalar, bool relaxed) const;
 
 private:
   double input_size_;

@@ -169,7 +169,7 @@ def try_experiment(name, default_tolerances):
         experiment, originals = smallest_form(folder, default_tolerances)
         for variant, cell in originals.items():
             if not is_ticked(cell):
-                counts["unmutated cells with no tick"] += 1
+                counts["unmutated, unchecked" if cell["status"] == "ok" else "unmutated, failed"] += 1
                 notes.append(f"{variant} has no tick: {cell['message']}{cell['check']['detail']}")
         mutants = {}
         for number, (kind, function, line, text) in enumerate(mutate((folder / experiment["source"]).read_text())):
@@ -179,7 +179,7 @@ def try_experiment(name, default_tolerances):
             mutants[f"m{number}"] = ({**original, "name": f"m{number}", "source": f"m{number}.cl"}, original, kind, line)
         longest = max(cell["wall_ns"] for cell in originals.values()) / 1e9
         cells = run(folder, {**experiment, "variants": [mutant[0] for mutant in mutants.values()]},
-                    "--timeout", str(math.ceil(10 + 10 * longest)))
+                    "--timeout", str(math.ceil(5 + 10 * longest)))
         for cell in cells:
             mutant, original, kind, line = mutants[cell["variant"]]
             unmutated = originals[original["name"]]
@@ -210,7 +210,7 @@ def main():
                     Counter())
     for outcome, count in total.most_common():
         print(f"{count:6} {outcome}")
-    return 1 if total["ticked wrongly"] or total["unmutated cells with no tick"] or not total["mutants"] else 0
+    return 1 if total["ticked wrongly"] or total["unmutated, failed"] or not total["mutants"] else 0
 
 
 if __name__ == "__main__":

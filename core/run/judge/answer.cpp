@@ -46,6 +46,16 @@ bool needs_witness(const Buffer& buffer) {
   return !buffer.scratch && !buffer.expected;
 }
 
+const BufferData& Yardsticks::input(std::size_t buffer) {
+  if (!inputs_.contains(buffer)) inputs_[buffer] = data_.input(buffer);
+  return inputs_[buffer];
+}
+
+const BufferData& Yardsticks::expected(std::size_t buffer) {
+  if (!expected_.contains(buffer)) expected_[buffer] = data_.expected(buffer);
+  return expected_[buffer];
+}
+
 std::string Answer::identity(const Trial& trial, const Experiment& experiment) {
   std::string text = trial.fast_math() ? "relaxed" : "";
   for (std::size_t i = 0; i < experiment.buffers.size(); ++i) {
@@ -55,16 +65,17 @@ std::string Answer::identity(const Trial& trial, const Experiment& experiment) {
   return text;
 }
 
-Answer::Answer(const Session& session, ProblemData& data, Trial& trial)
+Answer::Answer(const Session& session, Yardsticks& yardsticks, Trial& trial)
     : session_(session),
-      data_(data),
+      yardsticks_(yardsticks),
+      data_(yardsticks.data()),
       route_(trial.route()),
       trial_(&trial),
       source_(trial.cell),
       relaxed_(trial.fast_math()),
       outputs_(trial.outputs()) {
   source_.build = nullptr;
-  const std::vector<Buffer>& buffers = data.experiment().buffers;
+  const std::vector<Buffer>& buffers = data_.experiment().buffers;
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     if (outputs_[i].changed && !buffers[i].scratch) written_[i] = trial.output(i);
   }
@@ -73,8 +84,8 @@ Answer::Answer(const Session& session, ProblemData& data, Trial& trial)
   record_outputs();
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     if (!buffers[i].expected) continue;
-    const BufferData input = data.input(i);
-    against_expected_.push_back({i, compare_buffers(*contents(i), data.expected(i), tolerance(i, *this),
+    const BufferData& input = yardsticks.input(i);
+    against_expected_.push_back({i, compare_buffers(contents(i), yardsticks.expected(i), tolerance(i, *this),
                                                     &input, {[&] { return noise(i); }})});
   }
 }
@@ -82,7 +93,7 @@ Answer::Answer(const Session& session, ProblemData& data, Trial& trial)
 void Answer::find_emptiness() {
   Written most = Written::nothing;
   for (const auto& [buffer, output] : written_) {
-    const Written written = classify(*output, data_.input(buffer));
+    const Written written = classify(*output, yardsticks_.input(buffer));
     if (written == Written::nan || written == Written::infinity) useless_buffer_ = output->name;
     most = std::max(most, written);
   }
@@ -106,13 +117,12 @@ void Answer::record_outputs() {
     const bool wants_noise = output.count() * output.type.components.size() <= digest_entries &&
                              source_.wall_ns < longest_digest_probe_ns;
     record.digest = std::make_shared<const Digest>(
-        make_digest(output, data_.input(i), tolerance(i, *this), wants_noise ? noise(i) : nullptr));
+        make_digest(output, yardsticks_.input(i), tolerance(i, *this), wants_noise ? noise(i) : nullptr));
   }
 }
 
-std::shared_ptr<const BufferData> Answer::contents(std::size_t buffer) const {
-  return outputs_[buffer].changed ? written_.at(buffer)
-                                  : std::make_shared<const BufferData>(data_.input(buffer));
+const BufferData& Answer::contents(std::size_t buffer) const {
+  return outputs_[buffer].changed ? *written_.at(buffer) : yardsticks_.input(buffer);
 }
 
 Tolerance Answer::tolerance(std::size_t buffer, const Answer& other) const {
@@ -133,10 +143,10 @@ const Findings* Answer::against(Answer& witness) {
     if (!needs_witness(data_.experiment().buffers[i]) ||
         (!outputs_[i].changed && !witness.outputs_[i].changed))
       continue;
-    const BufferData input = data_.input(i);
+    const BufferData& input = yardsticks_.input(i);
     // The witness's noise serves every answer. One that sums in double precision has less than this one,
     // though.
-    findings.push_back({i, compare_buffers(*contents(i), *witness.contents(i), tolerance(i, witness), &input,
+    findings.push_back({i, compare_buffers(contents(i), witness.contents(i), tolerance(i, witness), &input,
                                            {[&] { return witness.noise(i); }, [&] { return noise(i); }})});
   }
   return &(against_[&witness] = std::move(findings));

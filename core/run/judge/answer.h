@@ -21,6 +21,21 @@ bool any_mismatch(const Findings& findings);
 /// Whether only another launch's outputs can say what the buffer should hold.
 bool needs_witness(const Buffer& buffer);
 
+/// What a problem's buffers held before the launch, and what they should hold after it. Each is made once.
+class Yardsticks {
+public:
+  explicit Yardsticks(ProblemData& data) : data_(data) {}
+
+  ProblemData& data() const { return data_; }
+  const BufferData& input(std::size_t buffer);
+  const BufferData& expected(std::size_t buffer);
+
+private:
+  ProblemData& data_;
+  std::map<std::size_t, BufferData> inputs_;
+  std::map<std::size_t, BufferData> expected_;
+};
+
 /// The outputs of a launch. All the cells of a problem that give the same bytes share one.
 class Answer {
 public:
@@ -29,7 +44,7 @@ public:
 
   /// Fetches the outputs that the trial has just made, and holds them against the expected data. If the trial
   /// is no longer running afterwards, the answer is of no use.
-  Answer(const Session& session, ProblemData& data, Trial& trial);
+  Answer(const Session& session, Yardsticks& yardsticks, Trial& trial);
   /// The trial will go. Any further launch takes a new one.
   void part_from_trial() { trial_ = nullptr; }
 
@@ -50,7 +65,7 @@ public:
   void forget_contents();
 
 private:
-  std::shared_ptr<const BufferData> contents(std::size_t buffer) const;
+  const BufferData& contents(std::size_t buffer) const;
   Tolerance tolerance(std::size_t buffer, const Answer& other) const;
   const Noise* noise(std::size_t buffer);
   void measure_noise(Trial& trial);
@@ -58,6 +73,7 @@ private:
   void find_emptiness();
 
   const Session& session_;
+  Yardsticks& yardsticks_;
   ProblemData& data_;
   const Route& route_;
   Trial* trial_;

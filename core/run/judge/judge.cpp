@@ -67,7 +67,7 @@ std::string Judge::find_reference() {
   if (std::ranges::none_of(experiment.buffers, needs_witness)) return "";
   const std::unique_ptr<Trial> baseline = launch_reference(session_, data_);
   if (!baseline) return "";
-  if (baseline->running()) reference_ = std::make_unique<Answer>(session_, data_, *baseline);
+  if (baseline->running()) reference_ = std::make_unique<Answer>(session_, yardsticks_, *baseline);
   const Cell outcome = baseline->cell;
   if (baseline->running()) {
     reference_->part_from_trial();
@@ -89,7 +89,7 @@ void Judge::hear(std::size_t index, Trial& trial) {
   if (!trial.running()) return;
   note_instability(trial, data_.experiment());
   const auto [entry, is_new] =
-      answers_.try_emplace(Answer::identity(trial, data_.experiment()), session_, data_, trial);
+      answers_.try_emplace(Answer::identity(trial, data_.experiment()), session_, yardsticks_, trial);
   trial.forget_outputs();
   if (!trial.running()) {
     answers_.erase(entry);

@@ -13,7 +13,7 @@ namespace kl {
 /// else against the reference baseline, else by a vote. Cells are known by their index in the results.
 class Judge {
 public:
-  Judge(const Session& session, ProblemData& data) : session_(session), data_(data) {}
+  Judge(const Session& session, ProblemData& data) : session_(session), data_(data), yardsticks_(data) {}
 
   /// Runs the reference baseline if some buffer needs it. Returns a warning for the run, or "".
   std::string find_reference();
@@ -39,6 +39,7 @@ private:
 
   const Session& session_;
   ProblemData& data_;
+  Yardsticks yardsticks_;
   std::unique_ptr<Answer> reference_;
   std::string reference_failure_;
   std::map<std::string, Answer> answers_;  ///< By identity.

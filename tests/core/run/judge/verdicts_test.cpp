@@ -102,6 +102,15 @@ TEST_F(Verdicts, SumsThatCancelPassInAnyOrderButNotWithATermMissing) {
   EXPECT_EQ(marks(results), (Marks{{"up", "correct"}, {"down", "correct"}, {"short_of_one", "wrong"}}));
 }
 
+TEST_F(Verdicts, AnOutputThatIsNearItsInputByChanceIsNoUpdate) {
+  const Results results =
+      on_builtin(kernels({{"k", "y[i] = (x[i] / 3 - x[i] / 4) - x[i] / 12 + y[i] * 1.01f;"}}, R"(
+      buffers.x = { type = "float", count = 256, random = [100, 200] }
+      buffers.y = { type = "float", count = 256, random = [0.1, 0.2] }
+  )" + reference("y[i] *= 1.01;")));
+  EXPECT_EQ(marks(results), (Marks{{"k", "correct"}}));
+}
+
 TEST_F(Verdicts, DifferencesOfNearlyEqualNumbersAndApproximateFunctionsPass) {
   const std::string difference = "y[i] = x[i] * x[i] / 3 - 0.75f;";
   EXPECT_EQ(marks(on_builtin(kernels({{"k", difference}}, R"(
