@@ -57,6 +57,8 @@ Launch settings_of(const Results& results, const Cell& cell) {
   }
   const Experiment* experiment = results.find_experiment(cell.experiment);
   if (experiment == nullptr) return settings;
+  settings["the list of buffers, whose names seed their random contents,"] =
+      join(names_of(experiment->buffers), " ");
   settings["the seed"] = std::to_string(experiment->seed);
   for (const Buffer& buffer : experiment->buffers)
     settings["the buffer " + buffer.name] = spell(buffer.shape, "x") + ":" + spell(buffer.fill);

@@ -24,9 +24,12 @@ std::string extension_of(const std::string& name) {
 
 /// Raw numbers are all but never made of printable characters alone.
 bool is_printable(std::string_view bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  const auto prints = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t'; };
-  return std::ranges::all_of(bytes, prints) && bytes.find_first_of(" ,;\t\n") != std::string_view::npos;
+  const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n' && c != '\r' && c != '\t'; };
+  if (std::ranges::any_of(bytes, is_control) || bytes.find_first_of(" ,;\t\n") == std::string_view::npos)
+    return false;
+  // A heading or a comment may be in any script, but the last line is numbers.
+  const std::string_view text = trim(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  return std::ranges::all_of(text.substr(text.rfind('\n') + 1), [](unsigned char c) { return c <= '~'; });
 }
 
 bool is_table(const std::string& bytes, const std::string& file, const ElementType& type,

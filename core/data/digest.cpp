@@ -50,8 +50,9 @@ Digest::Part digest_component(const BufferData& output, const BufferData* input,
     if (noise != nullptr) {
       const double explained = noise->explains(n.index, n.updated_input(),
                                                output.type.components[component].scalar, tolerance.relaxed);
-      slack += noise->is_slight(n.index, explained, allowance.typical) ? explained
-                                                                       : widest_noise * allowance.typical;
+      const double scale =
+          std::max({allowance.typical, n.size(), noise->size_before_cancelling(n.index, allowance.typical)});
+      slack += std::min(explained, widest_rounding(allowance.rtol) * scale);
     }
     return std::pair(n.expected, slack);
   };
@@ -98,19 +99,23 @@ std::string hash_component(const BufferData& output, const Component& part) {
 }
 
 bool same_part(const Digest::Part& a, const Digest::Part& b) {
-  // An entry that happens to be small carries the absolute error of the entries that agree closely.
+  // The few entries that happen to be small carry the absolute error of those that agree closely.
+  constexpr std::size_t entries_for_each_small = 16;
   constexpr double close = 1.0 / 16;
   constexpr double floor_margin = 8;
   if (a.values.size() != b.values.size()) return false;
   double floor = 0;
   double worst = 0;
+  std::size_t outside = 0;
   for (std::size_t i = 0; i < a.values.size(); ++i) {
     const double error = std::abs(a.values[i] - b.values[i]);
     const double slack = std::max(a.slack[i], b.slack[i]);
     if (error <= close * slack) floor = std::max(floor, floor_margin * error);
-    if (error > slack) worst = std::max(worst, error);
+    if (error <= slack) continue;
+    worst = std::max(worst, error);
+    ++outside;
   }
-  return worst <= floor;
+  return worst <= floor && outside <= 1 + a.values.size() / entries_for_each_small;
 }
 
 /// In order of name if `by_name`, else as declared: a renamed buffer is still the same output.

@@ -6,8 +6,8 @@
 namespace kl {
 namespace {
 
-/// A race looks like noise too, so a kernel whose bits vary gets only a few times its tolerance.
-constexpr double widest_unstable_noise = 10;
+/// An error of this share of the data stands unless the reference itself is as noisy.
+constexpr double gross_share = 0.01;
 /// How far an error may exceed the largest of its kind that passes.
 constexpr double evidence_margin = 4;
 
@@ -33,28 +33,27 @@ struct Case {
     }
   }
 
-  bool is_slight(const Noise& noise, const Number& n) const {
-    const double share =
-        tolerance.unstable ? std::min(widest_noise, widest_unstable_noise * allowance.rtol) : widest_noise;
-    return noise.is_slight(n.index, n.error, evidence.largest_size, share);
-  }
-
   void hear_probes(const std::vector<NoiseProbe>& probes) {
+    // The first probe alone says which numbers cancel: a poor formula must not vouch for itself.
+    const Noise* first = nullptr;
     for (const NoiseProbe& probe : probes) {
       bool open = false;
       each_open([&](std::size_t, const Number&) { open = true; });
       const Noise* noise = open ? probe() : nullptr;
       if (noise == nullptr) continue;
+      if (first == nullptr) first = noise;
       bool gross = false;
       each_open([&](std::size_t i, const Number& n) {
         responds[i] = responds[i] || noise->response(n.index) > 0;
+        const double scale =
+            std::max(evidence.largest_size, first->size_before_cancelling(n.index, evidence.largest_size));
         if (n.error <= noise->explains(n.index, n.updated_input(), scalar, tolerance.relaxed)) {
-          rulings[i] = is_slight(*noise, n) ? Ruling::rounding : Ruling::unresolved;
+          rulings[i] =
+              n.error <= widest_rounding(allowance.rtol) * scale ? Ruling::rounding : Ruling::unresolved;
         } else {
-          gross |= !is_slight(*noise, n);
+          gross |= n.error > gross_share * scale;
         }
       });
-      // A gross error that the reference's noise does not explain stands, however noisy the kernel itself is.
       if (gross) return;
     }
   }
@@ -62,8 +61,15 @@ struct Case {
   /// Where one side has an exact zero, the other may have the rounding error of the numbers around it.
   void excuse_zeros() {
     constexpr double as_good_as_zero = 1e-3;
+    constexpr double double_rounding = 1e-12;
     each_open([&](std::size_t i, const Number& n) {
-      if (responds[i] || n.is_update() || n.error > evidence_margin * evidence.largest_error) return;
+      if (responds[i] || n.is_update()) return;
+      // A reference in double precision leaves its own rounding where a float is exactly zero.
+      if (scalar != Scalar::f64 && n.actual == 0 && n.error <= double_rounding * evidence.largest_size) {
+        rulings[i] = Ruling::rounding;
+        return;
+      }
+      if (n.error > evidence_margin * evidence.largest_error) return;
       if (std::abs(n.actual) <= as_good_as_zero * n.error) rulings[i] = Ruling::unresolved;
       if (n.size() <= as_good_as_zero * n.error) rulings[i] = Ruling::rounding;
     });

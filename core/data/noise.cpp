@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
 #include "core/data/pattern.h"
 #include "core/data/tolerance.h"
 #include "core/model/scalar_types.h"
@@ -55,11 +56,24 @@ void nudge(const ElementType& type, std::span<char> bytes, std::uint64_t seed, s
   }
 }
 
-double typical_float(const BufferData& data) {
-  double largest = 0;
-  for (std::size_t component = 0; component < data.type.components.size(); ++component)
-    largest = std::max(largest, Allowance(data, nullptr, component, {}).typical);
-  return largest;
+double spread_of_floats(const BufferData& data) {
+  constexpr std::uint64_t most_sampled = 4096;
+  std::vector<Exact> values;
+  for (std::uint64_t i = 0; i < data.count(); i += (data.count() / most_sampled) | 1) {
+    for (std::size_t component = 0; component < data.type.components.size(); ++component) {
+      const double value = data.value(i, component);
+      if (is_float(data.type.components[component].scalar) && std::isfinite(value)) values.push_back(value);
+    }
+  }
+  if (values.empty() || std::ranges::min(values) == std::ranges::max(values)) return 0;
+  const Exact mean = std::reduce(values.begin(), values.end()) / values.size();
+  Exact squares = 0;
+  for (const Exact value : values) squares += (value - mean) * (value - mean);
+  return static_cast<double>(std::sqrt(squares / values.size()));
+}
+
+double widest_rounding(double rtol) {
+  return std::min(10 * rtol, 0.01);
 }
 
 void Noise::add(const BufferData& plain, const BufferData& once, const BufferData& twice) {
@@ -77,10 +91,10 @@ void Noise::add(const BufferData& plain, const BufferData& once, const BufferDat
   }
 }
 
-bool Noise::is_slight(std::uint64_t number, double error, double output_size, double share) const {
-  const bool is_smooth = response(number) > 0 && roughness(number) <= share_of_response * response(number);
-  return error <= share * std::max(output_size, input_size_) ||
-         (is_smooth && error <= relaxed_widening * share_of_response * response(number));
+double Noise::size_before_cancelling(std::uint64_t number, double size) const {
+  // A number that does not cancel moves by about 1/30,000 of itself, and a double by far less.
+  constexpr double least_share = 0.01;
+  return response(number) >= least_share * size ? input_spread_ : 0;
 }
 
 double Noise::explains(std::uint64_t number, double own_input, Scalar scalar, bool relaxed) const {

@@ -83,6 +83,7 @@ public:
         throw Error({file_, number}, "",
                     field.empty() ? "a number is missing" : "'" + field.substr(0, 40) + "' is not a number");
       note_comma(field, number);
+      may_be_numbered_ &= rows_ == 0 ? field == std::to_string(table_.numbers.size()) : contains(field, ".");
       table_.numbers.push_back(*value);
     }
     is_ragged_ |= rows_++ > 0 && fields.size() != columns_;
@@ -96,6 +97,11 @@ public:
                   "a comma before three digits could be a decimal mark or a thousands separator; "
                   "save the numbers with a decimal point and no separator");
     }
+    if (may_be_numbered_ && !has_index_ && rows_ > 1 && !is_ragged_ && separator_ == ',') {
+      throw Error({file_, 1}, "",
+                  "the first row could be data or the numbered heading that pandas writes; remove it, or "
+                  "write its 0 as 0.0");
+    }
     table_.shape = {table_.numbers.size()};
     if (!is_ragged_ && rows_ > 1 && columns_ > 1) table_.shape = {columns_, rows_};
     return std::move(table_);
@@ -105,6 +111,8 @@ private:
   static std::optional<Exact> value_of(std::string field) {
     std::erase(field, '"');
     std::ranges::replace(field, ',', '.');
+    // Fortran's exponent.
+    if (!contains(field, "0x")) std::ranges::replace(field, 'D', 'e');
     return parse_number(field);
   }
 
@@ -126,6 +134,7 @@ private:
   bool at_start_ = true;
   bool has_index_ = false;
   bool is_ragged_ = false;
+  bool may_be_numbered_ = true;  ///< The first row is 0, 1, 2..., and all other numbers have a point.
   bool has_decimal_comma_ = false;
   int grouped_line_ = 0;
 };

@@ -15,7 +15,6 @@ struct Tolerance {
   std::optional<double> absolute;
   bool any_order = false;
   bool relaxed = false;        ///< Fast maths or native_* functions on either side: wider defaults.
-  bool unstable = false;       ///< Identical launches gave different bits.
   std::uint64_t launches = 1;  ///< Each rounds what it updates once more.
 };
 

@@ -5,6 +5,7 @@
 
 #include "core/data/digest.h"
 #include "core/data/sorting.h"
+#include "core/support/text.h"
 
 namespace kl {
 namespace {
@@ -59,8 +60,7 @@ const BufferData& Yardsticks::expected(std::size_t buffer) {
 std::string Answer::identity(const Trial& trial, const Experiment& experiment) {
   std::string text = trial.fast_math() ? "relaxed" : "";
   for (std::size_t i = 0; i < experiment.buffers.size(); ++i) {
-    const protocol::Output& output = trial.outputs()[i];
-    if (!experiment.buffers[i].scratch) text += (output.unstable ? '~' : ' ') + output.hash;
+    if (!experiment.buffers[i].scratch) text += ' ' + trial.outputs()[i].hash;
   }
   return text;
 }
@@ -104,6 +104,7 @@ void Answer::find_emptiness() {
   if (most == Written::nothing && !only_scratch && !experiment.measure.launch_costs)
     emptiness_ = Gap::no_output;
   if (most == Written::nan) emptiness_ = Gap::only_nan;
+  only_infinite_ = most == Written::infinity;
 }
 
 void Answer::record_outputs() {
@@ -127,11 +128,12 @@ const BufferData& Answer::contents(std::size_t buffer) const {
 
 Tolerance Answer::tolerance(std::size_t buffer, const Answer& other) const {
   const Buffer& declared = data_.experiment().buffers[buffer];
+  // A normalised channel is a rounded float, and devices may round it either way.
+  const bool is_rounded = declared.image && contains(declared.image->channel, "norm");
   return {.relative = declared.rtol,
-          .absolute = declared.atol,
+          .absolute = is_rounded ? declared.atol.value_or(1) : declared.atol,
           .any_order = declared.any_order,
           .relaxed = relaxed_ || other.relaxed_,
-          .unstable = outputs_[buffer].unstable || other.outputs_[buffer].unstable,
           .launches = std::max(source_.launches, other.source_.launches)};
 }
 
@@ -179,10 +181,10 @@ void Answer::measure_noise(Trial& trial) {
   for (const auto& [buffer, output] : written_) {
     if (has_floats(output->type)) buffers.push_back(buffer);
   }
-  double input_size = 0;
+  double input_spread = 0;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    const double size = has_floats(data_.buffers()[i].type) ? typical_float(data_.input(i)) : 0;
-    if (size > 0 && (input_size == 0 || size < input_size)) input_size = size;
+    const double size = has_floats(data_.buffers()[i].type) ? spread_of_floats(data_.input(i)) : 0;
+    if (size > 0 && (input_spread == 0 || size < input_spread)) input_spread = size;
   }
   for (std::uint64_t seed = 1; seed <= noise_probes; ++seed) {
     const std::vector<BufferData> once = trial.probe(seed, 1, buffers);
@@ -190,7 +192,7 @@ void Answer::measure_noise(Trial& trial) {
     if (twice.empty()) return;
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       const BufferData& plain = *written_[buffers[i]];
-      Noise& noise = noises_.try_emplace(buffers[i], input_size).first->second;
+      Noise& noise = noises_.try_emplace(buffers[i], input_spread).first->second;
       if (data_.experiment().buffers[buffers[i]].any_order) {
         noise.add(sorted(plain), sorted(once[i]), sorted(twice[i]));
       } else {

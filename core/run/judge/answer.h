@@ -52,6 +52,7 @@ public:
   const std::vector<OutputRecord>& records() const { return records_; }
   /// `no_output`, `only_nan` or `none`.
   Gap emptiness() const { return emptiness_; }
+  bool is_only_infinite() const { return only_infinite_; }
   /// A written buffer that has no finite number, or "".
   const std::string& useless_buffer() const { return useless_buffer_; }
   const Findings& against_expected() const { return against_expected_; }
@@ -87,6 +88,7 @@ private:
 
   std::vector<OutputRecord> records_;
   Gap emptiness_ = Gap::none;
+  bool only_infinite_ = false;
   std::string useless_buffer_;
   Findings against_expected_;
   std::map<const Answer*, Findings> against_;

@@ -19,11 +19,17 @@ std::string spell(double value, Scalar scalar) {
 std::string describe_mismatch(const Difference& difference, const ElementType& type,
                               const std::string& reference) {
   const Component& part = type.components[difference.worst_component];
-  return fmt::format("{} of {} numbers in '{}' differ from {}; the worst is {}[{}]{}{} = {} against {}",
+  const std::string actual = spell(difference.worst_actual, part.scalar);
+  const std::string expected = spell(difference.worst_expected, part.scalar);
+  // A double does not hold every 64-bit integer.
+  const bool is_wide = !is_float(part.scalar) &&
+                       std::max(std::abs(difference.worst_actual), std::abs(difference.worst_expected)) >=
+                           largest_safe_integer;
+  return fmt::format("{} of {} numbers in '{}' differ from {}; the worst is {}[{}]{}{}{}",
                      difference.mismatches, difference.compared, difference.buffer, reference,
                      difference.buffer, difference.worst_element, part.name.empty() ? "" : ".", part.name,
-                     spell(difference.worst_actual, part.scalar),
-                     spell(difference.worst_expected, part.scalar));
+                     is_wide ? ", and none is off by more than " + format_exact(difference.max_absolute)
+                             : " = " + actual + " against " + expected);
 }
 
 void note_instability(Trial& trial, const Experiment& experiment) {
@@ -79,7 +85,11 @@ std::string Judge::find_reference() {
     return fmt::format("{} has only a vote for a check, since its reference '{}' cannot run here: {}",
                        experiment.name, outcome.variant, outcome.message);
   }
-  if (!reference_)
+  if (reference_ && reference_->emptiness() != Gap::none) {
+    reference_failure_ = fmt::format("'{}' wrote {}", outcome.variant,
+                                     reference_->emptiness() == Gap::no_output ? "nothing" : "only NaN");
+    reference_.reset();
+  } else if (!reference_)
     reference_failure_ = fmt::format("'{}' on {} gave {}: {}", outcome.variant, outcome.device,
                                      to_string(outcome.status), outcome.message);
   return "";
@@ -140,7 +150,7 @@ Reference Judge::pronounce_vote(Answer& answer, Cell& cell) const {
     cell.status = Status::wrong;
     cell.message = "its output differs from that of " + side.description;
   }
-  if (was_right && cell.status == Status::wrong && sides_.size() > 1) {
+  if (was_right && cell.status == Status::wrong && sides_.size() > 1 && answer.emptiness() == Gap::none) {
     cell.status = Status::disputed;
     cell.message = fmt::format("the vote is tied, {} against {}, and only a reference can decide: {}",
                                sides_[0].description, sides_[1].description, cell.message);

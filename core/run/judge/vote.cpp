@@ -17,7 +17,8 @@ constexpr std::uint64_t most_held_bytes = std::uint64_t{1} << 30;
 constexpr double tie_slack = 1e-9;
 
 bool can_lead(const Answer& answer) {
-  return answer.emptiness() == Gap::none && !any_mismatch(answer.against_expected());
+  return answer.emptiness() == Gap::none && !answer.is_only_infinite() &&
+         !any_mismatch(answer.against_expected());
 }
 
 std::string describe(const std::set<std::string>& variants, const std::set<std::string>& devices,
@@ -43,7 +44,7 @@ void Vote::admit(Answer& answer) {
     answer.against(answer);
     heads_.push_back(&answer);
     supported.push_back(&answer);
-  } else if (answer.emptiness() == Gap::none) {
+  } else if (answer.emptiness() == Gap::none && !answer.is_only_infinite()) {
     answer.forget_contents();
   }
 }
@@ -70,6 +71,7 @@ void Vote::make_room() {
 }
 
 void Vote::cast(const Cell& cell, const Route& route, const Answer& answer) {
+  variants_.insert(cell.variant);
   if (!can_lead(answer)) return;
   const Voter fresh{cell.variant, cell.device, plainness(cell), {}};
   Voter& voter = voters_.try_emplace({cell.variant, route.device.machine, route.server}, fresh).first->second;
@@ -85,10 +87,8 @@ std::vector<Vote::Side> Vote::count() const {
     std::set<std::string> devices;
   };
   std::map<const Answer*, Tally> tallies;
-  std::set<std::string> variants;
   double most = 0;
   for (const auto& [key, voter] : voters_) {
-    variants.insert(voter.variant);
     double cast = 0;
     for (const auto& [answer, count] : voter.ballots) cast += count;
     for (const auto& [answer, count] : voter.ballots) {
@@ -106,7 +106,7 @@ std::vector<Vote::Side> Vote::count() const {
     const Tally& tally = tallies[head];
     if (most > 0 && tally.votes > most - tie_slack)
       sides.push_back(
-          {head, tally.voters.size(), describe(tally.variants, tally.devices, variants.size() > 1)});
+          {head, tally.voters.size(), describe(tally.variants, tally.devices, variants_.size() > 1)});
   }
   return sides;
 }

@@ -46,6 +46,7 @@ private:
 
   void make_room();
 
+  std::set<std::string> variants_;
   std::vector<Answer*> heads_;
   std::map<const Answer*, std::vector<Answer*>> supported_;
   std::map<std::tuple<std::string, std::string, std::uint32_t>, Voter>

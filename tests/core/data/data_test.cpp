@@ -91,6 +91,10 @@ TEST(Digests, TellRoundingFromAnotherAnswer) {
     std::ranges::reverse(noisy.begin(), noisy.begin() + 10);
     EXPECT_EQ(same_answer(record(exact), record(noisy)), false) << seed;
   }
+  std::vector<double> decay;
+  std::vector<double> shifted;
+  for (int i = 0; i < 100; ++i) shifted.push_back(decay.emplace_back(std::exp(-0.3 * i)) + 1e-7);
+  EXPECT_EQ(same_answer(record(decay), record(shifted)), false);
   EXPECT_EQ(same_answer(record({1, NAN}), record({1, 0})), false);
   EXPECT_EQ(same_answer({}, record({1})), std::nullopt);
 }

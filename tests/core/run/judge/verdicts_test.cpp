@@ -111,6 +111,26 @@ TEST_F(Verdicts, AnOutputThatIsNearItsInputByChanceIsNoUpdate) {
   EXPECT_EQ(marks(results), (Marks{{"k", "correct"}}));
 }
 
+TEST_F(Verdicts, APoorFormulaIsNotExcusedByItsOwnNoise) {
+  const std::string mean =
+      "float m = 0, s = 0; for (int j = 0; j < 256; ++j) m += x[256 * i + j] / 256; for (int j = 0; j < 256; "
+      "++j) ";
+  const std::string squares = "s += (x[256 * i + j] - m) * (x[256 * i + j] - m); ";
+  const Marks found = marks(on_builtin(
+      kernels({{"two_pass", mean + squares + "y[i] = s / 256;"},
+               {"one_short", mean + squares + "y[i] = s / 255;"},
+               {"one_pass", mean + "s += x[256 * i + j] * x[256 * i + j]; y[i] = s / 256 - m * m;"}},
+              R"(
+      buffers.x = { type = "float", count = 65536, random = [1000, 1001] }
+      buffers.y = { type = "float", count = 256 }
+  )" + reference("double m = 0, s = 0; for (int j = 0; j < 256; ++j) m += x[256 * i + j] / 256.0; for (int j "
+                 "= 0; j < 256; ++j) " +
+                 squares + "y[i] = s / 256;"))));
+  EXPECT_EQ(found.at("two_pass"), "correct");
+  EXPECT_NE(found.at("one_short"), "correct");
+  EXPECT_EQ(found.at("one_pass"), "wrong");
+}
+
 TEST_F(Verdicts, DifferencesOfNearlyEqualNumbersAndApproximateFunctionsPass) {
   const std::string difference = "y[i] = x[i] * x[i] / 3 - 0.75f;";
   EXPECT_EQ(marks(on_builtin(kernels({{"k", difference}}, R"(
@@ -124,7 +144,7 @@ TEST_F(Verdicts, DifferencesOfNearlyEqualNumbersAndApproximateFunctionsPass) {
 }
 
 TEST_F(Verdicts, AFailedReferenceFailsTheRunAndChecksNothing) {
-  for (const char* body : {"no such thing", "*(volatile int*)8 = 1;"}) {
+  for (const char* body : {"no such thing", "*(volatile int*)8 = 1;", ""}) {
     const Results results =
         on_builtin(kernels({{"a", "y[i] = 3;"}, {"b", "y[i] = 3;"}}, twice_buffers + reference(body)));
     EXPECT_EQ(marks(results), (Marks{{"a", "unchecked"}, {"b", "unchecked"}}));

@@ -31,7 +31,7 @@ TEST(DataFiles, TablesAreReadAsTheirWritersMeantThem) {
     for (const char* file : {"f.csv", "F.TXT"})
       EXPECT_THAT(floats_in(text, file), ElementsAre(1.5, 2.5, -3, 40)) << text;
   }
-  EXPECT_THAT(floats_in("1.5 2.5\n", "numbers"), ElementsAre(1.5, 2.5));
+  EXPECT_THAT(floats_in("# \xB5m\n1.5D+00 2.5\n", "numbers"), ElementsAre(1.5, 2.5));
   EXPECT_THAT(parse_data_file("1,2,3\n4,5,6\n", "f.csv", *builtin_type("int")).shape, ElementsAre(3, 2));
   EXPECT_THAT(parse_data_file("1,2,3\n4,5,6\n", "f.csv", *builtin_type("int3")).shape, ElementsAre(2));
 }
@@ -39,6 +39,7 @@ TEST(DataFiles, TablesAreReadAsTheirWritersMeantThem) {
 TEST(DataFiles, NameWhatIsAmiss) {
   EXPECT_THAT(error_of([] { floats_in("1,2\n3,x\n"); }), HasSubstr("f.csv:2: 'x' is not a number"));
   EXPECT_THAT(error_of([] { floats_in("1,,2\n"); }), HasSubstr("a number is missing"));
+  EXPECT_THAT(error_of([] { floats_in("0,1\n1.5,2.0\n"); }), HasSubstr("numbered heading"));
   EXPECT_THAT(error_of([] { floats_in("1,000;2,500\n"); }), HasSubstr("thousands separator"));
   EXPECT_THAT(error_of([] { parse_data_file("1,300", "f.csv", *builtin_type("uchar")); }),
               HasSubstr("300, which does not fit"));
