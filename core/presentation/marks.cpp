@@ -13,18 +13,18 @@ namespace {
 std::string explain_gap(const Check& check) {
   switch (check.gap) {
     case Gap::reference_failed:
-      return fmt::format("Unchecked, because the reference failed: {}.", check.detail);
+      return fmt::format("The reference failed, so nothing checks it: {}.", check.detail);
     case Gap::no_output:
       return "The launch changed no buffer, so there is no answer to check and its time means nothing.";
     case Gap::only_nan:
       return "The launch wrote only NaN, so there is no answer to check and its time means nothing.";
     case Gap::too_coarse:
-      return fmt::format("Unchecked: {}.", check.detail);
+      return fmt::format("The check proves nothing: {}.", check.detail);
     case Gap::none:
     case Gap::alone:
       break;
   }
-  return "Unchecked: there is no reference, and no other driver or variant to compare it with.";
+  return "There is no reference, and no other driver or variant to compare it with.";
 }
 
 }  // namespace

@@ -62,8 +62,9 @@ std::string credit_constants(const Analysis& analysis, const Cells& bests) {
   } else if (bests.size() > 1) {
     outcome = ", and would still be fastest";
   }
-  return fmt::format(" It owes {} to treating its arguments as constants: without that it takes {}{}.",
-                     format_ratio(gain), format_time(unspecialised(winner)), outcome);
+  return fmt::format(
+      " It owes {} to treating its sizes and arguments as constants: without that it takes {}{}.",
+      format_ratio(gain), format_time(unspecialised(winner)), outcome);
 }
 
 std::string quoted_flags(const Cell& cell) {

@@ -148,7 +148,7 @@ TEST(Conclusions, CreditConstantArgumentsWhereTheyMatter) {
   EXPECT_THAT(conclusion(115), Not(HasSubstr("constants")));
   EXPECT_THAT(conclusion(200), EndsWith("without that it takes 200 ns, and would still be fastest."));
   EXPECT_THAT(conclusion(500),
-              EndsWith("It owes 5.00× to treating its arguments as constants: without that it "
+              EndsWith("It owes 5.00× to treating its sizes and arguments as constants: without that it "
                        "takes 500 ns, and pocl would be fastest, at 300 ns."));
 }
 
