@@ -14,6 +14,10 @@ constexpr std::uint64_t noise_probes = 3;
 /// A digest is worth a few more launches only if they are this short.
 constexpr double longest_digest_probe_ns = 0.2e9;
 
+bool is_relaxed(const Trial& trial) {
+  return trial.fast_math() || trial.approximates();
+}
+
 bool has_floats(const ElementType& type) {
   return std::ranges::any_of(type.components, is_float, &Component::scalar);
 }
@@ -58,7 +62,7 @@ const BufferData& Yardsticks::expected(std::size_t buffer) {
 }
 
 std::string Answer::identity(const Trial& trial, const Experiment& experiment) {
-  std::string text = trial.fast_math() ? "relaxed" : "";
+  std::string text = is_relaxed(trial) ? "relaxed" : "";
   for (std::size_t i = 0; i < experiment.buffers.size(); ++i) {
     if (!experiment.buffers[i].scratch) text += ' ' + trial.outputs()[i].hash;
   }
@@ -72,7 +76,7 @@ Answer::Answer(const Session& session, Yardsticks& yardsticks, Trial& trial)
       route_(trial.route()),
       trial_(&trial),
       source_(trial.cell),
-      relaxed_(trial.fast_math()),
+      relaxed_(is_relaxed(trial)),
       outputs_(trial.outputs()) {
   source_.build = nullptr;
   const std::vector<Buffer>& buffers = data_.experiment().buffers;
