@@ -63,33 +63,15 @@ std::vector<std::string> clang_arguments(const BuildOptions& options) {
   for (const std::string_view name : language_features) extensions.append(",+").append(name);
 
   // At -O0 Clang would mark every function as not to be inlined, which the back end cannot honour.
-  std::vector<std::string> arguments{"-triple=spir64",
-                                     "-O2",
-                                     "-disable-llvm-passes",
-                                     "-disable-llvm-verifier",
-                                     "-disable-pragma-debug-crash",
-                                     "-debug-info-kind=line-tables-only",
-                                     "-dwarf-version=4",
-                                     "-fdebug-compilation-dir=.",
-                                     "-ferror-limit",
-                                     "50",
-                                     "-fbracket-depth",
-                                     "2048",
-                                     "-nostdsysteminc",
-                                     "-nobuiltininc",
-                                     "-internal-isystem",
-                                     system_folder,
-                                     "-I",
-                                     header_folder,
-                                     "-xcl",
-                                     "-cl-std=" + options.standard,
-                                     extensions,
-                                     "-cl-kernel-arg-info",
-                                     "-cl-uniform-work-group-size",
-                                     "-finclude-default-header",
-                                     "-fdeclare-opencl-builtins",
-                                     "-D__OPENCL_VERSION__=300",
-                                     options.code.mad_enable ? "-ffp-contract=fast" : "-ffp-contract=on"};
+  std::vector<std::string> arguments{
+      "-triple=spir64", "-O2", "-disable-llvm-passes", "-disable-llvm-verifier",
+      // Or a constant that is out of range would fold to poison, and take its store with it.
+      "-fno-strict-float-cast-overflow", "-disable-pragma-debug-crash", "-debug-info-kind=line-tables-only",
+      "-dwarf-version=4", "-fdebug-compilation-dir=.", "-ferror-limit", "50", "-fbracket-depth", "2048",
+      "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", system_folder, "-I", header_folder, "-xcl",
+      "-cl-std=" + options.standard, extensions, "-cl-kernel-arg-info", "-cl-uniform-work-group-size",
+      "-finclude-default-header", "-fdeclare-opencl-builtins", "-D__OPENCL_VERSION__=300",
+      options.code.mad_enable ? "-ffp-contract=fast" : "-ffp-contract=on"};
   // Clang defines the macros of the other features.
   if (options.standard == "CL3.0") arguments.emplace_back("-D__opencl_c_int64=1");
   if (!options.code.optimise) arguments.emplace_back("-relaxed-aliasing");

@@ -133,12 +133,12 @@ Value* truncate_to_signed(IRBuilder<>& b, Value* x, Type* type) {
 }
 
 /// Only conversions to `int` and `long` agree between scalar and vector instructions, so all go by those.
-Value* pin_conversion(IRBuilder<>& b, Instruction& conversion) {
+Value* pin_conversion(IRBuilder<>& b, Instruction& conversion, bool is_signed) {
   Value* x = conversion.getOperand(0);
   Type* type = conversion.getType();
   const unsigned bits = type->getScalarSizeInBits();
   if (bits < 32) return b.CreateTrunc(truncate_to_signed(b, x, type->getWithNewBitWidth(32)), type);
-  if (isa<FPToSIInst>(conversion)) return truncate_to_signed(b, x, type);
+  if (is_signed) return truncate_to_signed(b, x, type);
   Constant* middle = ConstantFP::get(x->getType(), std::ldexp(1.0, bits - 1));
   Value* is_high = b.CreateFCmpOGE(x, middle);
   Value* low = truncate_to_signed(b, b.CreateSelect(is_high, b.CreateFSub(x, middle), x), type);
@@ -146,11 +146,16 @@ Value* pin_conversion(IRBuilder<>& b, Instruction& conversion) {
 }
 
 Value* pin_operation(IRBuilder<>& b, Instruction& instruction, const TargetTraits& target) {
-  if (isa<FPToSIInst, FPToUIInst>(instruction)) return pin_conversion(b, instruction);
+  if (isa<FPToSIInst, FPToUIInst>(instruction))
+    return pin_conversion(b, instruction, isa<FPToSIInst>(instruction));
   auto* call = dyn_cast<IntrinsicInst>(&instruction);
   switch (call ? call->getIntrinsicID() : Intrinsic::not_intrinsic) {
     case Intrinsic::fmuladd:
       return pin_multiply_add(b, *call, target);
+    // The front end's form of a cast. `convert_int_sat` and its like do not use it.
+    case Intrinsic::fptosi_sat:
+    case Intrinsic::fptoui_sat:
+      return pin_conversion(b, *call, call->getIntrinsicID() == Intrinsic::fptosi_sat);
     case Intrinsic::minnum:
       return pin_extreme(b, *call, CmpInst::FCMP_OLT);
     case Intrinsic::maxnum:

@@ -84,6 +84,18 @@ TEST_P(SameBits, WhateverIsSpecialisedAndHoweverWide) {
       << "with few work-items for each thread";
 }
 
+TEST(Conversions, OfConstantsOutOfRangeStillStore) {
+  Runner runner(R"(kernel void k(global uint* out) {
+    float f = 300;
+    out[0] = (uchar)f;
+    out[1] = (int)1e12f;
+    if ((uint)-1.0f < out[2]) out[2] = 1; else out[2] = 2;
+  })");
+  GuardedWords out{Words(3, 7)};
+  runner.run({.global = {1, 1, 1}}, {&out});
+  EXPECT_EQ(out.words(), (Words{255, 0x7fffffff, 1}));
+}
+
 TEST(Conversions, AreExactUpToTheEndsOfTheirRange) {
   Runner runner(R"(kernel void k(global uint* out, global const float* in) {
     const size_t i = get_global_id(0);
