@@ -27,13 +27,13 @@ def listed_folders() -> list[str]:
     return re.findall(rf"^\| `((?:{'|'.join(PARTS)})/(?:\S+/)?)` \|", page, re.MULTILINE)
 
 
-def folder_of(path: str, folders: list[str]) -> str:
-    return max((folder for folder in folders if path.startswith(folder)), key=len, default="")
+def folder_of(path: str) -> str:
+    return path[:path.rfind("/") + 1]
 
 
 def faults_in(path: str, folders: list[str]) -> Iterator[str]:
-    own = folder_of(path, folders)
-    if not own:
+    own = folder_of(path)
+    if own not in folders:
         yield "its folder is not listed in docs/architecture.md"
         return
     for header in re.findall(r'^#\s*include\s*["<](.+?)[">]', (ROOT / path).read_text(), re.MULTILINE):
@@ -44,8 +44,8 @@ def faults_in(path: str, folders: list[str]) -> Iterator[str]:
         if header.startswith("../"):
             yield f"name {header} from the project's root"
         elif part in PARTS and header != EXTENSION:
-            other = folder_of(header, folders)
-            if part not in PARTS[path.split("/")[0]] or not other or folders.index(other) > folders.index(own):
+            other = folder_of(header)
+            if part not in PARTS[path.split("/")[0]] or other not in folders[:folders.index(own) + 1]:
                 yield f"{own} may not include {header}"
 
 

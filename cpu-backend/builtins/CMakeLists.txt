@@ -45,7 +45,7 @@ add_custom_command(
           -mllvm -disable-vector-combine -Wno-pass-failed unoptimised.bc -o ${library}
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h families/*.cpp families/*.h)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h families/*.cpp families/*.h linking/*.cpp linking/*.h)
 add_library(kl-cpu-builtins STATIC ${sources} ${library})
 target_link_libraries(kl-cpu-builtins PUBLIC kl-llvm)
 # The compiler and its front end share these.

@@ -176,7 +176,8 @@ def try_experiment(name, default_tolerances):
             users = [variant for variant in experiment["variants"] if f'"kernel" = "{function}"' in spell(variant)]
             original = (users or experiment["variants"])[0]
             (folder / f"m{number}.cl").write_text(text)
-            mutants[f"m{number}"] = ({**original, "name": f"m{number}", "source": f"m{number}.cl"}, original, kind, line)
+            mutant = {**original, "name": f"m{number}", "source": f"m{number}.cl"}
+            mutants[mutant["name"]] = (mutant, original, kind, line)
         longest = max(cell["wall_ns"] for cell in originals.values()) / 1e9
         cells = run(folder, {**experiment, "variants": [mutant[0] for mutant in mutants.values()]},
                     "--timeout", str(math.ceil(5 + 10 * longest)))

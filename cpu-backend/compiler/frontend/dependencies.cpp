@@ -7,7 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "cpu-backend/builtins/link.h"
+#include "cpu-backend/builtins/linking/link.h"
 #include "cpu-backend/compiler/frontend/frontend.h"
 
 namespace kl::cpu {

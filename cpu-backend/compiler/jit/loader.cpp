@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "cpu-backend/builtins/link.h"
+#include "cpu-backend/builtins/linking/link.h"
 #include "cpu-backend/compiler/diagnostics.h"
 #include "cpu-backend/compiler/ir/run_time_check.h"
 #include "cpu-backend/compiler/launch_layout.h"

@@ -4,7 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 
-#include "cpu-backend/builtins/link.h"
+#include "cpu-backend/builtins/linking/link.h"
 
 using namespace llvm;
 

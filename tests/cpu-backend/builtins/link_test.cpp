@@ -1,6 +1,6 @@
 // The linker's contract, over every function that Clang's full OpenCL header declares for our features.
 
-#include "cpu-backend/builtins/link.h"
+#include "cpu-backend/builtins/linking/link.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Bitcode/BitcodeReader.h>

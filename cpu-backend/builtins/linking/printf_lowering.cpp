@@ -1,4 +1,4 @@
-#include "cpu-backend/builtins/printf_lowering.h"
+#include "cpu-backend/builtins/linking/printf_lowering.h"
 
 #include <llvm/IR/IRBuilder.h>
 

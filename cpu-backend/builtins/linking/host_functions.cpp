@@ -5,7 +5,7 @@
 #include <limits>
 #include <unordered_map>
 
-#include "cpu-backend/builtins/link.h"
+#include "cpu-backend/builtins/linking/link.h"
 #include "cpu-backend/builtins/printf_output.h"
 
 // The compiler's run-time conversions of halves, for processors without F16C.

@@ -1,8 +1,8 @@
-#include "cpu-backend/builtins/link.h"
+#include "cpu-backend/builtins/linking/link.h"
 
 #include "cpu-backend/builtins/families/family.h"
+#include "cpu-backend/builtins/linking/printf_lowering.h"
 #include "cpu-backend/builtins/opaque_types.h"
-#include "cpu-backend/builtins/printf_lowering.h"
 
 namespace kl::cpu {
 namespace {
