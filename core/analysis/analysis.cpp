@@ -148,8 +148,9 @@ std::optional<std::size_t> Analysis::winner(std::size_t index) const {
 
 std::optional<std::size_t> Analysis::fastest(const Cells& cells) const {
   std::optional<std::size_t> best;
+  // A cell whose check was too coarse may be wrong where its rivals are shown to be right.
   const auto standing = [this](std::size_t index) {
-    return std::pair(cell(index).dropped, time(index).median);
+    return std::tuple(cell(index).check.gap == Gap::too_coarse, cell(index).dropped, time(index).median);
   };
   for (const std::size_t index : cells) {
     if (sound(index) && (!best || standing(index) < standing(*best))) best = index;
@@ -163,6 +164,7 @@ std::optional<Ranking> Analysis::rank(const Cells& cells) const {
   Ranking ranking{*best};
   for (const std::size_t index : cells) {
     if (index != *best && sound(index) && !cell(index).dropped &&
+        (cell(index).check.gap != Gap::too_coarse || cell(*best).check.gap == Gap::too_coarse) &&
         time(index).median < widest_tie * time(*best).median &&
         compare(index, *best).verdict != Verdict::slower) {
       ranking.ties.push_back(index);

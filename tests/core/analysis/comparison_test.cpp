@@ -132,5 +132,12 @@ TEST(FlagCatalogue, KnowsThatNativeCompilersOptimiseOnlyWhenAsked) {
   EXPECT_EQ(flag_traits("-Ofast", true), flag_traits("-cl-fast-relaxed-math", false));
 }
 
+TEST(Winners, ACellWhoseCheckWasTooCoarseYieldsToOneThatIsShownRight) {
+  test::MadeUp run;
+  run.add("pocl", 50, {.variant = "rough"}).check = {.gap = Gap::too_coarse};
+  run.add("pocl", 100);
+  EXPECT_EQ(Analysis(run.results).winner(0), 1U);
+}
+
 }  // namespace
 }  // namespace kl

@@ -103,11 +103,12 @@ TEST_F(Verdicts, SumsThatCancelPassInAnyOrderButNotWithATermMissing) {
 }
 
 TEST_F(Verdicts, AnOutputThatIsNearItsInputByChanceIsNoUpdate) {
-  const Results results =
-      on_builtin(kernels({{"k", "y[i] = (x[i] / 3 - x[i] / 4) - x[i] / 12 + y[i] * 1.01f;"}}, R"(
-      buffers.x = { type = "float", count = 256, random = [100, 200] }
+  const std::string buffers = R"(
+      buffers.x = { type = "float", count = 512, random = [100, 100.01] }
       buffers.y = { type = "float", count = 256, random = [0.1, 0.2] }
-  )" + reference("y[i] *= 1.01;")));
+  )";
+  const Results results = on_builtin(kernels({{"k", "y[i] += x[i] / 3 - x[i + 256] / 3;"}},
+                                             buffers + reference("y[i] += x[i] / 3.0 - x[i + 256] / 3.0;")));
   EXPECT_EQ(marks(results), (Marks{{"k", "correct"}}));
 }
 
