@@ -26,7 +26,7 @@ std::string name_of(const Cell& cell) {
   const std::string params = plain(to_string(cell.params()));
   std::vector<std::string> parts{cell.experiment, cell.variant, params, cell.device, cell.flag_set};
   std::erase(parts, "");
-  const std::string whole = join(parts, ".");
+  std::string whole = join(parts, ".");
   const bool is_plain =
       std::ranges::all_of(parts, [](const std::string& part) { return plain(part) == part; });
   if (is_plain && whole.size() <= longest_name) return whole;

@@ -38,9 +38,10 @@ QStringList readings(const QString& text, const Analysis& analysis) {
   for (const std::string& name : analysis.experiments()) {
     line = std::find_if(line, lines.end(),
                         [](const QString& each) { return each.contains("Against the fastest"); });
-    for (size_t row = 0; row < analysis.cells_of(name).size() && line != lines.end() && ++line != lines.end();
-         ++row)
+    for (size_t row = 0; row < analysis.cells_of(name).size() && lines.end() - line > 1; ++row) {
+      ++line;
       found.push_back(qs(name) + ": " + reading(*line, analysis.results()));
+    }
   }
   found.sort();
   return found;
