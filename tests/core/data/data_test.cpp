@@ -59,10 +59,10 @@ TEST(Compare, IntegersTakeTheToleranceThatTheyAreGiven) {
 std::pair<std::vector<double>, std::vector<double>> noisy_wave(unsigned seed, double error) {
   std::mt19937 random(seed);
   std::uniform_real_distribution<double> draw(-1, 1);
-  std::vector<double> exact;
-  std::vector<double> noisy;
-  for (int i = 0; i < 20000; ++i)
-    noisy.push_back(exact.emplace_back(std::sin(4 * draw(random))) + error * draw(random));
+  std::vector<double> exact(20000);
+  for (double& value : exact) value = std::sin(4 * draw(random));
+  std::vector<double> noisy = exact;
+  for (double& value : noisy) value += error * draw(random);
   return {exact, noisy};
 }
 
@@ -91,9 +91,10 @@ TEST(Digests, TellRoundingFromAnotherAnswer) {
     std::ranges::reverse(noisy.begin(), noisy.begin() + 10);
     EXPECT_EQ(same_answer(record(exact), record(noisy)), false) << seed;
   }
-  std::vector<double> decay;
-  std::vector<double> shifted;
-  for (int i = 0; i < 100; ++i) shifted.push_back(decay.emplace_back(std::exp(-0.3 * i)) + 1e-7);
+  std::vector<double> decay(100);
+  for (int i = 0; i < 100; ++i) decay[i] = std::exp(-0.3 * i);
+  std::vector<double> shifted = decay;
+  for (double& value : shifted) value += 1e-7;
   EXPECT_EQ(same_answer(record(decay), record(shifted)), false);
   EXPECT_EQ(same_answer(record({1, NAN}), record({1, 0})), false);
   EXPECT_EQ(same_answer({}, record({1})), std::nullopt);

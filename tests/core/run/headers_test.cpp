@@ -32,9 +32,10 @@ protected:
 TEST_F(Headers, EachDriverPreprocessesTheRealText) {
   const std::string computed = "#define TEXT(x) #x\n#define TABLE TEXT(answer.h)\n";
   const std::string or_zero = "\n#define ANSWER 42\n#else\n#define ANSWER 0\n#endif";
-  for (const std::string& start :
-       {computed + "#include TABLE", "#if __has_include(\"answer.h\")" + or_zero,
-        computed + "#if __has_include(TABLE)" + or_zero, "#include \"" + path("answer.h").string() + "\""})
+  const std::vector<std::string> starts{
+      computed + "#include TABLE", "#if __has_include(\"answer.h\")" + or_zero,
+      computed + "#if __has_include(TABLE)" + or_zero, "#include \"" + path("answer.h").string() + "\""};
+  for (const std::string& start : starts)
     EXPECT_THAT(expect_42(start + gives_answer), ElementsAre(Key("answer.h"), Key("k.cl"))) << start;
   expect_42("#ifndef ANSWER\n#define ANSWER twice(21)\nint twice(int x) {\n#include \"k.cl\"\nreturn x; }" +
             gives_answer + "#else\nx *= 2;\n#endif");

@@ -13,8 +13,8 @@ namespace {
 using Inputs = Sandbox;
 
 std::vector<double> values_of(const BufferData& data) {
-  std::vector<double> values;
-  for (std::uint64_t i = 0; i < data.count(); ++i) values.push_back(data.value(i, 0));
+  std::vector<double> values(data.count());
+  for (std::uint64_t i = 0; i < data.count(); ++i) values[i] = data.value(i, 0);
   return values;
 }
 
@@ -23,9 +23,7 @@ std::vector<double> floats_in(const std::string& text, const std::string& file =
 }
 
 TEST(DataFiles, TablesAreReadAsTheirWritersMeantThem) {
-  for (const char* text : {"1.5,2.5\n-3,40\n",
-                           "\xEF\xBB\xBF"
-                           "a,b\r\n1.5, 2.5\r\n-3, 4e1\r\n\r\n",
+  for (const char* text : {"1.5,2.5\n-3,40\n", "\xEF\xBB\xBFx,y\r\n1.5, 2.5\r\n-3, 4e1\r\n\r\n",
                            "# saved\n1.5e+00 2.5\n-3\t+40", "a;b\n1,5;2,5\n-3;40\n", "1,5\t2,5\n-3\t40\n",
                            ",0,1\n0,1.5,2.5\n1,-3,40\n", "\"1.5\",\"2.5\",-3,40,\n"}) {
     for (const char* file : {"f.csv", "F.TXT"})
