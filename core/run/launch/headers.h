@@ -34,7 +34,7 @@ void add_outlines(std::vector<KernelSignature>& kernels, const Outline& outline)
 /// Whether the text stands anywhere in the source, the headers or the options.
 bool mentions(const protocol::BuildRequest& request, std::string_view text);
 
-/// A file's text as this session's builds see it; nothing if there is no such file.
+/// A file's text as the builds see it; nothing if there is no such file.
 std::optional<std::string> text_of(const Session& session, const Experiment& experiment,
                                    const std::string& key);
 
