@@ -78,7 +78,7 @@ void Link::lose(const std::string& why) {
         "; unpack Kernel Lab's headless archive there and give the path of its bin/kernel-lab-worker";
   }
   throw protocol::Failed(
-      {.status = Status::crashed, .message = lost_because_, .stage = "connect", .server_lost = true});
+      {.status = Status::crashed, .message = lost_because_, .stage = Stage::connect, .server_lost = true});
 }
 
 void Link::pump() {
@@ -130,13 +130,13 @@ void Link::connect(const std::stop_token& stop, const std::function<void(const s
   }
 }
 
-Frame Link::await_answer(const std::stop_token& stop, Printed* printed, std::string& stage) {
+Frame Link::await_answer(const std::stop_token& stop, Printed* printed, Stage& stage) {
   std::optional<Stopwatch> since_stop;
   bool cancel_sent = false;
   for (int quiet = 0; quiet < silent_ticks;) {
     while (std::optional<Frame> frame = reader_.next()) {
       if (frame->kind == Kind::reply || frame->kind == Kind::failure) return std::move(*frame);
-      if (frame->kind == Kind::stage) stage = frame->text;
+      if (frame->kind == Kind::stage) stage = protocol::stage_in(*frame);
       if (printed != nullptr && frame->kind == Kind::printed) printed->out = valid_utf8(frame->text);
       if (printed != nullptr && frame->kind == Kind::chatter) printed->err = valid_utf8(frame->text);
     }
@@ -159,7 +159,7 @@ Frame Link::call(const Frame& request, const std::stop_token& stop, Printed* pri
   if (stop.stop_requested()) throw Cancelled();
   if (!connected())
     throw protocol::Failed(
-        {.status = Status::crashed, .message = lost_because_, .stage = "connect", .server_lost = true});
+        {.status = Status::crashed, .message = lost_because_, .stage = Stage::connect, .server_lost = true});
   int ticks = 0;
   const Stopwatch sending;
   if (!protocol::send_frame(requests_.get(), request, [&] {
@@ -171,11 +171,11 @@ Frame Link::call(const Frame& request, const std::stop_token& stop, Printed* pri
   }
   protocol::Failure failure;
   try {
-    std::string stage = "start";
+    Stage stage = Stage::start;
     Frame answer = await_answer(stop, printed, stage);
     if (answer.kind == Kind::reply) return answer;
     failure = protocol::decode<protocol::Failure>(answer.text);
-    if (failure.stage.empty()) failure.stage = stage;
+    if (failure.stage == Stage::none) failure.stage = stage;
   } catch (const protocol::Garbled& error) {
     lose(std::string("failed, since ") + error.what());
   }

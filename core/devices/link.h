@@ -59,7 +59,7 @@ public:
 private:
   /// Waits one tick for input. Throws when the agent has gone.
   void pump();
-  protocol::Frame await_answer(const std::stop_token& stop, Printed* printed, std::string& stage);
+  protocol::Frame await_answer(const std::stop_token& stop, Printed* printed, Stage& stage);
   void disconnect();
   [[noreturn]] void lose(const std::string& why);
 

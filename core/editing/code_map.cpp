@@ -116,8 +116,8 @@ CodeMap map_ir(const Lines& lines, const std::vector<std::string>& files) {
 
 CodeMap map_code(const Listing& listing, const std::vector<std::string>& files) {
   const Lines lines = text_lines(listing.text);
-  if (listing.language == "llvm-ir") return map_ir(lines, files);
-  if (listing.language == "asm" || listing.language == "ptx") return map_assembly(lines, files);
+  if (listing.language == CodeLanguage::llvm_ir) return map_ir(lines, files);
+  if (listing.language != CodeLanguage::text) return map_assembly(lines, files);
   CodeMap map;
   for (const std::string_view line : lines) add_line(map, line, {});
   return map;

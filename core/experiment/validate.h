@@ -15,7 +15,6 @@ void validate(const Experiment& experiment);
 std::vector<Expression> range_values(const Expression& from, const Expression& to, const Expression& stride,
                                      bool multiply);
 
-enum class Language { c, cpp, fortran };
 /// By the source's extension. Throws Error for any other.
 Language language_of(const Baseline& baseline);
 

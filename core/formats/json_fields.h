@@ -42,7 +42,7 @@ void fields(Io& io, Diagnostic& d) {
 
 template <class Io>
 void fields(Io& io, Listing& l) {
-  io("language", l.language)("text", l.text);
+  io.name("language", l.language, CodeLanguage::text)("text", l.text);
 }
 
 template <class Io>

@@ -53,13 +53,12 @@ void fields(Io& io, Cell& c) {
       }
     }
   } else {
-    io("median_ns", c.samples_ns.empty() ? std::nullopt : std::optional(median(c.samples_ns)))("tuning",
-                                                                                               tuning);
+    io("median_ns", c.samples_ns.empty() ? std::nullopt : std::optional(median(c.samples_ns)));
+    io("tuning", tuning);
   }
-  io("flag_set", c.flag_set)("threading", c.threading)("stage", c.stage)("cl_error", c.cl_error)("warnings",
-                                                                                                 c.warnings);
-  io("check", c.check)("printf", c.printed)("samples_ns", c.samples_ns)("turns", c.turns)("wall_ns",
-                                                                                          c.wall_ns);
+  io("flag_set", c.flag_set)("threading", c.threading).name("stage", c.stage, Stage::release);
+  io("cl_error", c.cl_error)("warnings", c.warnings)("check", c.check)("printf", c.printed);
+  io("samples_ns", c.samples_ns)("turns", c.turns)("wall_ns", c.wall_ns);
   io("first_launch_ns", c.first_launch_ns)("upload", c.upload)("download", c.download)("threads", c.threads);
   io("unspecialised_ns", c.unspecialised_ns);
   io("dropped", c.dropped)("global", c.global)("local", c.local)("launches", c.launches);

@@ -22,9 +22,12 @@ struct Diagnostic {
   bool operator==(const Diagnostic&) const = default;
 };
 
+enum class CodeLanguage { assembly, llvm_ir, ptx, text };
+std::string_view to_string(CodeLanguage language);  ///< As in the file: "asm".
+
 /// Generated code. Assembly and PTX keep their .file and .loc directives, which give the source lines.
 struct Listing {
-  std::string language;  ///< "asm", "llvm-ir", "ptx", "text".
+  CodeLanguage language = CodeLanguage::text;
   std::string text;
 };
 

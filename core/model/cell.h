@@ -57,7 +57,7 @@ struct Cell {
   /// A cell that has not finished is `cancelled`.
   Status status = Status::cancelled;
   std::string message;  ///< Why it is not ok, and what to do next.
-  std::string stage;    ///< Where it failed: "start", "build", "allocate", "launch", "download", "release"...
+  Stage stage = Stage::none;
   std::string cl_error;               ///< "CL_OUT_OF_RESOURCES".
   std::vector<std::string> warnings;  ///< Reasons to doubt its figures.
 

@@ -9,7 +9,7 @@ namespace {
 /// A crash of the compiler, or a refused local size, says nothing about what the kernel touches.
 bool shows_memory_fault(const Cell& cell) {
   if (!cell.check.stray_writes.empty()) return true;
-  if (cell.stage == "start" || cell.stage == "build" || cell.stage == "allocate") return false;
+  if (cell.stage == Stage::start || cell.stage == Stage::build || cell.stage == Stage::allocate) return false;
   // GPUs report a stray access as a failed launch.
   return cell.status == Status::crashed ||
          (cell.status == Status::launch_failed && cell.cl_error == "CL_OUT_OF_RESOURCES") ||

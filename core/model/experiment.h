@@ -141,6 +141,8 @@ struct Variant {
   Location location;
 };
 
+enum class Language { c, cpp, fortran };
+
 enum class Threading { serial, openmp, tbb };
 std::string_view to_string(Threading threading);
 

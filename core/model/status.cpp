@@ -10,6 +10,12 @@ std::string_view to_string(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+std::string_view to_string(Stage stage) {
+  static constexpr std::array names{"",       "connect",   "start",  "build",    "allocate", "fill",
+                                    "upload", "arguments", "launch", "download", "inspect",  "release"};
+  return names.at(static_cast<std::size_t>(stage));
+}
+
 bool is_failure(Status status) {
   return status != Status::ok && status != Status::skipped && status != Status::cancelled;
 }

@@ -2,6 +2,7 @@
 
 #include "core/formats/json_fields.h"
 #include "core/protocol/frame.h"
+#include "core/support/names.h"
 
 namespace kl {
 
@@ -85,8 +86,8 @@ namespace protocol {
 
 template <class Io>
 void fields(Io& io, Failure& f) {
-  io.name("status", f.status, Status::cancelled)("message", f.message)("cl_error", f.cl_error)("stage",
-                                                                                               f.stage);
+  io.name("status", f.status, Status::cancelled)("message", f.message)("cl_error", f.cl_error);
+  io("stage", f.stage);
   io("server_lost", f.server_lost);
 }
 
@@ -114,10 +115,10 @@ void fields(Io& io, Number& n) {
 
 template <class Io>
 void fields(Io& io, BuildRequest& r) {
-  io("cell", r.cell)("source", r.source)("file", r.file)("options", r.options)("salt", r.salt)("device",
-                                                                                               r.device);
-  io("compute_units", r.compute_units)("compiler", r.compiler)("language", r.language)("threading",
-                                                                                       r.threading);
+  io("cell", r.cell)("source", r.source)("file", r.file)("options", r.options);
+  io("salt", r.salt)("device", r.device);
+  io("compute_units", r.compute_units)("compiler", r.compiler);
+  io("language", r.language)("threading", r.threading);
   io("headers", r.headers)("folders", r.folders)("outline", r.outline);
 }
 
@@ -214,6 +215,12 @@ KL_MESSAGE(SampleRequest)
 KL_MESSAGE(Samples)
 KL_MESSAGE(LaunchCosts)
 KL_MESSAGE(Released)
+
+Stage stage_in(const Frame& frame) {
+  const std::optional<Stage> stage = from_name(frame.text, Stage::release);
+  if (!stage) throw Garbled("it named an unknown stage");
+  return *stage;
+}
 
 }  // namespace protocol
 }  // namespace kl

@@ -9,9 +9,11 @@
 
 #include "core/model/cell.h"
 #include "core/model/device.h"
+#include "core/model/experiment.h"
 #include "core/model/job.h"
 #include "core/model/settings.h"
 #include "core/model/signature.h"
+#include "core/protocol/frame.h"
 
 namespace kl::protocol {
 
@@ -20,9 +22,12 @@ struct Failure {
   Status status = Status::launch_failed;
   std::string message;
   std::string cl_error;
-  std::string stage;
+  Stage stage = Stage::none;
   bool server_lost = false;  ///< The server was ended, with all that it held.
 };
+
+/// The stage that a frame of that kind announces. Throws Garbled.
+Stage stage_in(const Frame& frame);
 
 /// A Failure on its way: up to the server's loop, or up to the cell that it costs.
 class Failed : public std::runtime_error {
@@ -71,8 +76,8 @@ struct BuildRequest {
   int compute_units = 0;  ///< 0 is all.
   // Native baselines only.
   std::string compiler;
-  std::string language;  ///< As for -x.
-  std::string threading;
+  Language language = Language::c;
+  Threading threading = Threading::serial;
 
   Files headers;                     ///< Those that the build may want.
   std::vector<std::string> folders;  ///< Keys of the folders to search, in place of the options' own -I.

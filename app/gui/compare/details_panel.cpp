@@ -91,8 +91,8 @@ void add_build(Facts& facts, const Build& build) {
 FactColumn facts_of(const Outcome& outcome, size_t index) {
   const Cell& cell = outcome.results.cells[index];
   Facts facts{{qs(outcome.label(index)), device_colour(outcome.analysis, index)}};
-  facts.add("Status",
-            mark_entry(outcome.analysis, index).text + (cell.stage.empty() ? "" : ", at " + cell.stage));
+  facts.add("Status", mark_entry(outcome.analysis, index).text +
+                          (cell.stage == Stage::none ? "" : ", at " + std::string(to_string(cell.stage))));
   facts.add("Why", cell.message.empty() ? explain_mark(outcome.analysis, index) : cell.message);
   facts.add("OpenCL error", cell.cl_error);
   facts.add("Doubts", join(cell_warnings(outcome.analysis, index), "\n"));

@@ -41,10 +41,9 @@ struct DiffPanel::Aligned {
   }
 };
 
-QString listing_caption(const std::string& language) {
-  static const QMap<std::string, QString> captions{
-      {"asm", "Assembly"}, {"llvm-ir", "LLVM IR"}, {"ptx", "PTX"}};
-  return captions.value(language, "Text");
+QString listing_caption(CodeLanguage language) {
+  static constexpr std::array captions{"Assembly", "LLVM IR", "PTX", "Text"};
+  return captions.at(static_cast<std::size_t>(language));
 }
 
 DiffPanel::DiffPanel(ResultsStore& results)

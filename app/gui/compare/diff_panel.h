@@ -13,7 +13,7 @@ class ElidedLabel;
 class EmptyState;
 
 // The name of a listing's language in a menu.
-QString listing_caption(const std::string& language);
+QString listing_caption(CodeLanguage language);
 
 // Two texts side by side with their differences shaded: the selected cells' generated code, or two versions
 // of a source.

@@ -117,7 +117,7 @@ private:
 /// Whether running the cell again could tell no more. A search may now get further, a lost connection says
 /// nothing, a reference may now run, and without its outputs a cell cannot be compared with new ones.
 bool is_settled(const Cell& cell) {
-  return cell.status != Status::skipped && cell.stage != "connect" &&
+  return cell.status != Status::skipped && cell.stage != Stage::connect &&
          cell.check.gap != Gap::reference_failed &&
          (cell.status != Status::ok || !cell.check.outputs.empty());
 }

@@ -24,12 +24,11 @@ constexpr double longest_discarded_ns = 0.2e9;
 
 protocol::BuildRequest build_request(const Experiment& experiment, const Baseline& baseline, const Cell& cell,
                                      const Device& compiler, const Values& scope) {
-  const Language language = language_of(baseline);
   protocol::BuildRequest request =
       source_request(experiment, baseline.source, build_options(experiment, baseline, cell.flags, scope));
   request.compiler = compiler.driver;
-  request.language = language == Language::c ? "c" : language == Language::cpp ? "c++" : "f95-cpp-input";
-  request.threading = cell.threading;
+  request.language = language_of(baseline);
+  request.threading = baseline.threading;
   return request;
 }
 
@@ -75,7 +74,7 @@ bool Trial::fast_math() const {
 
 void Trial::fail(const protocol::Failure& failure) {
   running_ = false;
-  const bool in_build = failure.status == Status::launch_failed && failure.stage == "build";
+  const bool in_build = failure.status == Status::launch_failed && failure.stage == Stage::build;
   cell.status = in_build ? Status::build_failed : failure.status;
   cell.stage = failure.stage;
   cell.cl_error = failure.cl_error;
@@ -90,11 +89,11 @@ void Trial::fail(const protocol::Failure& failure) {
   if (cell.printed.empty()) cell.printed = worker_.printed().out;
   if (cell.status == Status::timeout) cell.message += "; if it is only slow, raise --timeout";
   const bool kernels_fault =
-      failure.stage == "launch" && (cell.status == Status::crashed || cell.status == Status::wrong);
+      failure.stage == Stage::launch && (cell.status == Status::crashed || cell.status == Status::wrong);
   if (kernels_fault && !cell.is_baseline())
     cell.message += "\n'kernel-lab check' looks for the line that does it.";
   const std::vector<std::string>& guesses = data_.experiment().assumptions;
-  if (!guesses.empty() && failure.stage == "launch" && cell.status != Status::skipped) {
+  if (!guesses.empty() && failure.stage == Stage::launch && cell.status != Status::skipped) {
     cell.message =
         "The launch was guessed, so check these first. " + join(guesses, " ") + "\nThen: " + cell.message;
   }
@@ -130,7 +129,7 @@ Job Trial::bind(const Variant& variant, std::vector<KernelSignature> kernels) {
   try {
     return schedule.bind(kernels);
   } catch (const Error& error) {
-    throw protocol::Failed({.message = error.what(), .stage = "arguments"});
+    throw protocol::Failed({.message = error.what(), .stage = Stage::arguments});
   }
 }
 
@@ -146,7 +145,8 @@ void Trial::build_and_load(const std::function<void(Job&)>& adjust) {
   protocol::BuildReply reply = build_with_headers(session_, experiment, worker_, request_);
   if (!cell.build || !reply.built) cell.build = std::make_shared<const Build>(reply.build);
   if (!reply.built)
-    throw protocol::Failed({Status::build_failed, build_failure_message(reply), reply.cl_error, "build"});
+    throw protocol::Failed(
+        {Status::build_failed, build_failure_message(reply), reply.cl_error, Stage::build});
   Job job = variant_ != nullptr ? bind(*variant_, std::move(reply.kernels))
                                 : baseline_job(experiment, *baseline_, scope_, cell.threads);
   if (adjust) adjust(job);
@@ -185,7 +185,7 @@ void Trial::start() {
       worker_.replace_worker();
       throw protocol::Failed({.status = Status::wrong,
                               .message = "it writes " + join(guarded.details, ", and "),
-                              .stage = "launch"});
+                              .stage = Stage::launch});
     }
     protocol::WarmReply warm = worker_.warm();
     outputs_ = std::move(warm.outputs);
@@ -269,7 +269,7 @@ void Trial::release() {
   try {
     if (const std::string error = worker_.release(); !error.empty()) {
       throw protocol::Failed(
-          {.message = "clReleaseProgram returned " + error, .cl_error = error, .stage = "release"});
+          {.message = "clReleaseProgram returned " + error, .cl_error = error, .stage = Stage::release});
     }
   } catch (const protocol::Failed& failed) {
     if (!failed.failure.server_lost) worker_.replace_worker();

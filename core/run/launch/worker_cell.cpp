@@ -28,7 +28,7 @@ protocol::Frame WorkerCell::call(Kind kind, std::string text, std::string payloa
   } catch (const protocol::Failed& failed) {
     // After a fault on a GPU, every later call in the process fails too.
     if (!failed.failure.server_lost && !failed.failure.cl_error.empty() &&
-        failed.failure.stage != "arguments")
+        failed.failure.stage != Stage::arguments)
       replace_worker();
     throw;
   }

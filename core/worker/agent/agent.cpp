@@ -54,8 +54,8 @@ public:
       try {
         send(answer(*request));
       } catch (const Error& error) {
-        send(
-            {Kind::failure, protocol::encode(protocol::Failure{Status::crashed, error.what(), "", "start"})});
+        send({Kind::failure,
+              protocol::encode(protocol::Failure{Status::crashed, error.what(), "", Stage::start})});
       }
     }
   }

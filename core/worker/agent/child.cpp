@@ -83,7 +83,7 @@ void Child::send(const Frame& request) {
   printed_.text.clear();
   chatter_.text.clear();
   start_error_.clear();
-  stage_ = "start";
+  stage_ = Stage::start;
   timeout_seconds_ = request.timeout_ms * 1e-3;
   since_stage_.restart();
   try {
@@ -100,7 +100,8 @@ std::optional<Frame> Child::take_answer(const std::function<void(const Frame&)>&
   while (std::optional<Frame> frame = reader_.next()) {
     if (frame->kind == Kind::reply || frame->kind == Kind::failure) return frame;
     if (frame->kind != Kind::stage) throw protocol::Garbled("it sent an unexpected message");
-    if (std::exchange(stage_, frame->text) != frame->text) note(*frame);
+    const Stage stage = protocol::stage_in(*frame);
+    if (std::exchange(stage_, stage) != stage) note(*frame);
     since_stage_.restart();
   }
   return std::nullopt;
@@ -122,14 +123,15 @@ std::optional<Frame> Child::await(int other, const std::function<void(const Fram
   } catch (const protocol::Garbled& error) {
     answer = abandon(Status::crashed, subject() + " was stopped because " + error.what());
   }
-  const double limit = stage_ == "start" ? std::max(timeout_seconds_, least_start_seconds) : timeout_seconds_;
+  const double limit =
+      stage_ == Stage::start ? std::max(timeout_seconds_, least_start_seconds) : timeout_seconds_;
   if (!answer && !open) {
     process_->ends_within(1);
-    answer = abandon(Status::crashed,
-                     subject() + " " + describe_exit(process_->finish()) + " at the " + stage_ + " stage");
+    answer = abandon(Status::crashed, subject() + " " + describe_exit(process_->finish()) + " at the " +
+                                          std::string(to_string(stage_)) + " stage");
   } else if (!answer && since_stage_.seconds() > limit) {
-    answer = abandon(Status::timeout, "the " + stage_ + " stage did not end within " + format_exact(limit) +
-                                          " s, so " + subject() + " was stopped");
+    answer = abandon(Status::timeout, "the " + std::string(to_string(stage_)) + " stage did not end within " +
+                                          format_exact(limit) + " s, so " + subject() + " was stopped");
   }
   if (answer && !printed_.text.empty()) note({Kind::printed, printed_.text});
   if (answer && !chatter_.text.empty()) note({Kind::chatter, chatter_.text});

@@ -52,7 +52,7 @@ private:
   protocol::FrameReader reader_;
   Output printed_;
   Output chatter_;
-  std::string stage_;
+  Stage stage_ = Stage::start;
   Stopwatch since_stage_;
   double timeout_seconds_ = 0;
 };

@@ -4,8 +4,8 @@
 
 namespace kl::worker {
 
-void enter_stage(std::string_view stage) {
-  protocol::send_frame(server_channel, {protocol::Kind::stage, std::string(stage)});
+void enter_stage(Stage stage) {
+  protocol::send_frame(server_channel, {protocol::Kind::stage, std::string(to_string(stage))});
 }
 
 }  // namespace kl::worker

@@ -18,7 +18,7 @@ namespace kl::worker {
 inline constexpr int server_channel = 3;
 
 /// Tells the agent what comes next, which restarts the time-out and names the place of any fault.
-void enter_stage(std::string_view stage);
+void enter_stage(Stage stage);
 
 /// A job's buffers on a device. Offsets count from a buffer's first byte, so a guard zone's are negative or
 /// past its end. An image is read and written whole.

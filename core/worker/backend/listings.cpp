@@ -17,7 +17,7 @@ bool starts_with_any(std::string_view line, std::initializer_list<std::string_vi
 
 }  // namespace
 
-void append_listing(Build& build, const std::string& language, std::string_view text) {
+void append_listing(Build& build, CodeLanguage language, std::string_view text) {
   if (text.empty()) return;
   auto listing = std::ranges::find(build.listings, language, &Listing::language);
   if (listing == build.listings.end()) listing = build.listings.insert(listing, {language, ""});

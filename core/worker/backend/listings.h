@@ -8,7 +8,7 @@
 namespace kl::worker {
 
 /// Adds to the build's listing in that language, up to the limit on generated code.
-void append_listing(Build& build, const std::string& language, std::string_view text);
+void append_listing(Build& build, CodeLanguage language, std::string_view text);
 
 /// Assembly or PTX without its sections of debugging data. The .file and .loc lines stay.
 std::string without_debug_sections(std::string_view assembly);

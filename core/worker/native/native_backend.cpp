@@ -1,5 +1,6 @@
 #include "core/worker/native/native_backend.h"
 
+#include <array>
 #include "core/formats/build_log.h"
 #include "core/formats/source_tree.h"
 #include "core/support/files.h"
@@ -36,7 +37,7 @@ public:
     const auto [entry, is_new] = products_.try_emplace(name);
     Product& product = entry->second;
     if (!is_new) return product;
-    enter_stage("build");
+    enter_stage(Stage::build);
     product.path = folder_.path() / name;
     command.insert(command.end(), {"-o", product.path});
     const Stopwatch watch;
@@ -63,20 +64,28 @@ std::string missing_library(const std::string& log) {
   return "";
 }
 
+struct Spelling {
+  const char* extension;
+  const char* option;  ///< For -x.
+};
+/// By Language.
+constexpr std::array<Spelling, 3> spellings{{{".c", "c"}, {".cpp", "c++"}, {".F90", "f95-cpp-input"}}};
+
 class NativeProgram : public Program {
 public:
   NativeProgram(Workshop& workshop, const protocol::BuildRequest& request)
-      : workshop_(workshop), uses_tbb_(request.threading == "tbb"), command_(split_words(request.options)) {
+      : workshop_(workshop),
+        uses_tbb_(request.threading == Threading::tbb),
+        command_(split_words(request.options)) {
     command_.insert(command_.begin(), request.compiler);
     const BuildFolder folder(request);
     // The salt stands for the headers too.
-    const std::string source = request.salt + (request.language == "c"     ? ".c"
-                                               : request.language == "c++" ? ".cpp"
-                                                                           : ".F90");
+    const Spelling& language = spellings.at(static_cast<std::size_t>(request.language));
+    const std::string source = request.salt + language.extension;
     write_file_atomically(folder.path() / source, request.source);
     Words compile = command_;
     for (const std::string& key : request.folders) compile.push_back("-I" + name_in_tree(key));
-    compile.insert(compile.end(), {"-g1", "-S", "-x", request.language, source});
+    compile.insert(compile.end(), {"-g1", "-S", "-x", language.option, source});
     const Workshop::Product assembly = workshop.make(compile, ".s", folder.path());
     reply_.headers_read = folder.headers_read(request.compiler);
     Build& build = reply_.build;
@@ -92,7 +101,7 @@ public:
     }
     assembly_ = assembly.path;
     const std::string text = read_file(assembly_);
-    append_listing(build, "asm", without_debug_sections(text));
+    append_listing(build, CodeLanguage::assembly, without_debug_sections(text));
     build.code_hash = instructions_hash(text);
   }
 

@@ -94,8 +94,8 @@ void explain_parameter(const cl::Kernel& kernel, cl_uint index, KernelParameter&
 void explain_kernel(const cl::Kernel& kernel, const std::string& main_file, Build& build) {
   const std::string assembly = kernel_text(kernel, CL_KERNEL_ASSEMBLY_KL);
   if (assembly.empty()) return;
-  append_listing(build, "asm", assembly);
-  append_listing(build, "llvm-ir", kernel_text(kernel, CL_KERNEL_IR_KL));
+  append_listing(build, CodeLanguage::assembly, assembly);
+  append_listing(build, CodeLanguage::llvm_ir, kernel_text(kernel, CL_KERNEL_IR_KL));
   const std::string text = kernel_text(kernel, CL_KERNEL_REMARKS_KL);
   const Json notes = text.empty() ? Json::object() : parse_json(text);
   for (const Json& remark : notes.value("remarks", Json::array())) {

@@ -18,7 +18,7 @@ double middle(std::vector<double> values) {
 double time_ns(const std::function<void()>& action) {
   constexpr std::size_t fewest = 3;
   constexpr std::size_t most = 1000;
-  enter_stage("launch");
+  enter_stage(Stage::launch);
   action();
   std::vector<double> times;
   for (const Stopwatch total;

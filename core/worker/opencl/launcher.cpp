@@ -27,7 +27,7 @@ double duration_ns(const cl::Event& event) {
 KernelLauncher::KernelLauncher(const Target& target, Kernels& kernels, const Job& job,
                                const DeviceStorage& storage, std::function<void(const Timing&)> launched)
     : target_(target), kernels_(kernels), job_(job), storage_(storage), launched_(std::move(launched)) {
-  enter_stage("arguments");
+  enter_stage(Stage::arguments);
   for (const LaunchSpec& spec : job.launches) {
     if (!spec.kernel.empty()) set_arguments(spec);
   }

@@ -59,7 +59,7 @@ void describe_loaded_code(const std::set<std::string>& libraries, Build& build) 
   std::string all;
   for (const auto& [identity, path] : paths) {
     all += identity;
-    append_listing(build, "asm", disassemble(path));
+    append_listing(build, CodeLanguage::assembly, disassemble(path));
   }
   if (!all.empty()) build.code_hash = content_hash(all);
 }

@@ -77,7 +77,7 @@ class OpenClProgram : public Program {
 public:
   OpenClProgram(const Target& target, const protocol::BuildRequest& request)
       : target_(target), cache_(target.description), file_(request.file) {
-    enter_stage("build");
+    enter_stage(Stage::build);
     const std::string options = "-cl-kernel-arg-info -DKL_BUILD=0x" + request.salt + target.options + " " +
                                 options_in_tree(request.options, request.folders);
     const BuildFolder folder(request);
@@ -217,7 +217,7 @@ private:
     std::string text(binaries[0].begin(), binaries[0].end());
     text.erase(text.find_last_not_of('\0') + 1);
     if (text.empty() || text.find('\0') != std::string::npos) return;
-    append_listing(reply_.build, contains(text, ".target") ? "ptx" : "text", text);
+    append_listing(reply_.build, contains(text, ".target") ? CodeLanguage::ptx : CodeLanguage::text, text);
     // Some of NVIDIA's own options act only after the PTX.
     std::string late_options;
     for (const std::string& option : split_words(reply_.build.options)) {

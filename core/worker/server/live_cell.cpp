@@ -59,13 +59,13 @@ void add(Transfer& total, const Transfer& part) {
 void LiveCell::load(Job job, Inputs& inputs) {
   job_ = std::move(job);
   for (const BufferSpec& buffer : job_.buffers) {
-    enter_stage("fill");
+    enter_stage(Stage::fill);
     inputs_.push_back(inputs.input(buffer));
   }
 }
 
 Transfer LiveCell::download(Storage& storage, std::size_t buffer) {
-  enter_stage("download");
+  enter_stage(Stage::download);
   held_.resize(job_.buffers[buffer].bytes);
   const Stopwatch watch;
   storage.read(buffer, 0, held_);
@@ -73,10 +73,10 @@ Transfer LiveCell::download(Storage& storage, std::size_t buffer) {
 }
 
 protocol::VerifyReply LiveCell::verify() {
-  enter_stage("allocate");
+  enter_stage(Stage::allocate);
   const std::unique_ptr<Storage> storage = program_->allocate(job_.buffers, guard_bytes);
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    enter_stage("upload");
+    enter_stage(Stage::upload);
     storage->write(i, 0, *inputs_[i]);
     const std::string pattern = guard_pattern(i, storage->guard_bytes(i));
     if (pattern.empty()) continue;
@@ -84,7 +84,7 @@ protocol::VerifyReply LiveCell::verify() {
     storage->write(i, static_cast<std::int64_t>(inputs_[i]->size()), pattern);
   }
   const std::unique_ptr<Launcher> launcher = program_->bind(job_, *storage);
-  enter_stage("launch");
+  enter_stage(Stage::launch);
   protocol::VerifyReply reply{.first_launch_ns = launcher->launch().wall_ns};
   launcher->rest();
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
@@ -110,12 +110,12 @@ Timing LiveCell::launch() {
 }
 
 protocol::WarmReply LiveCell::warm(Inputs& inputs) {
-  enter_stage("allocate");
+  enter_stage(Stage::allocate);
   shared_ = inputs.storage(*program_, job_.buffers);
   Storage& storage = *shared_->storage;
   protocol::WarmReply reply;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    enter_stage("upload");
+    enter_stage(Stage::upload);
     // The first write also pays for the driver's lazy allocation, so the second is the one that is timed.
     storage.write(i, 0, *inputs_[i]);
     shared_->dirty[i] = false;
@@ -127,7 +127,7 @@ protocol::WarmReply LiveCell::warm(Inputs& inputs) {
   written_.assign(inputs_.size(), true);
   launcher_ = program_->bind(job_, storage);
   for (int attempt = 0; attempt < most_warming_launches; ++attempt) {
-    enter_stage("launch");
+    enter_stage(Stage::launch);
     const double compiled = program_->compile_ns();
     const Timing timing = launch();
     reply.kernel_ns = timing.kernel_ns;
@@ -159,19 +159,19 @@ void LiveCell::probe(const protocol::ProbeRequest& request) {
   require_warm();
   shared_->dirty.assign(inputs_.size(), true);
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    enter_stage("upload");
+    enter_stage(Stage::upload);
     std::string nudged = *inputs_[i];
     nudge(job_.buffers[i].type, nudged, request.seed * inputs_.size() + i, request.steps);
     shared_->storage->write(i, 0, nudged);
   }
-  enter_stage("launch");
+  enter_stage(Stage::launch);
   launcher_->launch();
   launcher_->rest();
 }
 
 std::string LiveCell::get(std::size_t name, std::uint64_t offset) {
   require_warm();
-  enter_stage("download");
+  enter_stage(Stage::download);
   const std::size_t place = job_.final_places.at(name);
   const BufferSpec& buffer = job_.buffers[place];
   std::string piece(
@@ -190,7 +190,7 @@ protocol::Samples LiveCell::sample(const protocol::SampleRequest& request) {
   require_warm();
   // Each stage note wakes the agent, so short launches share one.
   constexpr double note_seconds = 0.05;
-  enter_stage("launch");
+  enter_stage(Stage::launch);
   Stopwatch since_note;
   protocol::Samples samples;
   Stopwatch turn;
@@ -200,7 +200,7 @@ protocol::Samples LiveCell::sample(const protocol::SampleRequest& request) {
   while (samples.kernel_ns.empty() ||
          (std::ssize(samples.kernel_ns) < request.most && turn.seconds() < request.seconds)) {
     if (since_note.seconds() > note_seconds) {
-      enter_stage("launch");
+      enter_stage(Stage::launch);
       since_note.restart();
     }
     const Timing timing = launch();
@@ -223,14 +223,14 @@ protocol::Samples LiveCell::sample(const protocol::SampleRequest& request) {
 
 LaunchCosts LiveCell::costs() {
   require_warm();
-  enter_stage("launch");
+  enter_stage(Stage::launch);
   launch();
   shared_->dirty.assign(inputs_.size(), true);
   return launcher_->costs();
 }
 
 std::string LiveCell::release() {
-  enter_stage("release");
+  enter_stage(Stage::release);
   launcher_.reset();
   shared_.reset();
   return program_->release();

@@ -84,7 +84,7 @@ Frame Server::answer(const Frame& request) {
       return {.payload = cell(get.cell).get(get.buffer, get.offset)};
     }
     case Kind::inspect:
-      enter_stage("inspect");
+      enter_stage(Stage::inspect);
       return reply(cell(number()).program().report());
     case Kind::sample: {
       const auto sample = decode<protocol::SampleRequest>(request.text);
@@ -97,7 +97,7 @@ Frame Server::answer(const Frame& request) {
       return reply(protocol::Released{node ? node.mapped().release() : ""});
     }
     case Kind::reset:
-      enter_stage("release");
+      enter_stage(Stage::release);
       cells_.clear();
       inputs_ = {};
       return {};

@@ -37,7 +37,7 @@ TEST(LineDiff, EveryLineAppearsOnceAndInOrder) {
 
 TEST(CodeMap, AssemblyLosesItsDebugInformationAndKeepsItsLines) {
   const CodeMap map = map_code(
-      {"asm",
+      {CodeLanguage::assembly,
        "\t.text\nk:\n\t.file\t1 \"/tmp\" \"<source>\"\n\t.file\t2 \"inc/a.h\"\n\t.file\t3 \"math.cl\"\n"
        "\t.cfi_startproc\n\t.loc\t1 4 2\n\tadd\n.Ltmp1:\n\t.loc\t2 9 0 is_stmt 0\n\tmul\n\t.loc\t3 5 "
        "1\n\tsqrt\n"
@@ -48,13 +48,13 @@ TEST(CodeMap, AssemblyLosesItsDebugInformationAndKeepsItsLines) {
 }
 
 TEST(CodeMap, PtxDeclaresItsFilesLast) {
-  const CodeMap map =
-      map_code({"ptx", "\t.loc\t1 7 3\n\tadd.f32 %f1, %f2, %f3;\n\t.file\t1 \"<kernel>\"\n"}, {"k.cl"});
+  const CodeMap map = map_code(
+      {CodeLanguage::ptx, "\t.loc\t1 7 3\n\tadd.f32 %f1, %f2, %f3;\n\t.file\t1 \"<kernel>\"\n"}, {"k.cl"});
   EXPECT_THAT(map.origins, ElementsAre(Origin{0, 7}));
 }
 
 TEST(CodeMap, InlinedIrBelongsToTheLineThatCalledIt) {
-  const CodeMap map = map_code({"llvm-ir",
+  const CodeMap map = map_code({CodeLanguage::llvm_ir,
                                 "  %1 = fadd float %a, %b, !dbg !5, !tbaa !9\n"
                                 "!1 = !DIFile(filename: \"<source>\", directory: \"\")\n!2 = "
                                 "!DIFile(filename: \"math.cl\", directory: \"\")\n"
@@ -75,7 +75,8 @@ TEST(CodeMap, DamagedListingsStillGiveOneOriginForEachLine) {
     std::mt19937 random(seed);
     std::string text;
     for (int i = 0; i < 40; ++i) text += pieces[random() % pieces.size()];
-    const CodeMap map = map_code({seed % 2 == 0 ? "asm" : "llvm-ir", text}, {"k.cl"});
+    const CodeMap map =
+        map_code({seed % 2 == 0 ? CodeLanguage::assembly : CodeLanguage::llvm_ir, text}, {"k.cl"});
     ASSERT_EQ(map.origins.size(), std::ranges::count(map.text, '\n')) << text;
   }
 }

@@ -22,21 +22,21 @@ protected:
 
 struct Site {
   std::string function;
-  std::string stage;
+  Stage stage;
 };
 
-const std::vector<Site> sites{{"clCreateContext", "start"},
-                              {"clCreateCommandQueue", "start"},
-                              {"clCreateProgramWithSource", "build"},
-                              {"clBuildProgram", "build"},
-                              {"clCreateKernel", "build"},
-                              {"clCreateBuffer", "allocate"},
-                              {"clEnqueueWriteBuffer", "upload"},
-                              {"clSetKernelArg", "arguments"},
-                              {"clEnqueueNDRangeKernel", "launch"},
-                              {"clGetEventProfilingInfo", "launch"},
-                              {"clEnqueueReadBuffer", "download"},
-                              {"clReleaseProgram", "release"}};
+const std::vector<Site> sites{{"clCreateContext", Stage::start},
+                              {"clCreateCommandQueue", Stage::start},
+                              {"clCreateProgramWithSource", Stage::build},
+                              {"clBuildProgram", Stage::build},
+                              {"clCreateKernel", Stage::build},
+                              {"clCreateBuffer", Stage::allocate},
+                              {"clEnqueueWriteBuffer", Stage::upload},
+                              {"clSetKernelArg", Stage::arguments},
+                              {"clEnqueueNDRangeKernel", Stage::launch},
+                              {"clGetEventProfilingInfo", Stage::launch},
+                              {"clEnqueueReadBuffer", Stage::download},
+                              {"clReleaseProgram", Stage::release}};
 
 TEST_F(DriverFaults, ACrashOrAnErrorAtEachStageCostsOneCell) {
   for (const Site& site : sites) {
@@ -44,9 +44,9 @@ TEST_F(DriverFaults, ACrashOrAnErrorAtEachStageCostsOneCell) {
       SCOPED_TRACE(site.function + " " + kind);
       const Results results = run_with({faulty("bad", site.function + " " + kind + " 1")}, 200, {"bad"});
       const Cell& cell = cell_of(results, "twice", "bad");
-      EXPECT_EQ(cell.status, kind == "crash"         ? Status::crashed
-                             : site.stage == "build" ? Status::build_failed
-                                                     : Status::launch_failed);
+      EXPECT_EQ(cell.status, kind == "crash"              ? Status::crashed
+                             : site.stage == Stage::build ? Status::build_failed
+                                                          : Status::launch_failed);
       EXPECT_EQ(cell.stage, site.stage);
       EXPECT_THAT(cell.message, HasSubstr(kind == "crash" ? "SIGSEGV" : "CL_OUT_OF_HOST_MEMORY"));
       EXPECT_EQ(cell.cl_error, kind == "crash" ? "" : "CL_OUT_OF_HOST_MEMORY");
@@ -60,7 +60,7 @@ TEST_F(DriverFaults, ACrashOrAnErrorAtEachStageCostsOneCell) {
 TEST_F(DriverFaults, AHangIsATimeOutAtItsStage) {
   const Results results = run_with({faulty("bad", "clCreateProgramWithSource hang 1")}, 1, {"bad"});
   EXPECT_THAT(results.cells[0], HasStatus(Status::timeout));
-  EXPECT_EQ(results.cells[0].stage, "build");
+  EXPECT_EQ(results.cells[0].stage, Stage::build);
   EXPECT_TRUE(no_process_is_left());
 }
 

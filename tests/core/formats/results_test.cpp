@@ -13,8 +13,8 @@ namespace {
 TEST(ResultsFile, KeepsEveryValue) {
   Results results{.experiments = {parse_experiment(full_experiment, "e.toml")}};
   results.experiments[0].data["b.npy"] = std::string("\0\xFF", 2);
-  const auto build =
-      std::make_shared<const Build>(Build{.log = "é\x1b", .cached = true, .listings = {{"asm", "ret"}}});
+  const auto build = std::make_shared<const Build>(
+      Build{.log = "é\x1b", .cached = true, .listings = {{CodeLanguage::assembly, "ret"}}});
   results.cells.assign(2, {.experiment = "all",
                            .problem = {{"n", 0.1}},
                            .tuning = {{"wg", 8}},

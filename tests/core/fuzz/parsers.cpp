@@ -91,12 +91,13 @@ std::string frame(std::uint32_t server, const std::string& text) {
 }
 
 std::string sample_results() {
-  const Cell cell{.experiment = "all",
-                  .tuning = {{"wg", 8}},
-                  .device = "d",
-                  .build = std::make_shared<const Build>(Build{.listings = {{"asm", "ret"}}}),
-                  .samples_ns = {1},
-                  .turns = {1}};
+  const Cell cell{
+      .experiment = "all",
+      .tuning = {{"wg", 8}},
+      .device = "d",
+      .build = std::make_shared<const Build>(Build{.listings = {{CodeLanguage::assembly, "ret"}}}),
+      .samples_ns = {1},
+      .turns = {1}};
   return to_json_text(
       {.devices = {{.id = "d"}},
        .experiments = {parse_experiment("format = 1\nsource = 'k'\n" + variant("k"), "e.toml")},

@@ -18,7 +18,8 @@ inline Results every_mark() {
   leave_unchecked(run.add("builtin", 10, {.variant = "nothing"}), Gap::no_output);
   leave_unchecked(run.add("pocl", 20, {.variant = "nan"}), Gap::only_nan);
   leave_unchecked(run.add("builtin", 30, {.variant = "wild"}), Gap::alone);
-  Cell& crashed = run.add("pocl", 0, {.variant = "wild", .message = "the worker crashed", .stage = "launch"});
+  Cell& crashed =
+      run.add("pocl", 0, {.variant = "wild", .message = "the worker crashed", .stage = Stage::launch});
   crashed.status = Status::crashed;
   crashed.samples_ns.clear();
   run.add("nvidia", 40, {.variant = "sloppy", .message = "'y' differs"}).status = Status::wrong;

@@ -47,7 +47,7 @@ TEST_F(Baselines, EachLanguageAndThreadingGetsTheSameInputs) {
   for (const Cell& cell : results.cells) {
     ASSERT_THAT(cell, HasStatus(Status::ok));
     EXPECT_EQ(cell.check.against, Reference::baseline);
-    EXPECT_EQ(cell.build->listings.at(0).language, "asm");
+    EXPECT_EQ(cell.build->listings.at(0).language, CodeLanguage::assembly);
   }
 }
 
