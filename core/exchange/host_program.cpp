@@ -63,7 +63,10 @@ std::string value_text(const ArgumentSpec& argument) {
 std::string argument_text(const Job& job, const ArgumentSpec& argument) {
   switch (argument.kind) {
     case ArgumentSpec::Kind::buffer:
-      return variable(job.buffers[argument.number]);
+      if (argument.offset == 0) return variable(job.buffers[argument.number]);
+      return fmt::format("host.part({}, {})", variable(job.buffers[argument.number]), argument.offset);
+    case ArgumentSpec::Kind::null:
+      return "cl_mem{}";
     case ArgumentSpec::Kind::local:
       return fmt::format("Local{{{}}}", argument.number);
     case ArgumentSpec::Kind::sampler:
@@ -105,7 +108,9 @@ std::string define_buffer(const BufferSpec& buffer) {
   const std::string contents = fmt::format("read_file({})", literal(buffer.name + ".bin"));
   if (buffer.image_order == 0)
     return fmt::format("  Memory {} = host.buffer({});\n", variable(buffer), contents);
-  return fmt::format("  Memory {} = host.image({}, {{{}, {}}}, {{{}}});\n", variable(buffer), contents,
+  return fmt::format("  Memory {} = host.image({}, CL_MEM_OBJECT_{}, {{{}, {}}}, {{{}}});\n",
+                     variable(buffer), contents,
+                     std::ranges::find(image_types(), buffer.image_type, &ImageType::value)->name,
                      constant("CL_", image_orders(), buffer.image_order),
                      constant("CL_", image_channels(), buffer.image_channel), fmt::join(buffer.shape, ", "));
 }
@@ -213,12 +218,26 @@ void write_host_program(const Results& results, const Cell& cell, const std::vec
                   device ? device->driver_version : cell.device, to_string(cell.status),
                   cell.message.empty() ? "" : ", " + cell.message);
 
+  for (const Buffer& buffer : experiment.buffers) {
+    if (buffer.address != 0)
+      throw Error("'" + buffer.name +
+                  "' is shared virtual memory, which a program for OpenCL 1.2 cannot have");
+  }
   make_new_folder(folder);
   for (const char* name : {"CMakeLists.txt", "host.h"})
     write_file_atomically(folder / name, read_file(resources_folder() / "host_program" / name));
   protocol::BuildRequest request = source_request(experiment, experiment.source, options);
   offer_stored_headers(experiment, request);
   write_file_atomically(folder / "kernel.cl", request.source);
+  std::string sources =
+      fmt::format("{{read_file(\"kernel.cl\"), {}}}", literal(options_in_tree(options, request.folders)));
+  for (std::size_t i = 0; i < request.linked.size(); ++i) {
+    const std::string name = fmt::format("linked-{}.cl", i + 1);
+    write_file_atomically(folder / name, request.linked[i].source);
+    sources +=
+        fmt::format(",\n              {{read_file({}), {}}}", literal(name),
+                    literal(options_in_tree(request.linked[i].options.value_or(options), request.folders)));
+  }
   const std::filesystem::path headers =
       write_tree(folder / "headers", request.headers, request.folders).lexically_relative(folder);
   write_file_atomically(
@@ -231,12 +250,11 @@ void write_host_program(const Results& results, const Cell& cell, const std::vec
 int main(int argc, char** argv) {{
   std::printf("Kernel Lab saw: %s\n", {});
   Host host(find_device(argc > 1 ? argv[1] : {}), {});
-  host.build(read_file("kernel.cl"), {}, {});
+  host.build({{{}}}, {});
 {}}}
 )",
           literal(seen), literal(device ? device->platform + ": " + device->name : ""),
-          cell.compute_units.value_or(0), literal(options_in_tree(options, request.folders)),
-          literal((headers / "").lexically_normal().string()),
+          cell.compute_units.value_or(0), sources, literal((headers / "").lexically_normal().string()),
           kernels.empty() ? "" : write_launches(experiment, cell, kernels, std::move(expected), folder)));
 }
 

@@ -86,7 +86,8 @@ ElementType resolve_type(const std::vector<StructType>& structs, const std::stri
 
 const std::vector<NamedConstant>& image_orders() {
   static const std::vector<NamedConstant> all{
-      {"R", CL_R}, {"RG", CL_RG}, {"RGBA", CL_RGBA}, {"BGRA", CL_BGRA}};
+      {"R", CL_R},   {"RG", CL_RG},     {"RGBA", CL_RGBA},           {"BGRA", CL_BGRA},          {"A", CL_A},
+      {"RA", CL_RA}, {"ARGB", CL_ARGB}, {"INTENSITY", CL_INTENSITY}, {"LUMINANCE", CL_LUMINANCE}};
   return all;
 }
 
@@ -128,7 +129,25 @@ std::string pixel_type(const ImageFormat& format) {
                                                           : channel.ends_with("16") ? "short"
                                                                                     : "int");
   }
-  return scalar + (format.order.size() > 1 ? std::to_string(format.order.size()) : "");
+  const std::size_t letters = format.order.size();
+  return scalar + (letters == 2 || letters == 4 ? std::to_string(letters) : "");
+}
+
+const std::vector<ImageType>& image_types() {
+  static const std::vector<ImageType> all{{"plain", 1, CL_MEM_OBJECT_IMAGE1D, "IMAGE1D"},
+                                          {"plain", 2, CL_MEM_OBJECT_IMAGE2D, "IMAGE2D"},
+                                          {"plain", 3, CL_MEM_OBJECT_IMAGE3D, "IMAGE3D"},
+                                          {"array", 2, CL_MEM_OBJECT_IMAGE1D_ARRAY, "IMAGE1D_ARRAY"},
+                                          {"array", 3, CL_MEM_OBJECT_IMAGE2D_ARRAY, "IMAGE2D_ARRAY"},
+                                          {"buffer", 1, CL_MEM_OBJECT_IMAGE1D_BUFFER, "IMAGE1D_BUFFER"}};
+  return all;
+}
+
+const ImageType* image_type_of(const Buffer& image) {
+  for (const ImageType& type : image_types()) {
+    if (type.kind == image.image->kind && type.extents == image.shape.size()) return &type;
+  }
+  return nullptr;
 }
 
 }  // namespace kl

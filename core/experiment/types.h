@@ -24,6 +24,17 @@ const std::vector<NamedConstant>& image_channels();
 const std::vector<NamedConstant>& sampler_addressings();
 const std::vector<NamedConstant>& sampler_filters();
 
+struct ImageType {
+  std::string kind;  ///< As in ImageFormat.
+  std::size_t extents;
+  std::uint32_t value;
+  std::string name;  ///< After "CL_MEM_OBJECT_".
+};
+
+const std::vector<ImageType>& image_types();
+/// Null where its kind and its number of extents do not go together.
+const ImageType* image_type_of(const Buffer& image);
+
 /// The type of a pixel as stored: "uchar4" for RGBA and unorm_int8.
 std::string pixel_type(const ImageFormat& format);
 

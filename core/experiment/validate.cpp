@@ -79,9 +79,13 @@ private:
   void check(const Argument& argument) const {
     if (!argument.type.empty())
       resolve_type(experiment_.structs, argument.type, argument.location, argument.values[0].key);
-    const bool is_buffer = argument.kind == Argument::Kind::value && argument.values.size() == 1 &&
-                           experiment_.find_buffer(argument.values[0].text) != nullptr;
-    if (!is_buffer) check(argument.values);
+    const std::string name =
+        argument.kind == Argument::Kind::value && argument.values.size() == 1 ? argument.values[0].text : "";
+    const Buffer* buffer = experiment_.find_buffer(name);
+    if (buffer == nullptr && name != null_pointer) check(argument.values);
+    check(argument.byte_offset);
+    if (!argument.byte_offset.empty() && (buffer == nullptr || buffer->image))
+      throw Error(argument.location, argument.byte_offset.key, "only a buffer has an offset");
   }
   template <class Item>
   void check(const std::vector<Item>& items) const {
@@ -180,8 +184,9 @@ private:
     for (const Argument& argument : baseline.args) {
       const auto type = builtin_type(argument.type.empty() ? "long" : argument.type);
       if (argument.kind != Argument::Kind::value || argument.values.size() != 1 || !type ||
-          type->components.size() != 1 || type->name == "half") {
-        throw Error(argument.location, "args", "a baseline takes only buffers and scalars other than half");
+          type->components.size() != 1 || type->name == "half" || !argument.byte_offset.empty()) {
+        throw Error(argument.location, "args",
+                    "a baseline takes only whole buffers and scalars other than half");
       }
     }
     for (const FlagSet& set : baseline.flags) {

@@ -37,6 +37,7 @@ std::set<std::string> main_sources(const Experiment& experiment) {
   std::set<std::string> keys{file_key(experiment.source)};
   for (const Variant& variant : experiment.variants) keys.insert(file_key(variant.source));
   for (const Baseline& baseline : experiment.baselines) keys.insert(file_key(baseline.source));
+  for (const LinkedSource& linked : experiment.link) keys.insert(file_key(linked.source));
   keys.erase("");
   return keys;
 }

@@ -85,8 +85,12 @@ std::vector<Parameter> read_parameters(const TomlValue& table) {
 
 std::vector<NamedExpression> read_defines(const TomlValue& table) {
   std::vector<NamedExpression> defines;
-  for (const TomlValue& entry : table.members())
-    defines.push_back({read_identifier(entry, entry.name()), read_expression(entry)});
+  for (const TomlValue& entry : table.members()) {
+    if (entry.is_table()) entry.allow_only({"double"});
+    defines.push_back({read_identifier(entry, entry.name()),
+                       read_expression(entry.is_table() ? entry.required("double") : entry),
+                       entry.is_table()});
+  }
   return defines;
 }
 
@@ -130,12 +134,14 @@ Fill read_fill(const TomlValue& table) {
 }
 
 Buffer read_buffer(const TomlValue& table, const std::vector<StructType>& structs, bool is_image) {
-  table.allow_only((is_image ? Keys{"order", "channel", "shape"} : Keys{"type", "count", "shape"}) +
-                   fill_keys + check_keys);
+  table.allow_only(
+      (is_image ? Keys{"order", "channel", "kind", "shape"} : Keys{"type", "count", "shape", "address"}) +
+      fill_keys + check_keys);
   Buffer buffer{.name = read_identifier(table, table.name()), .location = table.location()};
   if (is_image) {
     buffer.image = {table["order"].one_of(names_of(image_orders()), "RGBA"),
-                    table["channel"].one_of(names_of(image_channels()), "float")};
+                    table["channel"].one_of(names_of(image_channels()), "float"),
+                    table["kind"].one_of({"plain", "array", "buffer"}, "plain")};
     buffer.type = pixel_type(*buffer.image);
   } else {
     const TomlValue type = table.required("type");
@@ -156,6 +162,9 @@ Buffer read_buffer(const TomlValue& table, const std::vector<StructType>& struct
   } else {
     buffer.shape = read_extents(size ? size : table.required(is_image ? "shape" : "count"));
   }
+  if (is_image && image_type_of(buffer) == nullptr)
+    table["kind"].fail("an array has two or three extents, with the layers last, and a buffer has one");
+  buffer.address = table["address"].integer(0, 1, INT64_MAX);
   buffer.scratch = table["scratch"].boolean(false);
   if (buffer.scratch && buffer.expected) table["expected"].fail("a scratch buffer is never checked");
   buffer.any_order = table["any_order"].boolean(false);
@@ -174,17 +183,22 @@ Sampler read_sampler(const TomlValue& table) {
 
 Argument read_argument(const TomlValue& value) {
   Argument argument{.location = value.location()};
-  if (value.is_table()) value.allow_only({"value", "type", "local_bytes", "sampler"});
+  if (value.is_table()) value.allow_only({"value", "type", "byte_offset", "local_bytes", "sampler"});
   const TomlValue chosen = value.is_table() ? read_choice(value, {"value", "local_bytes", "sampler"}) : value;
   if (!chosen) value.fail("expected one of value, local_bytes, sampler");
   if (value.is_table() && chosen.name() != "value") {
-    if (value["type"]) value["type"].fail("cannot be combined with '" + chosen.name() + "'");
+    for (const char* key : {"type", "byte_offset"}) {
+      if (value[key]) value[key].fail("cannot be combined with '" + chosen.name() + "'");
+    }
     argument.kind = chosen.name() == "sampler" ? Argument::Kind::sampler : Argument::Kind::local;
     if (argument.kind == Argument::Kind::sampler) argument.sampler = read_sampler(chosen);
     if (argument.kind == Argument::Kind::local) argument.values = {read_expression(chosen)};
     return argument;
   }
-  if (value.is_table()) argument.type = value["type"].text();
+  if (value.is_table()) {
+    argument.type = value["type"].text();
+    argument.byte_offset = read_expression(value["byte_offset"]);
+  }
   argument.values = read_expressions(chosen);
   if (argument.values.empty()) chosen.fail("expected at least one value");
   return argument;
@@ -314,6 +328,13 @@ Measure read_measure(const TomlValue& table, Question question) {
   return measure;
 }
 
+LinkedSource read_linked_source(const TomlValue& entry) {
+  if (!entry.is_table()) return {entry.text()};
+  entry.allow_only({"source", "options"});
+  return {entry.required("source").text(),
+          entry["options"] ? std::optional(entry["options"].text()) : std::nullopt};
+}
+
 std::string default_name(const std::filesystem::path& path) {
   const std::filesystem::path folder = std::filesystem::absolute(path).lexically_normal().parent_path();
   return valid_utf8((path.filename() == "experiment.toml" ? folder.filename() : path.stem()).string());
@@ -325,9 +346,10 @@ Experiment parse_experiment(std::string_view text, const std::filesystem::path& 
   Experiment experiment{.path = path, .text = clean_text(text, path.string())};
   const TomlFile file(experiment.text, path.string(), experiment_format);
   const TomlValue root = file.root();
-  root.allow_only({"format",  "source",      "name",    "title",    "description", "question", "include_dirs",
-                   "seed",    "constraints", "problem", "tuning",   "defines",     "flags",    "structs",
-                   "buffers", "images",      "prepare", "variants", "baselines",   "work",     "measure"});
+  root.allow_only({"format",       "source",  "name",        "title",   "description", "question",
+                   "include_dirs", "seed",    "constraints", "problem", "tuning",      "defines",
+                   "flags",        "structs", "buffers",     "images",  "prepare",     "variants",
+                   "baselines",    "work",    "measure",     "link"});
   experiment.name = root["name"].text(default_name(path));
   experiment.title = root["title"].text();
   experiment.description = trim(root["description"].text());
@@ -335,6 +357,7 @@ Experiment parse_experiment(std::string_view text, const std::filesystem::path& 
       *from_name(root["question"].one_of(names_up_to(Question::regression), "devices"), Question::regression);
   experiment.source = root["source"].text();
   experiment.include_dirs = root["include_dirs"].texts();
+  for (const TomlValue& entry : root["link"].items()) experiment.link.push_back(read_linked_source(entry));
   experiment.seed = root["seed"].integer(1, 0, INT64_MAX);
   experiment.problem = read_parameters(root["problem"]);
   experiment.tuning = read_parameters(root["tuning"]);

@@ -56,6 +56,11 @@ std::string spell(const Expression& expression) {
 std::string spell(const Argument& argument);
 std::string spell(const Step& step);
 
+std::string spell(const LinkedSource& linked) {
+  if (!linked.options) return toml_text(linked.source);
+  return Table().text("source", linked.source).add("options", toml_text(*linked.options)).in_line();
+}
+
 template <class Item>
 std::string spell(const std::vector<Item>& items, std::string_view separator = ", ") {
   std::vector<std::string> spelled;
@@ -81,8 +86,12 @@ std::string spell(const Argument& argument) {
                             .in_line())
         .in_line();
   }
-  if (argument.type.empty()) return one_or_list(argument.values);
-  return Table().text("type", argument.type).add("value", one_or_list(argument.values)).in_line();
+  if (argument.type.empty() && argument.byte_offset.empty()) return one_or_list(argument.values);
+  return Table()
+      .text("type", argument.type)
+      .add("value", one_or_list(argument.values))
+      .add("byte_offset", spell(argument.byte_offset))
+      .in_line();
 }
 
 std::string spell_arguments(const std::vector<Argument>& arguments) {
@@ -117,11 +126,13 @@ std::string spell(const Buffer& buffer) {
   if (buffer.image) {
     table.text("order", buffer.image->order)
         .text("channel", buffer.image->channel)
+        .text("kind", buffer.image->kind == "plain" ? "" : buffer.image->kind)
         .add("shape", spell(buffer.shape));
   } else {
     table.text("type", buffer.type)
         .add(buffer.shape.size() == 1 ? "count" : "shape", one_or_list(buffer.shape));
   }
+  if (buffer.address != 0) table.add("address", std::to_string(buffer.address));
   add_fill(table, buffer.fill);
   if (Table expected; buffer.expected) table.add("expected", add_fill(expected, *buffer.expected).in_line());
   return table.number("rtol", buffer.rtol)
@@ -139,7 +150,10 @@ Table table_of(const std::vector<Parameter>& parameters) {
 
 Table table_of(const std::vector<NamedExpression>& defines) {
   Table table;
-  for (const NamedExpression& define : defines) table.add(define.name, spell(define.value));
+  for (const NamedExpression& define : defines) {
+    const std::string value = spell(define.value);
+    table.add(define.name, define.is_double ? Table().add("double", value).in_line() : value);
+  }
   return table;
 }
 
@@ -221,7 +235,9 @@ std::string to_toml(const Experiment& experiment) {
   top.text("description", experiment.description);
   if (experiment.question != Question::devices)
     top.text("question", std::string(to_string(experiment.question)));
-  top.text("source", experiment.source).texts("include_dirs", experiment.include_dirs);
+  top.text("source", experiment.source)
+      .add("link", spell(experiment.link))
+      .texts("include_dirs", experiment.include_dirs);
   top.add("seed", std::to_string(experiment.seed)).add("constraints", spell(experiment.constraints));
   text += top.lines() + table_of(experiment.problem).section("[problem]") +
           table_of(experiment.tuning).section("[tuning]") +

@@ -45,6 +45,7 @@ struct Parameter {
 struct NamedExpression {
   std::string name;
   Expression value;
+  bool is_double = false;  ///< A macro that is spelled as a double, even when it is whole.
 };
 
 /// Where a flag set or variant applies. Elsewhere its cells are skipped.
@@ -74,8 +75,9 @@ struct Fill {
 };
 
 struct ImageFormat {
-  std::string order;    ///< "R", "RG", "RGBA", "BGRA".
-  std::string channel;  ///< "float", "unorm_int8", "unsigned_int32"...
+  std::string order;           ///< "R", "RG", "RGBA", "BGRA".
+  std::string channel;         ///< "float", "unorm_int8", "unsigned_int32"...
+  std::string kind = "plain";  ///< Or "array", whose last extent counts layers, or "buffer".
 };
 
 struct Buffer {
@@ -90,6 +92,8 @@ struct Buffer {
   std::optional<double> rtol;
   std::optional<double> atol;
   Location location;
+  /// Not 0 for shared virtual memory: the address at which pointers in the data expect it.
+  std::uint64_t address = 0;
 };
 
 struct Sampler {
@@ -107,6 +111,16 @@ struct Argument {
   std::string type;                ///< Empty takes it from the kernel's signature.
   Sampler sampler;
   Location location;
+  Expression byte_offset;  ///< Into a buffer. Empty is 0.
+};
+
+/// In place of a buffer's name.
+inline constexpr std::string_view null_pointer = "null";
+
+/// A source that is compiled by itself and linked with each variant's.
+struct LinkedSource {
+  std::string source;
+  std::optional<std::string> options;  ///< In place of the cell's.
 };
 
 struct Step {
@@ -204,6 +218,7 @@ struct Experiment {
   std::vector<Baseline> baselines;
   Work work;
   Measure measure;
+  std::vector<LinkedSource> link;
 
   std::filesystem::path path;  ///< The .toml or bare .cl file. Other files are relative to its folder.
   std::string text;            ///< The TOML as written; for a bare kernel, as guessed.

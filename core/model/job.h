@@ -28,10 +28,13 @@ struct BufferSpec {
   Pattern pattern;
   std::string blob;  ///< If set, the contents instead of the pattern.
   bool scratch = false;
+  std::uint32_t image_type = 0;
+  std::uint64_t address = 0;           ///< Buffer::address.
+  std::vector<std::uint64_t> offsets;  ///< Each different one that an argument has into it.
 };
 
 struct ArgumentSpec {
-  enum class Kind { buffer, value, local, sampler };
+  enum class Kind { buffer, value, local, sampler, null };
   Kind kind = Kind::buffer;
   std::string name;
   std::uint64_t number = 0;  ///< A buffer's index, or the bytes of local memory.
@@ -40,6 +43,7 @@ struct ArgumentSpec {
   bool normalized = false;
   std::uint32_t addressing = 0;
   std::uint32_t filter = 0;
+  std::uint64_t offset = 0;  ///< Bytes into the buffer.
 };
 
 struct LaunchSpec {

@@ -24,6 +24,11 @@ const Buffer* buffer_of(const Argument& argument, const Experiment& experiment) 
              : nullptr;
 }
 
+bool is_null(const Argument& argument, const ArgumentScope& scope) {
+  return argument.kind == Argument::Kind::value && argument.values.size() == 1 &&
+         argument.values[0].text == null_pointer && !find_exact(scope.values, null_pointer);
+}
+
 Spec value_spec(const Argument& argument, const std::string& name, const ElementType& type,
                 const Values& values) {
   const std::size_t given = argument.values.size();
@@ -95,6 +100,11 @@ ElementType value_type(const Argument& argument, const KernelParameter& paramete
 Spec bind_one(const Argument& argument, const KernelParameter& parameter, const std::string& name,
               const ArgumentScope& scope) {
   const Buffer* buffer = buffer_of(argument, scope.experiment);
+  if (buffer == nullptr && is_null(argument, scope)) {
+    if (!parameter.name.empty() && describe(parameter.kind) != describe(Kind::global))
+      fail(argument, name, "the kernel takes " + describe(parameter.kind) + " here");
+    return {.kind = Spec::Kind::null, .name = name};
+  }
   const Kind given = argument.kind == Argument::Kind::local     ? Kind::local
                      : argument.kind == Argument::Kind::sampler ? Kind::sampler
                      : buffer == nullptr                        ? Kind::value
@@ -103,7 +113,11 @@ Spec bind_one(const Argument& argument, const KernelParameter& parameter, const 
   // A parameter without a name is one that the driver cannot describe.
   if (!parameter.name.empty() && describe(given) != describe(parameter.kind))
     fail(argument, name, "the kernel takes " + describe(parameter.kind) + " here");
-  if (buffer != nullptr) return buffer_spec(*buffer, name, scope);
+  if (buffer != nullptr) {
+    Spec spec = buffer_spec(*buffer, name, scope);
+    if (!argument.byte_offset.empty()) spec.offset = evaluate_size(argument.byte_offset, scope.values, 0);
+    return spec;
+  }
   if (given == Kind::local)
     return {
         .kind = Spec::Kind::local, .name = name, .number = evaluate_size(argument.values[0], scope.values)};

@@ -31,6 +31,19 @@ Job empty_job(const Experiment& experiment, const Values& scope) {
   return job;
 }
 
+void note_offsets(const Step& step, const LaunchSpec& launch, std::vector<BufferSpec>& buffers) {
+  for (const ArgumentSpec& argument : launch.args) {
+    if (argument.kind != ArgumentSpec::Kind::buffer) continue;
+    BufferSpec& buffer = buffers[argument.number];
+    if (argument.offset >= buffer.bytes) {
+      throw Error(
+          step.location, "args." + argument.name,
+          "the offset lies past the " + std::to_string(buffer.bytes) + " bytes of '" + buffer.name + "'");
+    }
+    if (!has(buffer.offsets, argument.offset)) buffer.offsets.push_back(argument.offset);
+  }
+}
+
 std::string with_defines(std::string options, const std::vector<NamedExpression>& defines,
                          const Values& scope) {
   for (const NamedExpression& define : defines) {
@@ -39,7 +52,9 @@ std::string with_defines(std::string options, const std::vector<NamedExpression>
       throw Error(define.value.location, define.value.key,
                   "'" + define.value.text + "' is not a finite number");
     const std::string text = format_exact(value);
-    const char* suffix = text.find_first_of(".e") != std::string::npos ? "f" : value > INT64_MAX ? "UL" : "";
+    const bool is_whole = text.find_first_of(".e") == std::string::npos;
+    const char* suffix = !is_whole ? "f" : value > INT64_MAX ? "UL" : "";
+    if (define.is_double) suffix = is_whole ? ".0" : "";
     options += (options.empty() ? "-D" : " -D") + define.name + "=" + text + suffix;
   }
   return options;
@@ -72,7 +87,8 @@ std::vector<BufferSpec> buffer_specs(const Experiment& experiment, const Values&
                     .type = resolve_type(experiment.structs, buffer.type),
                     .shape = sizes_of(buffer.shape, scope, 1),
                     .pattern = pattern_of(experiment, buffer, buffer.fill, scope).value_or(Pattern{}),
-                    .scratch = buffer.scratch};
+                    .scratch = buffer.scratch,
+                    .address = buffer.address};
     spec.bytes = spec.type.size;
     for (const std::uint64_t extent : spec.shape) {
       if (__builtin_mul_overflow(spec.bytes, extent, &spec.bytes) || spec.bytes > limits::buffer_bytes) {
@@ -83,6 +99,10 @@ std::vector<BufferSpec> buffer_specs(const Experiment& experiment, const Values&
     if (buffer.image) {
       spec.image_order = find_named(image_orders(), buffer.image->order)->value;
       spec.image_channel = find_named(image_channels(), buffer.image->channel)->value;
+      const ImageType* type = image_type_of(buffer);
+      if (type == nullptr)
+        throw Error(buffer.location, "images." + buffer.name, "its kind cannot have this number of extents");
+      spec.image_type = type->value;
     }
     specs.push_back(std::move(spec));
   }
@@ -126,7 +146,7 @@ std::pair<std::uint32_t, std::uint32_t> Schedule::two_alike(const Step& step) co
   const BufferSpec& a = *find_named(job_.buffers, step.buffers[0]);
   const BufferSpec& b = *find_named(job_.buffers, step.buffers[1]);
   if (a.bytes != b.bytes || a.image_order != b.image_order || a.image_channel != b.image_channel ||
-      (a.image_order != 0 && a.shape != b.shape)) {
+      a.image_type != b.image_type || (a.image_order != 0 && a.shape != b.shape)) {
     throw Error(step.location, step.kind == Step::Kind::swap ? "swap" : "copy",
                 "'" + a.name + "' and '" + b.name + "' differ in size or kind");
   }
@@ -167,10 +187,15 @@ Job Schedule::bind(const std::vector<KernelSignature>& kernels) const {
           "the source has no kernel '" + step.kernel + "'" + suggestion(step.kernel, names_of(kernels)));
     LaunchSpec& launch = job.launches[i];
     launch.args = bind_arguments(step, *kernel, {experiment_, origins_[i].scope, origins_[i].places});
+    note_offsets(step, launch, job.buffers);
     if (launch.local.empty() && kernel->required_local.size() >= launch.global.size()) {
       launch.local.assign(kernel->required_local.begin(),
                           kernel->required_local.begin() + std::ssize(launch.global));
     }
+  }
+  // Cells with equal buffers share them, whichever of them they pass.
+  for (BufferSpec& buffer : job.buffers) {
+    if (buffer.offsets == std::vector<std::uint64_t>{0}) buffer.offsets.clear();
   }
   return job;
 }

@@ -30,6 +30,7 @@ void collect(const std::vector<Item>& items, Names& names) {
 
 void collect(const Argument& argument, Names& names) {
   collect(argument.values, names);
+  collect(argument.byte_offset, names);
 }
 
 void collect(const Step& step, Names& names) {

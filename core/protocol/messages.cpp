@@ -63,12 +63,13 @@ template <class Io>
 void fields(Io& io, BufferSpec& b) {
   io("name", b.name)("type", b.type)("shape", b.shape)("bytes", b.bytes)("image_order", b.image_order);
   io("image_channel", b.image_channel)("pattern", b.pattern)("blob", b.blob)("scratch", b.scratch);
+  io("image_type", b.image_type)("address", b.address)("offsets", b.offsets);
 }
 
 template <class Io>
 void fields(Io& io, ArgumentSpec& a) {
   io("kind", a.kind)("name", a.name)("number", a.number)("type", a.type)("bytes", a.bytes);
-  io("normalized", a.normalized)("addressing", a.addressing)("filter", a.filter);
+  io("normalized", a.normalized)("addressing", a.addressing)("filter", a.filter)("offset", a.offset);
 }
 
 template <class Io>
@@ -114,12 +115,17 @@ void fields(Io& io, Number& n) {
 }
 
 template <class Io>
+void fields(Io& io, LinkedUnit& u) {
+  io("source", u.source)("file", u.file)("options", u.options);
+}
+
+template <class Io>
 void fields(Io& io, BuildRequest& r) {
   io("cell", r.cell)("source", r.source)("file", r.file)("options", r.options);
   io("salt", r.salt)("device", r.device);
   io("compute_units", r.compute_units)("compiler", r.compiler);
   io("language", r.language)("threading", r.threading);
-  io("headers", r.headers)("folders", r.folders)("outline", r.outline);
+  io("headers", r.headers)("folders", r.folders)("outline", r.outline)("linked", r.linked);
 }
 
 template <class Io>

@@ -66,6 +66,12 @@ struct Number {
 };
 
 /// Starts a cell with a fresh program.
+struct LinkedUnit {
+  std::string source;
+  std::string file;
+  std::optional<std::string> options;  ///< In place of the request's.
+};
+
 struct BuildRequest {
   std::uint64_t cell = 0;
   std::string source;
@@ -82,6 +88,7 @@ struct BuildRequest {
   Files headers;                     ///< Those that the build may want.
   std::vector<std::string> folders;  ///< Keys of the folders to search, in place of the options' own -I.
   bool outline = false;              ///< Whether the reply should have one, if the driver can give it.
+  std::vector<LinkedUnit> linked;
 };
 
 /// Also answers `inspect`, which adds what is known once the kernels have run.

@@ -75,6 +75,11 @@ struct Memory {
   std::vector<size_t> region;  // Three extents for an image, and none for a buffer.
 };
 
+struct Source {
+  std::string text;
+  const char* options;
+};
+
 struct Local {
   size_t bytes;
 };
@@ -104,17 +109,37 @@ public:
     check(error_, "clCreateCommandQueue");
   }
 
-  // The options' -I folders are relative to `headers`.
-  void build(const std::string& source, const char* options, const std::string& headers) {
+  // Several sources are compiled one by one and linked. The options' -I folders are relative to `headers`.
+  void build(const std::vector<Source>& sources, const std::string& headers) {
     const std::filesystem::path start = std::filesystem::current_path();
     std::filesystem::current_path(DATA_FOLDER "/" + headers);
-    const char* text = source.c_str();
-    program_ = clCreateProgramWithSource(context_, 1, &text, nullptr, &error_);
-    check(error_, "clCreateProgramWithSource");
-    error_ = clBuildProgram(program_, 1, &device_, options, nullptr, nullptr);
+    std::vector<cl_program> objects;
+    for (const Source& source : sources) {
+      const char* text = source.text.c_str();
+      program_ = objects.emplace_back(clCreateProgramWithSource(context_, 1, &text, nullptr, &error_));
+      check(error_, "clCreateProgramWithSource");
+      if (sources.size() == 1) {
+        check_build(clBuildProgram(program_, 1, &device_, source.options, nullptr, nullptr),
+                    "clBuildProgram");
+      } else {
+        check_build(
+            clCompileProgram(program_, 1, &device_, source.options, 0, nullptr, nullptr, nullptr, nullptr),
+            "clCompileProgram");
+      }
+    }
     std::filesystem::current_path(start);
-    std::fputs(info(clGetProgramBuildInfo, program_, device_, CL_PROGRAM_BUILD_LOG).c_str(), stderr);
-    check(error_, "clBuildProgram");
+    if (sources.size() == 1) return;
+    program_ =
+        clLinkProgram(context_, 1, &device_, "", objects.size(), objects.data(), nullptr, nullptr, &error_);
+    check_build(error_, "clLinkProgram");
+  }
+
+  // The buffer from `offset` on.
+  cl_mem part(const Memory& memory, size_t offset) {
+    const cl_buffer_region region{offset, memory.initial.size() - offset};
+    cl_mem handle = clCreateSubBuffer(memory.handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error_);
+    check(error_, "clCreateSubBuffer");
+    return handle;
   }
 
   Memory buffer(std::string bytes) {
@@ -123,10 +148,12 @@ public:
     return upload({handle, std::move(bytes), {}});
   }
 
-  Memory image(std::string bytes, cl_image_format format, Sizes shape) {
-    const cl_mem_object_type types[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D};
+  Memory image(std::string bytes, cl_mem_object_type type, cl_image_format format, Sizes shape) {
     cl_image_desc description{};
-    description.image_type = types[shape.size() - 1];
+    description.image_type = type;
+    if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY)
+      description.image_array_size = shape.back();
+    if (type == CL_MEM_OBJECT_IMAGE1D_BUFFER) description.buffer = buffer(bytes).handle;
     shape.resize(3, 1);
     description.image_width = shape[0];
     description.image_height = shape[1];
@@ -206,6 +233,12 @@ public:
 
 private:
   static constexpr size_t origin[3] = {0, 0, 0};
+
+  void check_build(cl_int error, const char* call) {
+    if (program_ != nullptr)
+      std::fputs(info(clGetProgramBuildInfo, program_, device_, CL_PROGRAM_BUILD_LOG).c_str(), stderr);
+    check(error, call);
+  }
 
   Memory upload(Memory memory) {
     restore(memory);

@@ -67,12 +67,30 @@ std::vector<std::string> search_path(const Experiment& experiment, const BuildRe
   search(fs::path(request.file).parent_path());
   for (const std::string& folder : experiment.include_dirs) search(folder);
   for (const std::string& folder : include_folders(request.options)) search(folder_key(experiment, folder));
+  for (const LinkedSource& linked : experiment.link) {
+    search(fs::path(linked.source).parent_path());
+    for (const std::string& folder : include_folders(linked.options.value_or("")))
+      search(folder_key(experiment, folder));
+  }
   search(".");
   return keys;
 }
 
 bool is_absolute(const std::string& name) {
   return with_home(name).is_absolute();
+}
+
+/// An absolute name would reach past the folder that a build works in.
+void point_into_tree(std::string& text, const std::string& name, const std::string& key) {
+  for (const std::string& spelling : {'"' + name + '"', '<' + name + '>'})
+    boost::replace_all(text, spelling, '"' + name_in_tree(key) + '"');
+}
+
+/// A driver is given text, not a file, and would make up a name for its messages.
+std::string named_text(const Experiment& experiment, const std::string& key) {
+  if (!experiment.files.contains(key))
+    throw Error({key}, "", "the source is not among the experiment's files");
+  return "#line 1 " + dump_json(key) + "\n" + experiment.files.at(key);
 }
 
 /// Adds headers to one request.
@@ -86,7 +104,7 @@ public:
     for (const std::string& folder : include_folders(request.options)) place_of(folder);
   }
 
-  /// Also rewrites absolute names, which would reach past the worker's folder.
+  /// Also rewrites absolute names.
   void add_named_in(const std::string& file, std::string& text) {
     for (const std::string& name : includes_in(session_, text)) {
       const std::vector<std::string> keys = candidates({file, name});
@@ -97,8 +115,7 @@ public:
       } catch (const Error&) {
         continue;  // A file that is not text is a mistake only in a build that needs it.
       }
-      for (const std::string& spelling : {'"' + name + '"', '<' + name + '>'})
-        boost::replace_all(text, spelling, '"' + name_in_tree(keys[0]) + '"');
+      point_into_tree(text, name, keys[0]);
     }
   }
 
@@ -166,16 +183,21 @@ BuildReply build_until_complete(const Session& session, const Experiment& experi
 
 BuildRequest source_request(const Experiment& experiment, const std::string& source, std::string options) {
   const std::string key = file_key(source);
-  if (!experiment.files.contains(key))
-    throw Error({key}, "", "the source is not among the experiment's files");
-  // A driver is given text, not a file, and would make up a name for its messages.
-  return {.source = "#line 1 " + dump_json(key) + "\n" + experiment.files.at(key),
-          .file = key,
-          .options = std::move(options)};
+  BuildRequest request{.source = named_text(experiment, key), .file = key, .options = std::move(options)};
+  const auto is_it = [&](const auto& other) { return file_key(other.source) == key; };
+  if (std::ranges::any_of(experiment.baselines, is_it) || std::ranges::any_of(experiment.link, is_it))
+    return request;
+  for (const LinkedSource& linked : experiment.link) {
+    const std::string file = file_key(linked.source);
+    request.linked.push_back({named_text(experiment, file), file, linked.options});
+  }
+  return request;
 }
 
 void offer_headers(const Session& session, const Experiment& experiment, BuildRequest& request) {
-  Offer(session, experiment, request).add_named_in(request.file, request.source);
+  Offer offer(session, experiment, request);
+  offer.add_named_in(request.file, request.source);
+  for (protocol::LinkedUnit& unit : request.linked) offer.add_named_in(unit.file, unit.source);
   // Its operand may be a macro, and no build fails for want of the file.
   if (request.compiler.empty() && mentions(request, "__has_include")) ask_clang(session, experiment, request);
 }
@@ -184,6 +206,17 @@ void offer_stored_headers(const Experiment& experiment, BuildRequest& request) {
   request.headers = experiment.files;
   for (const Baseline& baseline : experiment.baselines) request.headers.erase(file_key(baseline.source));
   if (mentions(request, "include")) request.folders = search_path(experiment, request);
+  for (const auto& [folder, place] : experiment.places) {
+    for (const auto& file : experiment.files) {
+      const fs::path name = fs::path(file.first).filename();
+      if (!is_absolute(folder) || file_key(place / name) != file.first) continue;
+      for (const fs::path& path : {folder / name, with_home(folder) / name}) {
+        point_into_tree(request.source, path, file.first);
+        for (auto& header : request.headers) point_into_tree(header.second, path, file.first);
+        for (protocol::LinkedUnit& unit : request.linked) point_into_tree(unit.source, path, file.first);
+      }
+    }
+  }
 }
 
 BuildReply build_with_headers(const Session& session, const Experiment& experiment, WorkerCell& worker,
@@ -240,6 +273,7 @@ void add_outlines(std::vector<KernelSignature>& kernels, const Outline& outline)
 
 bool mentions(const BuildRequest& request, std::string_view text) {
   return contains(request.source, text) || contains(request.options, text) ||
+         std::ranges::any_of(request.linked, [&](const auto& unit) { return contains(unit.source, text); }) ||
          std::ranges::any_of(request.headers, [&](const auto& file) { return contains(file.second, text); });
 }
 

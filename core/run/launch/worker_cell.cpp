@@ -54,6 +54,7 @@ protocol::BuildReply WorkerCell::build(protocol::BuildRequest request) {
   request.cell = number_.value = ++serial;
   request.device = route_.index;
   for (const auto& [key, text] : request.headers) request.salt += key + content_hash(text);
+  for (const protocol::LinkedUnit& unit : request.linked) request.salt += content_hash(unit.source);
   request.salt = content_hash(request.salt + request.source + join(request.folders, "\n") +
                               (session_.cold ? std::to_string(std::random_device()()) : ""));
   if (std::exchange(route_.link->server(route_.server).cold, session_.cold) != session_.cold)

@@ -36,15 +36,19 @@ KernelLauncher::KernelLauncher(const Target& target, Kernels& kernels, const Job
 void KernelLauncher::set_arguments(const LaunchSpec& spec) {
   if (std::exchange(current_[spec.kernel], &spec) == &spec) return;
   cl::Kernel& kernel = kernels_.at(spec.kernel);
+  storage_.expose_shared_memory(kernel);
   for (cl_uint i = 0; i < spec.args.size(); ++i) {
     const ArgumentSpec& argument = spec.args[i];
     try {
       switch (argument.kind) {
         case ArgumentSpec::Kind::buffer:
-          kernel.setArg(i, storage_.memory(argument.number));
+          storage_.set_argument(kernel, i, argument.number, argument.offset);
+          break;
+        case ArgumentSpec::Kind::null:
+          kernel.setArg(i, cl::Buffer());
           break;
         case ArgumentSpec::Kind::value:
-          kernel.setArg(i, argument.bytes.size(), argument.bytes.data());
+          kernel.setArg(i, argument.bytes.size(), storage_.with_pointers_moved(argument.bytes).data());
           break;
         case ArgumentSpec::Kind::local:
           kernel.setArg(i, cl::Local(argument.number));

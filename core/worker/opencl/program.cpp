@@ -3,12 +3,12 @@
 #include <fcntl.h>
 
 #include "core/formats/build_log.h"
-#include "core/formats/source_tree.h"
 #include "core/support/descriptor.h"
 #include "core/support/stopwatch.h"
 #include "core/support/text.h"
 #include "core/worker/backend/build_folder.h"
 #include "core/worker/backend/listings.h"
+#include "core/worker/opencl/compile.h"
 #include "core/worker/opencl/disk_cache.h"
 #include "core/worker/opencl/errors.h"
 #include "core/worker/opencl/explain.h"
@@ -78,29 +78,27 @@ public:
   OpenClProgram(const Target& target, const protocol::BuildRequest& request)
       : target_(target), cache_(target.description), file_(request.file) {
     enter_stage(Stage::build);
-    const std::string options = "-cl-kernel-arg-info -DKL_BUILD=0x" + request.salt + target.options + " " +
-                                options_in_tree(request.options, request.folders);
     const BuildFolder folder(request);
     const WorkingFolder inside(folder.path());
-    cl_device_id device = target.device();
+
     const Stopwatch watch;
-    program_ = cl::Program(target.context, request.source);
-    const cl_int code = clBuildProgram(program_(), 1, &device, options.c_str(), nullptr, nullptr);
+    const Compiled compiled = compile(target, request);
+    program_ = compiled.program;
     Build& build = reply_.build;
     build.time_ns = watch.nanoseconds();
     build.options = request.options;
     reply_.headers_read = folder.headers_read(target.description.name + target.description.driver_version);
-    if (request.outline && target.explains()) reply_.outline = explain_build(program_, target.device);
-    build.log = bounded_log(trim(before_nul(program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.device))));
+    if (request.outline && target.explains()) reply_.outline = explain_build(compiled.main, target.device);
+    build.log = bounded_log(compiled.log);
     build.diagnostics = parse_diagnostics(build.log, file_);
-    reply_.built = code == CL_SUCCESS;
+    reply_.built = compiled.code == CL_SUCCESS;
     if (!reply_.built) {
-      reply_.cl_error = error_name(code);
+      reply_.cl_error = error_name(compiled.code);
       return;
     }
-    identity_ = target.domain + options;
+    identity_ = target.domain + driver_options(target, request, request.options);
     build.cached =
-        target.explains() ? explained_as_cached(program_, target.device) : cache_.served_the_build();
+        target.explains() ? explained_as_cached(compiled.main, target.device) : cache_.served_the_build();
     read_kernels();
     if (!target.explains() && !is_pocl(target)) read_binary();
   }
@@ -156,6 +154,7 @@ public:
 
   std::string release() override {
     kernels_.clear();
+    if (program_() == nullptr) return "";
     const cl_int code = clReleaseProgram(std::exchange(program_(), nullptr));
     return code == CL_SUCCESS ? "" : error_name(code);
   }

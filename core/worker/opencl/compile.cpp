@@ -1,0 +1,52 @@
+#include "core/worker/opencl/compile.h"
+
+#include "core/formats/source_tree.h"
+#include "core/support/text.h"
+
+namespace kl::worker {
+namespace {
+
+void add_log(const Target& target, const cl::Program& program, std::string& log) {
+  const std::string text(trim(before_nul(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.device))));
+  if (!text.empty()) log += (log.empty() ? "" : "\n") + text;
+}
+
+}  // namespace
+
+std::string driver_options(const Target& target, const protocol::BuildRequest& request,
+                           const std::string& options) {
+  return "-cl-kernel-arg-info -DKL_BUILD=0x" + request.salt + target.options + " " +
+         options_in_tree(options, request.folders);
+}
+
+Compiled compile(const Target& target, const protocol::BuildRequest& request) {
+  cl_device_id device = target.device();
+  Compiled result{.main = cl::Program(target.context, request.source)};
+  if (request.linked.empty()) {
+    result.program = result.main;
+    result.code = clBuildProgram(result.main(), 1, &device,
+                                 driver_options(target, request, request.options).c_str(), nullptr, nullptr);
+    add_log(target, result.main, result.log);
+    return result;
+  }
+  std::vector<cl::Program> objects;
+  std::vector<cl_program> handles;
+  const auto add = [&](const cl::Program& object, const std::string& options) {
+    handles.push_back(objects.emplace_back(object)());
+    const cl_int code =
+        clCompileProgram(object(), 1, &device, driver_options(target, request, options).c_str(), 0, nullptr,
+                         nullptr, nullptr, nullptr);
+    if (code != CL_SUCCESS) result.code = code;
+    add_log(target, object, result.log);
+  };
+  add(result.main, request.options);
+  for (const protocol::LinkedUnit& unit : request.linked)
+    add(cl::Program(target.context, unit.source), unit.options.value_or(request.options));
+  if (result.code != CL_SUCCESS) return result;
+  result.program = cl::Program(clLinkProgram(target.context(), 1, &device, "", handles.size(), handles.data(),
+                                             nullptr, nullptr, &result.code));
+  if (result.program() != nullptr) add_log(target, result.program, result.log);
+  return result;
+}
+
+}  // namespace kl::worker
