@@ -5,6 +5,8 @@
 #include <array>
 #include <csignal>
 
+#include <algorithm>
+#include <cstdlib>
 #include "core/support/paths.h"
 #include "core/support/stopwatch.h"
 #include "core/support/text.h"
@@ -30,6 +32,21 @@ std::string shell_word(const std::string& path) {
   return word + "'";
 }
 
+/// Unless asked, srun gives a task one CPU, and the node's CPU devices would be measured on that.
+std::string cpu_request(const std::vector<std::string>& options) {
+  const auto has_option = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::any_of(options, [&](const std::string& option) {
+      return std::ranges::any_of(names, [&](std::string_view name) { return option.starts_with(name); });
+    });
+  };
+  // A step inside a job gets all that the job has on the node.
+  if (has_option({"-c", "--cpus-per-", "--exclusive", "--oversubscribe", "--jobid"}) ||
+      std::getenv("SLURM_JOB_ID") != nullptr || std::getenv("SRUN_CPUS_PER_TASK") != nullptr)
+    return "";
+  // Whoever asks for one GPU does not want to hold all of a node's.
+  return has_option({"--gres", "--gpus", "-G"}) ? "--cpus-per-task=4" : "--exclusive";
+}
+
 }  // namespace
 
 std::vector<std::string> agent_command(const std::optional<HostSetting>& host) {
@@ -38,10 +55,13 @@ std::vector<std::string> agent_command(const std::optional<HostSetting>& host) {
   std::vector<std::string> command{worker, "--launch", host->launcher == Launcher::ssh ? "ssh" : "srun"};
   command.insert(command.end(), host->options.begin(), host->options.end());
   if (host->launcher == Launcher::ssh) {
-    // After the user's options, since ssh takes the first value that it sees.
-    command.insert(command.end(), {"-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=20", "--", host->name,
-                                   shell_word(host->worker) + " --agent"});
+    // After the user's options, since ssh takes the first value that it sees. A host's entry may be meant for
+    // logins: with a RemoteCommand ssh refuses ours, and a forwarded port may be taken by an open session.
+    command.insert(command.end(),
+                   {"-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=20", "-o", "RemoteCommand=none", "-o",
+                    "ClearAllForwardings=yes", "--", host->name, shell_word(host->worker) + " --agent"});
   } else {
+    if (const std::string request = cpu_request(host->options); !request.empty()) command.push_back(request);
     // Without --unbuffered, srun holds output back until a line ends.
     // A cluster's nodes share their files, so the worker beside the lab is the one to expect there.
     command.insert(command.end(), {"--unbuffered", "--nodes=1", "--ntasks=1", "--job-name=kernel-lab",

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include <elf.h>
+#include <array>
 #include "core/support/files.h"
 #include "core/support/paths.h"
 #include "core/support/process.h"
@@ -58,6 +60,12 @@ std::vector<std::string> installed_sources() {
   return sources;
 }
 
+bool is_32_bit(const fs::path& library) {
+  std::array<char, EI_NIDENT> start{};
+  std::ifstream(library, std::ios::binary).read(start.data(), start.size());
+  return std::string_view(start.data(), SELFMAG) == ELFMAG && start[EI_CLASS] == ELFCLASS32;
+}
+
 std::string library_of(const std::string& source) {
   if (!source.ends_with(".icd")) return source;
   constexpr std::size_t longest_icd = 1 << 16;
@@ -66,10 +74,12 @@ std::string library_of(const std::string& source) {
   if (lines.empty()) throw Error("the file is empty; it should hold the path of the driver's library");
   const fs::path library(trim(lines[0]));
   // An unpacked package or a prefix names a library that the system's search path may lack.
+  // On Fedora and its relatives, lib/ holds the 32-bit driver under the same name.
   const fs::path folder = fs::absolute(source).parent_path();
-  for (const fs::path& place : {folder, folder / "../../../lib"}) {
+  for (const fs::path& place : {folder, folder / "../../../lib", folder / "../../../lib64"}) {
     std::error_code error;
-    if (fs::exists(place / library, error)) return (place / library).lexically_normal().string();
+    if (fs::exists(place / library, error) && !is_32_bit(place / library))
+      return (place / library).lexically_normal().string();
   }
   return library.string();
 }

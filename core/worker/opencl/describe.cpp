@@ -105,6 +105,11 @@ Device describe_device(const cl::Device& device) {
                 .max_work_item_sizes = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>(),
                 .images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE,
                 .extensions = split_words(tidy(device.getInfo<CL_DEVICE_EXTENSIONS>()))};
+  // AMD's driver names a device by its architecture alone, such as "gfx1100".
+  if (result.has_extension("cl_amd_device_attribute_query")) {
+    const std::string board = tidy(raw_info(device, CL_DEVICE_BOARD_NAME_AMD));
+    if (!board.empty() && !contains(result.name, board)) result.name = board + " (" + result.name + ")";
+  }
   result.partitionable = splits_by_counts(device) || result.has_extension("cl_kl_explain");
   result.properties["CL_PLATFORM_VERSION"] = tidy(platform.getInfo<CL_PLATFORM_VERSION>());
   const auto add = [&](const auto& properties, const auto& spell) {

@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "core/devices/link.h"
 #include "core/protocol/frame.h"
 #include "core/support/paths.h"
 #include "tests/core/rig/rig.h"
@@ -71,6 +72,27 @@ TEST_F(Remote, AHeaderOfOneVendorsBranchReachesIt) {
   const Results results = run(branched, settings, {"pocl@far"});
   EXPECT_THAT(results.cells, ElementsAre(HasStatus(Status::ok)));
   EXPECT_EQ(results.experiments.at(0).files.size(), 3U);
+}
+
+TEST_F(Remote, AnEntryThatIsMeantForLoginsStillServes) {
+  // The socket's folder does not exist, so forwarding it fails as a port that is taken would.
+  write("ssh_config",
+        read_file(path("ssh_config")) +
+            "RemoteCommand tmux attach\nRequestTTY force\nExitOnForwardFailure yes\nLocalForward " +
+            path("absent/near").string() + " " + path("absent/far").string() + "\n");
+  const Inventory inventory = Lab(with_real_worker()).discover();
+  EXPECT_THAT(inventory.problems, IsEmpty());
+  EXPECT_NE(inventory.find("builtin@far"), nullptr);
+}
+
+TEST(Slurm, IsAskedForMoreThanOneCpuUnlessTheUserSays) {
+  const auto command = [](const std::vector<std::string>& options) {
+    return agent_command(HostSetting{"node", Launcher::slurm, options});
+  };
+  if (std::getenv("SLURM_JOB_ID") != nullptr) GTEST_SKIP() << "a job has its CPUs already";
+  EXPECT_THAT(command({"--partition=cpu"}), testing::Contains("--exclusive"));
+  EXPECT_THAT(command({"--gres=gpu:1"}), testing::Contains("--cpus-per-task=4"));
+  EXPECT_EQ(command({"-c8"}).size() + 1, command({"--partition=cpu"}).size());
 }
 
 TEST_F(Remote, ALostConnectionCostsOnlyThatMachinesCells) {

@@ -4,6 +4,7 @@
 //   which it creates, exists rubbish                   prints bytes on stdout and stderr, and then works
 //   garble                    writes into the worker's own channel
 // and two that act on every call: "clGetEventProfilingInfo lie NS" and "clEnqueueReadBuffer miscompute N".
+// "clGetDeviceInfo amd 0" names the device as AMD's driver would.
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -81,6 +82,17 @@ cl_int miscomputing_read(cl_command_queue queue, cl_mem buffer, cl_bool blocking
   return code;
 }
 
+cl_int amd_names(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* needed) {
+  const char* text = name == CL_DEVICE_NAME             ? "gfx1100"
+                     : name == CL_DEVICE_BOARD_NAME_AMD ? "Radeon RX 7900 XTX"
+                     : name == CL_DEVICE_EXTENSIONS     ? "cl_amd_device_attribute_query"
+                                                        : nullptr;
+  if (text == nullptr) return real.clGetDeviceInfo(device, name, size, value, needed);
+  if (value != nullptr) std::memcpy(value, text, std::strlen(text) + 1);
+  if (needed != nullptr) *needed = std::strlen(text) + 1;
+  return CL_SUCCESS;
+}
+
 void infect(cl_icd_dispatch& table) {
   real = table;
   const auto page = static_cast<std::uintptr_t>(::sysconf(_SC_PAGESIZE));
@@ -101,6 +113,7 @@ void infect(cl_icd_dispatch& table) {
   KL_INFECT(clGetEventProfilingInfo);
   KL_INFECT(clEnqueueReadBuffer);
   KL_INFECT(clReleaseProgram);
+  if (fault.kind == "amd") table.clGetDeviceInfo = amd_names;
   if (fault.kind == "lie") table.clGetEventProfilingInfo = lying_clock;
   if (fault.kind == "miscompute") table.clEnqueueReadBuffer = miscomputing_read;
 }
