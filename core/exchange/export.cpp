@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include <numeric>
 #include "core/presentation/marks.h"
 #include "core/support/json.h"
 #include "core/support/text.h"
@@ -85,6 +86,43 @@ std::string benchmark_name(const Cell& cell, bool with_device) {
   return join(parts, "/");
 }
 
+void set_time(Json& row, const Cell& cell, double ns) {
+  row["real_time"] = ns;
+  row["cpu_time"] = ns;
+  if (cell.bytes && ns > 0) row["bytes_per_second"] = *cell.bytes / ns * 1e9;
+  if (cell.flops && ns > 0) row["flops_per_second"] = *cell.flops / ns * 1e9;
+}
+
+Json aggregate(Json row, const std::string& name, double value, const char* unit = "time") {
+  row["name"] = row["name"].get<std::string>() + "_" + name;
+  row["run_type"] = "aggregate";
+  row["aggregate_name"] = name;
+  row["aggregate_unit"] = unit;
+  row["iterations"] = row["repetitions"];
+  set_time(row, {}, value);
+  return row;
+}
+
+/// compare.py pairs repetitions by their position, so only the aggregates say how two runs differ.
+std::vector<Json> timed_rows(const Json& common, const Cell& cell, double median) {
+  const std::vector<double>& samples = cell.samples_ns;
+  const auto count = static_cast<double>(samples.size());
+  const double mean = std::reduce(samples.begin(), samples.end()) / count;
+  double squares = 0;
+  std::vector<Json> rows(samples.size(), common);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    rows[i]["repetition_index"] = i;
+    set_time(rows[i], cell, samples[i]);
+    squares += (samples[i] - mean) * (samples[i] - mean);
+  }
+  set_time(rows.emplace_back(aggregate(common, "mean", 0)), cell, mean);
+  set_time(rows.emplace_back(aggregate(common, "median", 0)), cell, median);
+  const double deviation = count > 1 ? std::sqrt(squares / (count - 1)) : 0;
+  rows.push_back(aggregate(common, "stddev", deviation));
+  rows.push_back(aggregate(common, "cv", mean > 0 ? deviation / mean : 0, "percentage"));
+  return rows;
+}
+
 }  // namespace
 
 std::string to_t4(const Analysis& analysis, const Cells& cells) {
@@ -117,25 +155,22 @@ std::string to_google_benchmark(const Analysis& analysis, const Cells& cells) {
     if (cell.status == Status::skipped || cell.status == Status::cancelled) continue;
     const bool sound = analysis.sound(index);
     const std::string name = benchmark_name(cell, with_device);
-    // An unsound cell's times would be taken at face value, so it is an error row like any other failure.
-    const std::vector<double> samples = sound ? cell.samples_ns : std::vector{0.0};
-    Json row{{"name", name},     {"family_index", family++}, {"per_family_instance_index", 0},
-             {"run_name", name}, {"run_type", "iteration"},  {"repetitions", samples.size()},
-             {"threads", 1},     {"iterations", 1},          {"time_unit", "ns"}};
+    Json row{
+        {"name", name},     {"family_index", family++}, {"per_family_instance_index", 0},
+        {"run_name", name}, {"run_type", "iteration"},  {"repetitions", sound ? cell.samples_ns.size() : 1},
+        {"threads", 1},     {"iterations", 1},          {"time_unit", "ns"}};
     row["label"] = correctness(analysis, index);
+    // An unsound cell's times would be taken at face value, so it is an error row like any other failure.
+    // Under its own name, or as an iteration, compare.py would take its time of 0 for a gain of 100%.
     if (!sound) {
+      row = aggregate(row, "error", 0);
       row["error_occurred"] = true;
       row["error_message"] =
           std::string(correctness(analysis, index)) + ": " + cell.message + explain_mark(analysis, index);
     }
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      row["repetition_index"] = i;
-      row["real_time"] = samples[i];
-      row["cpu_time"] = samples[i];
-      if (cell.bytes && samples[i] > 0) row["bytes_per_second"] = *cell.bytes / samples[i] * 1e9;
-      if (cell.flops && samples[i] > 0) row["flops_per_second"] = *cell.flops / samples[i] * 1e9;
-      rows += (rows.empty() ? "\n  " : ",\n  ") + dump_json(row);
-    }
+    for (const Json& one :
+         sound ? timed_rows(row, cell, analysis.time(index).median) : std::vector<Json>(1, row))
+      rows += (rows.empty() ? "\n  " : ",\n  ") + dump_json(one);
   }
 
   const Results& results = analysis.results();

@@ -12,8 +12,8 @@ namespace kl {
 /// device.
 std::string to_t4(const Analysis& analysis, const Cells& cells);
 
-/// Google Benchmark's JSON, with one repetition for each sample. On several devices, a name includes the
-/// device; on one it does not, so that two devices' files can be compared.
+/// Google Benchmark's JSON, with one repetition for each sample, and their aggregates. On several devices, a
+/// name includes the device; on one it does not, so that two devices' files can be compared.
 std::string to_google_benchmark(const Analysis& analysis, const Cells& cells);
 
 }  // namespace kl

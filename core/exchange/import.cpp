@@ -2,9 +2,15 @@
 
 #include "core/exchange/new_folder.h"
 #include "core/formats/experiment_file.h"
+#include "core/run/lab.h"
 #include "core/support/files.h"
 
 namespace kl {
+
+SourceReader source_reader(Lab& lab, const std::stop_token& stop) {
+  return {[&lab, stop](Experiment& experiment) { lab.read_headers(experiment, stop); },
+          [&lab, stop](const Experiment& experiment) { return lab.signatures(experiment, {}, stop); }};
+}
 
 std::filesystem::path write_imported(const Imported& imported, const std::filesystem::path& folder) {
   std::filesystem::path path = folder / "experiment.toml";

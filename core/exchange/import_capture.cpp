@@ -1,25 +1,31 @@
+#include <CL/cl.h>
+
 #include <algorithm>
-#include <cmath>
 #include <sstream>
 
 #include "core/exchange/import.h"
-#include "core/experiment/types.h"
-#include "core/formats/experiment_file.h"
-#include "core/model/element_type.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
-#include "core/support/units.h"
 
 namespace kl {
 namespace {
 
 namespace fs = std::filesystem;
+using Kind = RecordedArgument::Kind;
 
 constexpr std::size_t most_argument_bytes = 4096;
+/// Devices take 1024 bytes of arguments, or a few times that.
+constexpr std::size_t most_arguments = 512;
+/// Every device aligns a sub-buffer to its largest type, long16.
+constexpr std::size_t sub_buffer_alignment = 128;
 
+/// The layer writes what OpenCL's queries return, with the NUL at the end.
 std::string read_text(const fs::path& path) {
-  return clean_text(read_file(path, limits::source_bytes), path);
+  std::string bytes = read_file(path, limits::source_bytes);
+  const std::size_t end = bytes.find_last_not_of(std::string_view("\0\r\n", 3)) + 1;
+  bytes.erase(std::remove(bytes.begin() + static_cast<std::ptrdiff_t>(end), bytes.end(), '\0'), bytes.end());
+  return clean_text(bytes, path);
 }
 
 std::vector<std::uint64_t> whole_numbers(const std::string& text, const fs::path& file, std::size_t least,
@@ -34,54 +40,76 @@ std::vector<std::uint64_t> whole_numbers(const std::string& text, const fs::path
   return numbers;
 }
 
-std::vector<Expression> expressions(const std::vector<std::uint64_t>& numbers) {
-  std::vector<Expression> list;
-  list.reserve(numbers.size());
-  for (const std::uint64_t number : numbers) list.push_back({std::to_string(number)});
-  return list;
+std::uint64_t number_in(const fs::path& file) {
+  return whole_numbers(read_text(file), file, 1, 1)[0];
+}
+
+/// The text lists only the properties that the program gave, and the others have OpenCL's defaults.
+RecordedArgument read_sampler(const std::string& text) {
+  RecordedArgument sampler{.kind = Kind::sampler,
+                           .normalized = !contains(text, "FALSE"),
+                           .addressing = CL_ADDRESS_CLAMP,
+                           .filter = static_cast<std::uint32_t>(
+                               contains(text, "CL_FILTER_LINEAR") ? CL_FILTER_LINEAR : CL_FILTER_NEAREST)};
+  for (const auto& [name, mode] : {std::pair{"CL_ADDRESS_NONE", CL_ADDRESS_NONE},
+                                   {"CL_ADDRESS_CLAMP_TO_EDGE", CL_ADDRESS_CLAMP_TO_EDGE},
+                                   {"CL_ADDRESS_REPEAT", CL_ADDRESS_REPEAT},
+                                   {"CL_ADDRESS_MIRRORED_REPEAT", CL_ADDRESS_MIRRORED_REPEAT}}) {
+    if (contains(text, name)) sampler.addressing = mode;
+  }
+  return sampler;
+}
+
+/// Where the one buffer lies in the other. The layer does not say which are sub-buffers, but one that the
+/// kernel wrote shows the same bytes as its parent both before and after.
+std::optional<std::uint64_t> place_within(const RecordedMemory& part, const RecordedMemory& whole) {
+  if (!part.changed || !whole.changed || part.bytes >= whole.bytes || part.image_type != 0 ||
+      whole.image_type != 0)
+    return std::nullopt;
+  const std::array files{read_file(part.before), read_file(part.after), read_file(whole.before),
+                         read_file(whole.after)};
+  std::optional<std::uint64_t> place;
+  for (std::uint64_t at = 0; at + part.bytes <= whole.bytes; at += sub_buffer_alignment) {
+    if (files[3].compare(at, part.bytes, files[1]) != 0 || files[2].compare(at, part.bytes, files[0]) != 0)
+      continue;
+    if (place) return std::nullopt;
+    place = at;
+  }
+  return place;
 }
 
 class CaptureReader {
 public:
-  explicit CaptureReader(fs::path folder) : folder_(std::move(folder)) {}
+  explicit CaptureReader(const fs::path& folder) : folder_(fs::absolute(folder)) {}
 
-  Imported read(const FindSignatures& find_signatures) && {
+  Imported read(const SourceReader& reader) && {
     if (!fs::exists(folder_ / "worksizes.txt")) {
       throw Error({folder_}, "",
                   "this is not a captured launch: it has no worksizes.txt. Name one of the Enqueue_ folders "
                   "in the Intercept Layer's Replay folder");
     }
-    if (!fs::exists(folder_ / "kernel.cl")) {
+    if (!fs::exists(folder_ / "kernel.cl") || trim(read_text(folder_ / "kernel.cl")).empty()) {
       throw Error({folder_}, "",
                   "the application built this kernel from a binary, so the capture has no source to build on "
-                  "other devices");
+                  "other devices; 'kernel-lab capture' follows binaries back to their source");
     }
-    Step launch{.kernel = std::string(trim(read_text(
-                    folder_ / (fs::exists(folder_ / "knlName.txt") ? "knlName.txt" : "kernelName.txt"))))};
-    read_sizes(launch);
-    enqueue_ = std::to_string(
-        whole_numbers(read_text(folder_ / "enqueueNumber.txt"), folder_ / "enqueueNumber.txt", 1, 1)[0]);
+    launch_.kernel =
+        trim(read_text(folder_ / (fs::exists(folder_ / "knlName.txt") ? "knlName.txt" : "kernelName.txt")));
+    read_sizes();
+    enqueue_ = std::to_string(number_in(folder_ / "enqueueNumber.txt"));
     enqueue_.insert(0, 4 - std::min<std::size_t>(enqueue_.size(), 4), '0');
+    // The program's working folder is not recorded. Headers may also have been put beside the source.
+    launch_.sources = {{read_text(folder_ / "kernel.cl"),
+                        read_text(folder_ / "buildOptions.txt") + " -I \"" + folder_.string() + '"',
+                        fs::current_path()}};
+    for (std::size_t i = 0; i < most_arguments; ++i) launch_.args.push_back(read_argument(i));
+    while (!launch_.args.empty() && launch_.args.back().kind == Kind::missing) launch_.args.pop_back();
+    const std::vector<std::string> notes = join_sub_buffers();
+    launch_.finished = launch_.memories.empty() || has_outputs_;
 
-    experiment_ = load_source(folder_ / "kernel.cl");
-    experiment_.name.clear();
-    experiment_.title = launch.kernel + ", as captured";
-    experiment_.flags = {{"captured", join(split(trim(read_text(folder_ / "buildOptions.txt")), '\n'), " ")}};
-
-    const std::vector<KernelSignature> kernels = find_signatures(experiment_);
-    const auto signature = std::ranges::find(kernels, launch.kernel, &KernelSignature::name);
-    if (signature == kernels.end()) {
-      experiment_.assumptions.emplace_back(
-          "No device here built the kernel, so its arguments are plain bytes, which must match exactly.");
-    }
-    const std::size_t count = signature == kernels.end() ? count_arguments() : signature->parameters.size();
-    for (std::size_t i = 0; i < count; ++i) {
-      launch.args.push_back(read_argument(i, signature == kernels.end()
-                                                 ? KernelParameter{.name = "argument" + std::to_string(i)}
-                                                 : signature->parameters[i]));
-    }
-    experiment_.variants = {{.name = launch.kernel, .steps = {launch}}};
-    return {std::move(experiment_), std::move(data_)};
+    Imported imported = import_recorded(launch_, reader);
+    imported.experiment.assumptions.insert(imported.experiment.assumptions.end(), notes.begin(), notes.end());
+    return imported;
   }
 
 private:
@@ -89,24 +117,14 @@ private:
     return folder_ / (stem + std::to_string(index) + extension);
   }
 
-  std::size_t count_arguments() const {
-    std::size_t count = 0;
-    while (fs::exists(numbered("Argument", count, ".bin")) || fs::exists(numbered("Local", count)) ||
-           fs::exists(numbered("Sampler", count)))
-      ++count;
-    return count;
-  }
-
-  void read_sizes(Step& launch) const {
+  void read_sizes() {
     const fs::path file = folder_ / "worksizes.txt";
     std::vector<std::string> lines = split(read_text(file), '\n');
     lines.resize(3);
-    const auto global = whole_numbers(lines[0], file, 1, 3);
-    const auto local = whole_numbers(lines[1], file, global.size(), global.size());
-    const auto offset = whole_numbers(lines[2], file, global.size(), global.size());
-    launch.global = expressions(global);
-    if (std::ranges::min(local) > 0) launch.local = expressions(local);
-    if (std::ranges::max(offset) > 0) launch.offset = expressions(offset);
+    launch_.global = whole_numbers(lines[0], file, 1, 3);
+    launch_.local = whole_numbers(lines[1], file, launch_.global.size(), launch_.global.size());
+    launch_.offset = whole_numbers(lines[2], file, launch_.global.size(), launch_.global.size());
+    if (std::ranges::min(launch_.local) == 0) launch_.local.clear();
   }
 
   // An argument's memory "Pre" or "Post" the launch. Early versions of the layer kept these two folders up.
@@ -125,116 +143,96 @@ private:
     return std::nullopt;
   }
 
-  Argument read_argument(std::size_t index, const KernelParameter& parameter) {
-    if (const fs::path file = numbered("Local", index); fs::exists(file)) {
-      return {.kind = Argument::Kind::local,
-              .values = expressions(whole_numbers(read_text(file), file, 1, 1))};
+  // The layer never forgets an argument's earlier values, so a null pointer can come with an old buffer's
+  // dump.
+  RecordedArgument read_argument(std::size_t index) {
+    if (const fs::path file = numbered("Sampler", index); fs::exists(file))
+      return read_sampler(read_text(file));
+    const fs::path value_file = numbered("Argument", index, ".bin");
+    if (!fs::exists(value_file)) {
+      const fs::path file = numbered("Local", index);
+      return fs::exists(file) ? RecordedArgument{.kind = Kind::local, .number = number_in(file)}
+                              : RecordedArgument{};
     }
-    if (const fs::path file = numbered("Sampler", index); fs::exists(file)) {
-      return {.kind = Argument::Kind::sampler, .sampler = read_sampler(lower_case(read_text(file)))};
-    }
-    if (const fs::path file = numbered("SVM_Arg_Offset", index);
-        fs::exists(file) && trim(read_text(file)) != "0") {
-      throw Error({file}, "", "a pointer into the middle of an allocation cannot be imported");
-    }
-
-    const std::string bytes = read_file(numbered("Argument", index, ".bin"), most_argument_bytes);
-    if (const auto before = find_dump("Pre", index)) {
-      // Arguments with one handle are one buffer.
-      const auto [known, added] = buffers_by_handle_.try_emplace(bytes, parameter.name);
-      if (added) add_buffer(index, parameter, *before);
-      return {.values = {{known->second}}};
-    }
-    if (parameter.kind != KernelParameter::Kind::value) {
-      throw Error({folder_}, "",
-                  "the capture lacks the contents of argument " + std::to_string(index) + ", " +
-                      parameter.name + "; a null pointer cannot be imported");
-    }
-    return read_value(parameter, bytes);
+    const std::string bytes = read_file(value_file, most_argument_bytes);
+    const bool is_null = bytes.find_first_not_of('\0') == std::string::npos;
+    const std::optional<fs::path> before = is_null ? std::nullopt : find_dump("Pre", index);
+    if (!before) return {.kind = Kind::value, .bytes = {bytes.begin(), bytes.end()}};
+    // Arguments with one handle are one buffer. That of shared memory is where its allocation starts.
+    const auto [known, added] = memories_by_handle_.try_emplace(bytes, launch_.memories.size());
+    if (added) add_memory(index, *before);
+    const fs::path offset_file = numbered("SVM_Arg_Offset_", index);
+    return {.kind = Kind::memory,
+            .number = known->second,
+            .offset = fs::exists(offset_file) ? number_in(offset_file) : 0};
   }
 
-  static Sampler read_sampler(const std::string& text) {
-    Sampler sampler{contains(text, "true"), "none", contains(text, "linear") ? "linear" : "nearest"};
-    for (const char* addressing : {"clamp", "clamp_to_edge", "repeat", "mirrored_repeat"}) {
-      if (contains(text, addressing)) sampler.addressing = addressing;
+  void add_memory(std::size_t index, const fs::path& before) {
+    const std::string contents = read_file(before, limits::data_bytes);
+    RecordedMemory memory{.bytes = contents.size(), .before = before};
+    if (const auto after = find_dump("Post", index)) {
+      has_outputs_ = true;
+      memory.after = *after;
+      const std::string outputs = read_file(*after, limits::data_bytes);
+      if (outputs.size() != contents.size())
+        throw Error({*after}, "", "its size differs from that before the launch");
+      memory.changed = outputs != contents;
     }
-    return sampler;
-  }
-
-  Argument read_value(const KernelParameter& parameter, const std::string& bytes) {
-    if (const auto type = builtin_type(parameter.type); type && type->size == bytes.size()) {
-      Argument argument;
-      for (const Component& component : type->components) {
-        const double value = load_scalar(component.scalar, bytes.data() + component.offset);
-        if (is_float(component.scalar) ? std::isfinite(value) : std::abs(value) < 0x1p53)
-          argument.values.push_back({format_exact(value)});
-      }
-      if (argument.values.size() == type->components.size()) return argument;
-    }
-    // Structs, and numbers that an expression cannot hold, go byte by byte.
-    Argument argument{.type = parameter.name + "_bytes"};
-    for (const unsigned char byte : bytes) argument.values.push_back({std::to_string(byte)});
-    experiment_.structs.push_back({argument.type, {"uchar bytes[" + std::to_string(bytes.size()) + "]"}});
-    return argument;
-  }
-
-  void add_buffer(std::size_t index, const KernelParameter& parameter, const fs::path& before) {
-    const std::string contents = read_file(before);
-    Buffer buffer{.name = parameter.name,
-                  .fill = {.kind = Fill::Kind::file, .file = parameter.name + ".bin"}};
+    // Width, height, depth, element size, two pitches, channel type, channel order and, in later versions,
+    // the image's type.
     if (const fs::path file = numbered("Image_MetaData_", index); fs::exists(file)) {
-      read_image(file, buffer);
-    } else {
-      const auto type = builtin_type(parameter.type);
-      const bool typed = type && contents.size() % type->size == 0;
-      if (!typed && !parameter.type.empty()) {
-        experiment_.assumptions.push_back(
-            parameter.name + " holds " + parameter.type +
-            ", and is compared as plain bytes; describe it under [structs] to allow for rounding.");
-      }
-      buffer.type = typed ? type->name : "uchar";
-      buffer.shape = expressions({contents.size() / (typed ? type->size : 1)});
+      const std::vector<std::uint64_t> numbers = whole_numbers(read_text(file), file, 8, 16);
+      memory.region.assign(numbers.begin(), numbers.begin() + 3);
+      memory.image_channel = numbers[6];
+      memory.image_order = numbers[7];
+      memory.image_type = numbers.size() > 8 ? numbers[8]
+                          : numbers[2] > 1   ? CL_MEM_OBJECT_IMAGE3D
+                                             : CL_MEM_OBJECT_IMAGE2D;
     }
-    data_[buffer.fill.file] = before;
-
-    if (const auto after = find_dump("Post", index); after && read_file(*after) != contents) {
-      buffer.expected = {.kind = Fill::Kind::file, .file = parameter.name + "-expected.bin"};
-      data_[buffer.expected->file] = *after;
-    }
-    experiment_.buffers.push_back(std::move(buffer));
+    launch_.memories.push_back(std::move(memory));
   }
 
-  // Width, height, depth, element size, two pitches, channel type, channel order and, in later versions, the
-  // image's type.
-  static void read_image(const fs::path& file, Buffer& buffer) {
-    const auto numbers = whole_numbers(read_text(file), file, 8, 16);
-    const auto name_of = [&](const std::vector<NamedConstant>& names, std::uint64_t value) {
-      const auto found = std::ranges::find(names, value, &NamedConstant::value);
-      if (found == names.end())
-        throw Error({file}, "", "experiments do not support the image format " + std::to_string(value));
-      return found->name;
-    };
-    buffer.image = {name_of(image_orders(), numbers[7]), name_of(image_channels(), numbers[6])};
-    buffer.type = pixel_type(*buffer.image);
+  // Returns a sentence for each guess.
+  std::vector<std::string> join_sub_buffers() {
+    std::vector<std::string> notes;
+    std::vector<RecordedMemory>& memories = launch_.memories;
+    for (std::size_t part = memories.size(); part > 0; --part) {
+      for (std::size_t whole = 0; whole < memories.size(); ++whole) {
+        const std::optional<std::uint64_t> place = place_within(memories[part - 1], memories[whole]);
+        if (!place) continue;
+        merge(part - 1, whole, *place, notes);
+        break;
+      }
+    }
+    return notes;
+  }
 
-    static const std::map<std::uint64_t, int> dimensions_by_type{{0x10F4, 1}, {0x10F1, 2}, {0x10F2, 3}};
-    if (numbers.size() > 8 && !dimensions_by_type.contains(numbers[8]))
-      throw Error({file}, "", "only plain 1D, 2D and 3D images can be imported");
-    const int dimensions = numbers.size() > 8 ? dimensions_by_type.at(numbers[8]) : numbers[2] > 1 ? 3 : 2;
-    buffer.shape = expressions({numbers.begin(), numbers.begin() + dimensions});
+  void merge(std::size_t part, std::size_t whole, std::uint64_t place, std::vector<std::string>& notes) {
+    for (std::size_t i = 0; i < launch_.args.size(); ++i) {
+      RecordedArgument& argument = launch_.args[i];
+      if (argument.kind != Kind::memory) continue;
+      if (argument.number == part) {
+        argument.number = whole;
+        argument.offset += place;
+        notes.push_back("Argument " + std::to_string(i) +
+                        " changed exactly as a part of another did, so it is taken for a sub-buffer.");
+      }
+      if (argument.number > part) --argument.number;
+    }
+    launch_.memories.erase(launch_.memories.begin() + static_cast<std::ptrdiff_t>(part));
   }
 
   fs::path folder_;
   std::string enqueue_;
-  Experiment experiment_;
-  std::map<std::string, fs::path> data_;
-  std::map<std::string, std::string> buffers_by_handle_;
+  RecordedLaunch launch_;
+  bool has_outputs_ = false;
+  std::map<std::string, std::size_t> memories_by_handle_;
 };
 
 }  // namespace
 
-Imported import_capture(const std::filesystem::path& folder, const FindSignatures& find_signatures) {
-  return CaptureReader(folder).read(find_signatures);
+Imported import_capture(const std::filesystem::path& folder, const SourceReader& reader) {
+  return CaptureReader(folder).read(reader);
 }
 
 }  // namespace kl

@@ -6,6 +6,7 @@
 #include "core/formats/experiment_file.h"
 #include "core/model/element_type.h"
 #include "core/support/json.h"
+#include "core/support/names.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
 
@@ -74,11 +75,7 @@ public:
       language.fail("the kernel is in " + language.text() + ", and only OpenCL can be run");
     }
     read_space(root_["ConfigurationSpace"]);
-    for (const Node& extent : kernel_.items("ProblemSize")) {
-      lists_["ProblemSize"].push_back(extent.python([](const std::string& text) {
-        return static_cast<double>(evaluate({translate_python(text)}, {}));
-      }));
-    }
+    read_problem_size();
 
     Step launch{.kernel = kernel_["KernelName"].text()};
     read_sizes(launch);
@@ -114,7 +111,9 @@ private:
       const std::vector<double>& values = lists_[parameter.name] = entry["Values"].python(read_python_list);
       if (values.empty()) entry["Values"].fail("has no values");
       for (const double value : values) parameter.values.push_back({format_exact(value)});
-      experiment_.defines.push_back({parameter.name, {parameter.name}});
+      // Python prints a float with a point, so a kernel that divides by 2.0 must not be given 2.
+      experiment_.defines.push_back(
+          {parameter.name, {parameter.name}, entry.text_or("Type", "int") == "float"});
       // A parameter with one value may size a buffer, which only a problem parameter is allowed to.
       (values.size() == 1 ? experiment_.problem : experiment_.tuning).push_back(std::move(parameter));
     }
@@ -122,30 +121,57 @@ private:
       experiment_.constraints.push_back(expression(condition["Expression"]));
   }
 
-  // Kernel Tuner divides ProblemSize by GridDiv where they are given, and otherwise GlobalSize holds.
-  void read_sizes(Step& launch) const {
+  void read_problem_size() {
+    Values constants;
+    for (const Parameter& parameter : experiment_.problem)
+      constants.emplace_back(parameter.name, evaluate(parameter.values[0], {}));
+    std::vector<double> numbers;
+    for (const Node& extent : kernel_.items("ProblemSize")) {
+      const Expression& size = problem_size_.emplace_back(expression(extent));
+      const auto is_tuned = [&](const std::string& name) {
+        return find_named(experiment_.tuning, name) != nullptr;
+      };
+      extent.python([&](const std::string&) {
+        if (std::ranges::none_of(names_in(size), is_tuned)) numbers.push_back(evaluate(size, constants));
+      });
+    }
+    if (!numbers.empty() && numbers.size() == problem_size_.size()) lists_["ProblemSize"] = numbers;
+  }
+
+  // What Kernel Tuner defines for every kernel. A tuning parameter of the same name comes first.
+  void define(const std::string& name, const std::string& value) {
+    if (find_named(experiment_.defines, name) == nullptr) experiment_.defines.push_back({name, {value}});
+  }
+
+  // Kernel Tuner divides ProblemSize by GridDiv, or else by the local size. Without it, GlobalSize holds.
+  void read_sizes(Step& launch) {
     const bool counts_groups = kernel_.text_or("GlobalSizeType", "OpenCL") != "OpenCL";
-    const auto problem = lists_.find("ProblemSize");
     const auto extent = [&](const std::string& size, const std::string& axis) {
       return kernel_[size].has(axis) || axis == "X" ? expression(kernel_[size][axis]).text : "1";
     };
+    const auto divided = [](const std::string& size, const std::string& divisor) {
+      return divisor == "1" || size == "1" ? size : "ceil_div(" + size + ", " + divisor + ")";
+    };
+    const auto times = [](const std::string& a, const std::string& b) {
+      return a == "1" ? b : b == "1" ? a : bracketed(a) + " * " + bracketed(b);
+    };
     for (const std::string axis : {"X", "Y", "Z"}) {
       const std::string local = extent("LocalSize", axis);
-      std::vector<std::string> divisors;
-      for (const Node& divisor : kernel_.items("GridDiv" + axis))
-        divisors.push_back(bracketed(expression(divisor).text));
+      std::string divisor = kernel_.items("GridDiv" + axis).empty() ? local : "1";
+      for (const Node& factor : kernel_.items("GridDiv" + axis))
+        divisor = times(divisor, expression(factor).text);
 
-      std::string global;
-      if (!divisors.empty() && problem != lists_.end() && launch.global.size() < problem->second.size()) {
-        global = "ceil_div(" + format_exact(problem->second[launch.global.size()]) + ", " +
-                 join(divisors, " * ") + ") * " + bracketed(local);
-      } else {
-        global = extent("GlobalSize", axis);
-        if (counts_groups && local != "1") global = bracketed(global) + " * " + bracketed(local);
-      }
-      launch.global.push_back({global});
+      const std::size_t index = launch.global.size();
+      const std::string given = problem_size_.empty() ? extent("GlobalSize", axis) : "";
+      const std::string groups = problem_size_.empty()          ? divided(given, counts_groups ? "1" : local)
+                                 : index < problem_size_.size() ? divided(problem_size_[index].text, divisor)
+                                                                : "1";
+      launch.global.push_back({problem_size_.empty() && !counts_groups ? given : times(groups, local)});
       launch.local.push_back({local});
+      define("block_size_" + lower_case(axis), local);
+      define("grid_size_" + lower_case(axis), groups);
     }
+    define("kernel_tuner", "1");
     while (launch.global.size() > 1 && launch.global.back().text == "1" && launch.local.back().text == "1") {
       launch.global.pop_back();
       launch.local.pop_back();
@@ -173,9 +199,13 @@ private:
     if (kind == "Constant")
       return {Fill::Kind::constant,
               {argument.has("FillValue") ? expression(argument["FillValue"]) : Expression{"0"}}};
-    if (kind == "Random")
-      return {Fill::Kind::random,
-              {{"0"}, {is_float(read_type(argument).components[0].scalar) ? "1" : "100"}}};
+    if (kind == "Random") {
+      const Expression usual{is_float(read_type(argument).components[0].scalar) ? "1" : "100"};
+      const Expression bound =
+          argument.has("FillValue") ? expression(argument["FillValue"]) : Expression{"0"};
+      if (bound.text.starts_with('-')) return {Fill::Kind::random, {bound, {"0"}}};
+      return {Fill::Kind::random, {{"0"}, bound.text == "0" || bound.text == "0.0" ? usual : bound}};
+    }
     if (kind == "Generator") return {Fill::Kind::expression, {expression(argument["DataSource"])}};
     if (kind != "BinaryRaw")
       argument["FillType"].fail("'" + kind +
@@ -210,7 +240,7 @@ private:
     if (buffer.scratch)
       experiment_.assumptions.push_back("The size of " + name +
                                         " depends on a tuning parameter, so it is not checked.");
-    if (buffer.fill.kind == Fill::Kind::random) {
+    if (buffer.fill.kind == Fill::Kind::random && !argument.has("FillValue")) {
       experiment_.assumptions.push_back(name + " is uniformly random from 0 to " +
                                         buffer.fill.values[1].text + ": the file gives no range.");
     }
@@ -248,6 +278,7 @@ private:
   Experiment experiment_;
   std::map<std::string, std::filesystem::path> data_;
   NamedLists lists_;
+  std::vector<Expression> problem_size_;
 };
 
 }  // namespace

@@ -15,14 +15,12 @@ struct Arguments {
 int import_file(const Arguments& arguments) {
   const LabOptions defaults;
   LabSession session(defaults);
-  const auto find_signatures = [&](const Experiment& experiment) {
-    return session.lab.signatures(experiment, {}, session.interrupts.token());
-  };
   std::error_code absent;
-  Imported imported = std::filesystem::is_directory(arguments.input, absent)
-                          ? import_capture(arguments.input, find_signatures)
-                          : import_t1(read_file(arguments.input, limits::source_bytes), arguments.input);
-  session.lab.read_headers(imported.experiment, session.interrupts.token());
+  const bool is_launch = std::filesystem::is_directory(arguments.input, absent);
+  Imported imported =
+      is_launch ? import_capture(arguments.input, source_reader(session.lab, session.interrupts.token()))
+                : import_t1(read_file(arguments.input, limits::source_bytes), arguments.input);
+  if (!is_launch) session.lab.read_headers(imported.experiment, session.interrupts.token());
   const std::filesystem::path path = write_imported(imported, arguments.output);
   for (const std::string& note : imported.experiment.assumptions) print_line(note);
   print_line("Wrote " + path.string());

@@ -37,12 +37,17 @@ TEST_F(Export, T4HasMillisecondsAndItsOwnStatuses) {
 TEST_F(Export, GoogleBenchmarkHasARowForEachSampleAndNoWrongTimes) {
   const Analysis analysis(run.results);
   const Json rows = parse_json(to_google_benchmark(analysis, {0, 1, 2, 3}))["benchmarks"];
-  ASSERT_EQ(rows.size(), 41U);
+  ASSERT_EQ(rows.size(), 49U);
   EXPECT_EQ(rows[19]["name"], "demo/plain/wg:64/flags:default/device:pocl");
   EXPECT_EQ(rows[19]["repetition_index"], 19);
   EXPECT_EQ(rows[19]["real_time"], run.results.cells[0].samples_ns[19]);
   EXPECT_NEAR(rows[19]["bytes_per_second"].get<double>(), 2e9, 100);
-  EXPECT_EQ(rows[20]["error_occurred"], true);
+  EXPECT_EQ(rows[21]["name"], "demo/plain/wg:64/flags:default/device:pocl_median");
+  EXPECT_EQ(rows[21]["run_name"], rows[19]["name"]);
+  EXPECT_EQ(rows[21]["run_type"], "aggregate");
+  EXPECT_NEAR(rows[21]["real_time"].get<double>(), 2e6, 1);
+  EXPECT_EQ(rows[24]["error_occurred"], true);
+  EXPECT_NE(rows[24]["name"], rows[24]["run_name"]);
 }
 
 }  // namespace

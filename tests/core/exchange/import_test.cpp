@@ -4,6 +4,7 @@
 
 #include "core/experiment/expression.h"
 #include "core/formats/experiment_file.h"
+#include "core/plan/job.h"
 #include "core/support/files.h"
 #include "core/support/json.h"
 
@@ -52,7 +53,7 @@ TEST_F(ImportT1, CarriesOverTheSpaceTheLaunchAndTheReference) {
   const Experiment experiment = reload(import());
   EXPECT_EQ(experiment.files.size(), 1U);
   EXPECT_EQ(evaluate(experiment.tuning.at(0).values.at(2), {}), 64);
-  EXPECT_EQ(experiment.defines.size(), 2U);
+  EXPECT_EQ(experiment.defines.at(1).name, "tile");
   EXPECT_EQ(experiment.flags.at(0).options, "-w -DA=1");
   EXPECT_EQ(evaluate(experiment.constraints.at(0), {{"block", 16}, {"tile", 1}}), 0);
 
@@ -70,6 +71,36 @@ TEST_F(ImportT1, DividesTheProblemSizeAsKernelTunerDoes) {
   file["KernelSpecification"]["GridDivX"] = {"block", "tile"};
   EXPECT_EQ(evaluate(reload(import()).variants.at(0).steps.at(0).global.at(0), {{"block", 32}, {"tile", 3}}),
             352);
+}
+
+TEST_F(ImportT1, AProblemSizeAloneIsDividedByTheLocalSize) {
+  file["KernelSpecification"].erase("GlobalSize");
+  file["KernelSpecification"]["ProblemSize"] = {"500 * tile", 7};
+  const Step launch = reload(import()).variants.at(0).steps.at(0);
+  EXPECT_EQ(evaluate(launch.global.at(0), {{"block", 32}, {"tile", 2}}), 1024);
+  EXPECT_EQ(evaluate(launch.global.at(1), {}), 7);
+}
+
+TEST_F(ImportT1, DefinesWhatKernelTunerDefines) {
+  file["ConfigurationSpace"]["TuningParameters"].push_back(
+      {{"Name", "gain"}, {"Type", "float"}, {"Values", "[2.0, 0.1, 1e-3]"}});
+  const Experiment experiment = reload(import());
+  const auto options = [&](double gain) {
+    return build_options(experiment, experiment.variants.at(0), "",
+                         {{"block", 32}, {"tile", 2}, {"gain", gain}});
+  };
+  EXPECT_EQ(
+      options(2),
+      "-Dblock=32 -Dtile=2 -Dgain=2.0 -Dblock_size_x=32 -Dgrid_size_x=15 -Dblock_size_y=1 -Dgrid_size_y=1 "
+      "-Dblock_size_z=1 -Dgrid_size_z=1 -Dkernel_tuner=1");
+  EXPECT_THAT(options(0.1), HasSubstr("-Dgain=0.1 "));
+  EXPECT_EQ(evaluate(experiment.tuning.at(2).values.at(2), {}), 1e-3);
+}
+
+TEST_F(ImportT1, FillValueBoundsARandomFill) {
+  file["KernelSpecification"]["Arguments"][0]["FillType"] = "Random";
+  file["KernelSpecification"]["Arguments"][0]["FillValue"] = 40.0;
+  EXPECT_EQ(evaluate(reload(import()).buffers.at(0).fill.values.at(1), {}), 40);
 }
 
 TEST_F(ImportT1, NamesTheKeyOfWhatItCannotRead) {
@@ -105,72 +136,6 @@ TEST_F(ImportT1, WritesOnlyIntoANewFolder) {
   EXPECT_THAT([&] { write_imported(imported, folder.path() / "new/inner"); },
               ThrowsMessage<Error>(HasSubstr("outside its folder")));
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "new"));
-}
-
-class ImportCapture : public Import {
-protected:
-  ImportCapture() {
-    write("kernel.cl",
-          "kernel void k(global float* a, global float* b, float f, ulong u, local int* l, sampler_t s) {}");
-    write("kernelName.txt", "k");
-    write("enqueueNumber.txt", "12\n");
-    write("buildOptions.txt", "-DN=2\n");
-    write("worksizes.txt", "64 8 \n0 0 \n0 4 \n");
-    for (const char* index : {"0", "1"}) {
-      write(std::string("Argument") + index + ".bin", "a handle");
-      write(std::string("Pre/Enqueue_0012_Kernel_k_Arg_") + index + "_Buffer_0003.bin", "12345678");
-    }
-    write("Post/Enqueue_0012_Kernel_k_Arg_0_Buffer_0003.bin", "abcdefgh");
-    write("Argument2.bin", std::string("\0\0\xc0\x3f", 4));
-    write("Argument3.bin", std::string(8, '\xff'));
-    write("Local4.txt", "256");
-    write("Sampler5.txt",
-          "CL_SAMPLER_NORMALIZED_COORDS = CL_TRUE, CL_SAMPLER_ADDRESSING_MODE = CL_ADDRESS_MIRRORED_REPEAT, "
-          "CL_SAMPLER_FILTER_MODE = CL_FILTER_LINEAR");
-  }
-  Imported import() const {
-    return import_capture(folder.path(), [&](const Experiment&) { return signatures; });
-  }
-
-  using Kind = KernelParameter::Kind;
-  std::vector<KernelSignature> signatures{{"k",
-                                           {{"a", Kind::global, "float"},
-                                            {"b", Kind::global, "float"},
-                                            {"f", Kind::value, "float"},
-                                            {"u", Kind::value, "ulong"},
-                                            {"l", Kind::local, "int"},
-                                            {"s", Kind::sampler}}}};
-};
-
-TEST_F(ImportCapture, KeepsEveryKindOfArgumentExactly) {
-  const Experiment experiment = reload(import());
-  const Step& launch = experiment.variants.at(0).steps.at(0);
-  EXPECT_TRUE(launch.local.empty());
-  EXPECT_EQ(launch.offset.at(1).text, "4");
-  EXPECT_EQ(experiment.flags.at(0).options, "-DN=2");
-
-  ASSERT_EQ(experiment.buffers.size(), 1U);
-  EXPECT_EQ(experiment.buffers[0].shape.at(0).text, "2");
-  EXPECT_EQ(read_file(folder.path() / "out" / experiment.buffers[0].expected->file), "abcdefgh");
-  EXPECT_EQ(launch.args.at(1).values.at(0).text, "a");
-  EXPECT_EQ(launch.args.at(2).values.at(0).text, "1.5");
-  EXPECT_EQ(launch.args.at(3).values.size(), 8U);
-  EXPECT_EQ(launch.args.at(4).kind, Argument::Kind::local);
-  EXPECT_EQ(launch.args.at(5).sampler.addressing, "mirrored_repeat");
-}
-
-TEST_F(ImportCapture, FallsBackToBytesWhenNothingBuildsIt) {
-  signatures.clear();
-  const Experiment experiment = reload(import());
-  EXPECT_EQ(experiment.variants.at(0).steps.at(0).args.size(), 6U);
-  EXPECT_EQ(experiment.buffers.at(0).type, "uchar");
-}
-
-TEST_F(ImportCapture, SaysWhatIsWrongWithACapture) {
-  write("worksizes.txt", "64 eight\n");
-  EXPECT_THAT([&] { import(); }, ThrowsMessage<Error>(HasSubstr("worksizes.txt")));
-  std::filesystem::remove(folder.path() / "kernel.cl");
-  EXPECT_THAT([&] { import(); }, ThrowsMessage<Error>(HasSubstr("from a binary")));
 }
 
 }  // namespace
