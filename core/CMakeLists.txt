@@ -5,8 +5,8 @@ find_package(tomlplusplus REQUIRED)
 find_package(OpenCL REQUIRED)
 find_library(KL_MUPARSER muparser REQUIRED)
 
-# What the worker shares with the lab. It may link no shared C++ library: see worker/CMakeLists.txt.
-kl_sources(base_sources support model data protocol)
+# What the worker and the layer share with the lab. It may link no shared C++ library: see worker/CMakeLists.txt.
+kl_sources(base_sources support model data protocol capture/journal)
 list(FILTER base_sources EXCLUDE REGEX "/toml_reader\\.")
 list(APPEND base_sources ${CMAKE_CURRENT_SOURCE_DIR}/formats/build_log.cpp ${CMAKE_CURRENT_SOURCE_DIR}/formats/source_tree.cpp)
 add_library(kl-base STATIC ${base_sources})
@@ -18,7 +18,7 @@ target_compile_options(kl-base PRIVATE -O2 -ffp-contract=off)
 target_precompile_headers(kl-base PRIVATE ${KL_COMMON_HEADERS} <nlohmann/json.hpp>)
 
 kl_sources(core_sources ${CMAKE_CURRENT_SOURCE_DIR})
-list(FILTER core_sources EXCLUDE REGEX "/core/worker/")
+list(FILTER core_sources EXCLUDE REGEX "/core/(worker|capture/layer)/")
 list(REMOVE_ITEM core_sources ${base_sources})
 add_library(kl-core STATIC ${core_sources})
 target_link_libraries(kl-core PUBLIC kl-base fmt::fmt tomlplusplus::tomlplusplus PRIVATE ${KL_MUPARSER})
@@ -36,3 +36,4 @@ foreach(folder kernels resources)
 endforeach()
 
 add_subdirectory(worker)
+add_subdirectory(capture/layer)

@@ -1,5 +1,5 @@
 # Install rules and packages. There are three components:
-#   headless  the command line, the worker, the built-in driver, the library and the manual
+#   headless  the command line, the worker, the built-in driver, the capture layer, the library and the manual
 #   window    kernel-lab-gui and its desktop files
 #   bundled   the shared libraries that `headless` needs; only in the relocatable archive
 # The programs find each other by relative paths (core/support/paths.h), so the folders' names are fixed.
@@ -7,7 +7,7 @@
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 
 install(TARGETS kernel-lab kernel-lab-worker DESTINATION bin COMPONENT headless)
-install(TARGETS kernel-lab-cpu DESTINATION lib COMPONENT headless)
+install(TARGETS kernel-lab-cpu kernel-lab-layer DESTINATION lib COMPONENT headless)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/kernels ${resources} DESTINATION share/kernel-lab COMPONENT headless
         PATTERN desktop EXCLUDE PATTERN icons EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/kernel-lab COMPONENT headless)

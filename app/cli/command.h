@@ -31,12 +31,16 @@ public:
   /// Finite and not negative.
   void number(const std::string& names, std::optional<double>& value, const std::string& placeholder,
               const std::string& help);
+  /// The words after "--", which are another program's and are not read as options.
+  void program(std::vector<std::string>& words) { program_ = &words; }
+  std::vector<std::string>* program() const { return program_; }
   /// Makes an option that was just declared required.
   void require(const std::string& name);
   void footer(const std::string& text);
 
 private:
   CLI::App& app_;
+  std::vector<std::string>* program_ = nullptr;
 };
 
 /// Returns the exit status.

@@ -61,7 +61,7 @@ int run_window(const std::vector<std::string>& arguments, const std::vector<std:
   return open_window(arguments);
 }
 
-int run(const std::vector<std::string>& arguments) {
+int run(std::vector<std::string> arguments) {
   CLI::App app(
       "Kernel Lab compares OpenCL kernels across devices and compiler flags.\nWith no command, or with just "
       "a FILE, it opens the window.",
@@ -76,6 +76,10 @@ int run(const std::vector<std::string>& arguments) {
     Options options(*app.add_subcommand(command->name, command->summary));
     actions.emplace_back(app.get_subcommand(command->name), command->declare(options));
     names.push_back(command->name);
+    const auto dashes = std::ranges::find(arguments, "--");
+    if (options.program() == nullptr || dashes == arguments.end() || arguments[0] != command->name) continue;
+    options.program()->assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
   }
   if (arguments.empty() || (!arguments[0].starts_with('-') && !has(names, arguments[0])))
     return run_window(arguments, names);

@@ -48,6 +48,10 @@ void print_error(std::string_view text) {
   std::fputs(("kernel-lab: " + harmless(text) + "\n").c_str(), stderr);
 }
 
+void print_aside(std::string_view text) {
+  std::fputs((harmless(text) + "\n").c_str(), stderr);
+}
+
 std::string table_text(Table table) {
   table = without_empty_columns(std::move(table));
   std::vector<std::string> lines(table.rows.size() + 1);

@@ -18,6 +18,9 @@ void print_line(std::string_view text = "", std::string_view indent = "");
 /// "kernel-lab: ..." on stderr.
 void print_error(std::string_view text);
 
+/// Lines on stderr, where stdout is another program's.
+void print_aside(std::string_view text);
+
 /// Without the columns that are empty in every row.
 std::string table_text(Table table);
 

@@ -6,11 +6,19 @@ target_compile_definitions(kl-faulty-icd PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(kl-faulty-icd PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(kl-faulty-icd PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+# An ordinary OpenCL program, to be captured.
+find_package(OpenCL REQUIRED)
+add_executable(kl-subject capture/subject.cpp)
+target_compile_definitions(kl-subject PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_compile_options(kl-subject PRIVATE -O0)
+target_link_libraries(kl-subject PRIVATE OpenCL::OpenCL)
+set_target_properties(kl-subject PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 kl_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
-list(FILTER sources EXCLUDE REGEX "/(faulty_icd|fuzz_main)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(faulty_icd|fuzz_main|subject)\\.cpp$")
 # The command line's tests share this program, its rig and its precompiled header.
 kl_sources(cli_sources ${PROJECT_SOURCE_DIR}/tests/app/cli)
-set(needed kernel-lab kl-faulty-icd)
+set(needed kernel-lab kl-faulty-icd kl-subject)
 if(KL_DRIVER)
   list(APPEND needed kernel-lab-cpu)
 endif()

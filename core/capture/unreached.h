@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+namespace kl {
+
+/// Finds out why a program does not reach the layer, by looking at its processes while they run.
+class LayerWatch {
+public:
+  /// At the process and all that it has started.
+  void look(pid_t root);
+  /// With what to do about it. `program` is the command's first word.
+  std::string reason(const std::string& program) const;
+
+private:
+  void look_at(pid_t process);
+
+  std::string loader_;
+  bool has_lost_variables_ = false;
+};
+
+}  // namespace kl
