@@ -1,5 +1,6 @@
 #include <QtWidgets>
 
+#include "app/gui/capture/capture_window.h"
 #include "app/gui/main_window.h"
 #include "app/gui/start/start_page.h"
 #include "app/gui/support/appearance.h"
@@ -35,6 +36,19 @@ void MainWindow::make_file_menu() {
               Needs::nothing, [this] { files_.open_template(0); });
   add_command(menu, {"open", "&Open…", "Ctrl+O", "Open a kernel, an experiment or results", "open"},
               Needs::nothing, [this] { files_.ask_to_open(); });
+  add_command(menu,
+              {"capture", "Capture a Pro&gram…", "Ctrl+Alt+C",
+               "Run any program, see where its device time goes, and make experiments of its kernels"},
+              Needs::nothing, [this] {
+                const auto open = [this](const std::filesystem::path& experiment) {
+                  activateWindow();
+                  files_.open({experiment});
+                };
+                CaptureWindow::open(this, session_.engine, {open, [this] {
+                                                              if (satisfied(Needs::editable_project))
+                                                                files_.save();
+                                                            }});
+              });
   add_command(menu, {"merge", "&Merge Results…", "Ctrl+M", "Add the cells of results files to those on view"},
               Needs::nothing, [this] { files_.ask_to_merge(); });
   add_command(menu,

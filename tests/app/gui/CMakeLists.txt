@@ -12,7 +12,7 @@ function(kl_add_window_program name)
   target_precompile_headers(${name} REUSE_FROM kl_window_rig)
   target_compile_options(${name} PRIVATE -fPIC) # as the precompiled header was
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  foreach(needed kernel-lab kernel-lab-gui kernel-lab-worker kernel-lab-cpu)
+  foreach(needed kernel-lab kernel-lab-gui kernel-lab-worker kernel-lab-cpu kl-subject)
     if(TARGET ${needed})
       add_dependencies(${name} ${needed})
     endif()

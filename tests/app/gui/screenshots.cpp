@@ -44,6 +44,22 @@ private:
   bool all_;
 };
 
+// Of the program in $KL_CAPTURED_COMMAND. The manual's is `tests/long/capture.py --child openmm`.
+void capture(const Album& album) {
+  if (!qEnvironmentVariableIsSet("KL_CAPTURED_COMMAND")) return;
+  const Rig rig;
+  require(Rig::wait([&] { return !rig.session().engine.inventory().devices.empty(); }));
+  rig.window->findChild<QAction*>("capture")->trigger();
+  auto* window = rig.find<QWidget>("capture_window");
+  album.review("capture-empty", window);
+  rig.find<QComboBox>("capture_device")->setCurrentText("builtin");
+  rig.find<QLineEdit>("capture_folder")->setText("~");
+  rig.find<QLineEdit>("capture_command")->setText(qEnvironmentVariable("KL_CAPTURED_COMMAND"));
+  window->findChild<QAction*>("start_capture")->trigger();
+  require(Rig::wait([&] { return rig.find<QTableWidget>("captured_kernels")->rowCount() > 0; }));
+  album.keep("capture", window);
+}
+
 void choose_chart(const Rig& rig, int kind) {
   Rig::press("Alt+1");
   emit rig.find<QComboBox>("chart_kind")->activated(kind);
@@ -162,6 +178,7 @@ int main(int argc, char** argv) {
                                     {"mistakes", mistakes},
                                     {"tuning", tuning},
                                     {"marks", marks},
+                                    {"capture", capture},
                                     {"sample", sample}}) {
     if (every_scene || arguments.contains(name)) scene(album);
   }
