@@ -201,7 +201,7 @@ private:
     for (const auto& [key, lane] : lanes_) {
       const auto [process, queue] = key;
       if (capture_.lanes.size() < most_lanes) {
-        capture_.lanes.push_back((queue == 0 ? "Host" : fmt::format("Queue {}", queue)) +
+        capture_.lanes.push_back((queue == 0 ? "Builds" : fmt::format("Queue {}", queue)) +
                                  (processes_ > 1 ? fmt::format(", process {}", process) : ""));
       } else {
         capture_.lanes.back() = "Others";

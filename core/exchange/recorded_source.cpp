@@ -106,6 +106,8 @@ public:
     probe.path = "/experiment.toml";
     probe.include_dirs = folders_;
     probe.files = own_;
+    for (const RecordedSource& source : sources_)
+      probe.unsaved.insert(source.copies.begin(), source.copies.end());
     reader.read_headers(probe);
     for (auto& [key, text] : probe.files) {
       if (!own_.contains(key)) headers_[key] = std::move(text);
@@ -131,9 +133,8 @@ public:
 
 private:
   void add_folder(const fs::path& folder) {
-    std::error_code absent;
     const std::string key = key_of(folder);
-    if (!key.empty() && !has(folders_, key) && fs::is_directory(folder, absent)) folders_.push_back(key);
+    if (!key.empty() && !has(folders_, key)) folders_.push_back(key);
   }
 
   /// `respell` gives the new text of each path that a macro names.

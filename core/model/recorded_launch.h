@@ -15,6 +15,8 @@ struct RecordedSource {
   std::string options;
   std::string folder;                          ///< The working folder.
   std::map<std::string, std::string> headers;  ///< Those that were passed as programs, by name.
+  /// Files that it may have included, as they were then, by their whole paths.
+  std::map<std::string, std::string> copies;
 };
 
 /// A buffer, an image or an allocation of shared virtual memory. Sub-buffers that overlap are one.

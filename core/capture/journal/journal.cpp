@@ -7,7 +7,7 @@ namespace kl {
 
 template <class Io>
 void fields(Io& io, RecordedSource& s) {
-  io("text", s.text)("options", s.options)("folder", s.folder)("headers", s.headers);
+  io("text", s.text)("options", s.options)("folder", s.folder)("headers", s.headers)("copies", s.copies);
 }
 
 template <class Io>

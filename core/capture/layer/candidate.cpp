@@ -1,5 +1,6 @@
 #include "core/capture/layer/candidate.h"
 
+#include <algorithm>
 #include "core/support/names.h"
 
 namespace kl::layer {
@@ -14,6 +15,11 @@ constexpr std::uint64_t least_slow_ns = 200'000;
 constexpr int attempts_for_output = 5;
 /// A launch that wrote nothing cannot be checked, so it must take this many times as long to be preferred.
 constexpr std::uint64_t worth_of_output = 10;
+
+/// Captured whatever their size, and preferred unless they are far smaller or quicker than the one that is
+/// kept.
+constexpr std::array<std::uint64_t, 4> milestones{8, 64, 512, 4096};
+constexpr std::uint64_t far_quicker = 16;
 
 /// Capturing kernels again may take this long, and this share of the time so far.
 constexpr double repeats_allowance_ns = 0.5e9;
@@ -55,9 +61,12 @@ bool Candidate::claim_due() {
 }
 
 bool Candidate::prefers(const Outcome& outcome) const {
+  if (!kept_ || worth(outcome) > worth(*kept_)) return true;
+  if (!outcome.changed) return false;
   // A first launch's time may include compiling, so size counts as well.
-  return !kept_ || worth(outcome) > worth(*kept_) ||
-         (outcome.changed && outcome.work_items > kept_->work_items);
+  if (outcome.work_items > kept_->work_items) return true;
+  return outcome.number >= milestones.front() && larger * outcome.work_items >= kept_->work_items &&
+         (kept_->number == 1 || far_quicker * outcome.time_ns >= kept_->time_ns);
 }
 
 void Candidate::keep(const Outcome& outcome) {
@@ -77,8 +86,12 @@ void Candidate::conclude(const std::optional<Outcome>& outcome, std::int64_t spe
     ++attempts_;
     has_changed_ |= outcome->changed;
     const bool goes_on = instructions.launch == 0;
-    wanted_launch_ =
-        goes_on && (is_lost_ || (!has_changed_ && attempts_ < attempts_for_output)) ? 2 * launches : never;
+    const auto milestone = std::ranges::upper_bound(milestones, launches.load());
+    const bool lacks_one = is_lost_ || (!has_changed_ && attempts_ < attempts_for_output);
+    wanted_launch_ = !goes_on                        ? never
+                     : lacks_one                     ? 2 * launches
+                     : milestone != milestones.end() ? *milestone
+                                                     : never;
     const std::uint64_t items = larger * std::max<std::uint64_t>(1, outcome->work_items);
     if (goes_on) wanted_items_ = attempts_ == 1 ? items : std::max<std::uint64_t>(items, wanted_items_);
     if (goes_on)

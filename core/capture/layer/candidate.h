@@ -7,7 +7,8 @@ namespace kl::layer {
 
 /// One kernel of one source on one device, and which of its launches to capture. Nobody knows which kernels
 /// matter until the program has ended, so each one's first launch is captured. A later launch is captured as
-/// well when it is much larger or slower, or while no captured one has changed its memory.
+/// well when it is much larger or slower, or while no captured one has changed its memory. So are a few at
+/// widening intervals, because a program's first launches are often trials on made-up data.
 class Candidate {
 public:
   Candidate(const journal::Subject& subject, std::shared_ptr<const Program> source);
@@ -23,6 +24,7 @@ public:
     std::uint64_t work_items = 0;
     std::uint64_t time_ns = 0;
     bool changed = false;
+    std::uint64_t number = 0;  ///< From 1.
   };
   /// Whether that launch would make a better experiment than the one that is kept.
   bool prefers(const Outcome& outcome) const;

@@ -27,11 +27,11 @@ public:
 
   /// Makes room by forgetting kernels that have taken less time.
   void keep(Candidate& candidate, const Snapshot& snapshot, const RecordedLaunch& launch,
-            const Candidate::Outcome& outcome, std::uint64_t number) {
+            const Candidate::Outcome& outcome) {
     const std::lock_guard lock(mutex_);
     if (!candidate.prefers(outcome)) return;
     const std::string no_room = "kernels that took more time filled the limit on disk space";
-    while (!write(candidate, snapshot, launch, number)) {
+    while (!write(candidate, snapshot, launch, outcome.number)) {
       Candidate* least = nullptr;
       for (Candidate* other : holders_) {
         if (other != &candidate && (least == nullptr || other->meter.total_ns < least->meter.total_ns))
@@ -146,7 +146,8 @@ public:
       return;
     }
     QueueClock::collect_all();
-    Candidate::Outcome outcome{.work_items = work_items_, .time_ns = duration_of(kernel_.get())};
+    Candidate::Outcome outcome{
+        .work_items = work_items_, .time_ns = duration_of(kernel_.get()), .number = number_};
     // The inputs of a launch that the driver ended are worth keeping, and are all that there is.
     const bool has_failed = status_of(kernel_.get()) < 0;
     if (!has_failed) {
@@ -156,7 +157,7 @@ public:
           throw Error("it points to shared memory that could not be read in time");
         const RecordedLaunch recorded = snapshot_->describe(true);
         outcome.changed = std::ranges::any_of(recorded.memories, &RecordedMemory::changed);
-        keeper.keep(candidate_, *snapshot_, recorded, outcome, number_);
+        keeper.keep(candidate_, *snapshot_, recorded, outcome);
       });
       if (!obstacle_.empty()) keeper.give_up(candidate_, obstacle_);
     }

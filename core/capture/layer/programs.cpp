@@ -1,6 +1,9 @@
 #include "core/capture/layer/programs.h"
 
+#include <set>
+#include "core/capture/layer/header_copies.h"
 #include "core/capture/layer/recorder.h"
+#include "core/formats/source_tree.h"
 #include "core/support/files.h"
 
 namespace kl::layer {
@@ -75,6 +78,7 @@ void note_options(cl_program handle, const char* options, std::map<std::string, 
   source.options = valid_utf8(options != nullptr ? options : "");
   source.folder = fs::current_path(gone);
   source.headers = std::move(headers);
+  quietly([&] { copy_headers(source); });
   remember(handle, std::move(program));
 }
 
@@ -153,7 +157,11 @@ cl_int program_info(cl_program handle, cl_program_info name, size_t size, void* 
 std::string Program::identity() const {
   std::string hashes;
   for (const RecordedSource& source : sources) {
-    hashes += content_hash(source.text) + content_hash(source.options);
+    hashes += content_hash(source.text) + content_hash(options_in_tree(source.options, {}));
+    // Where headers lie may differ from run to run, as a temporary folder does.
+    std::set<std::string> copies;
+    for (const auto& copy : source.copies) copies.insert(content_hash(copy.second));
+    hashes += join({copies.begin(), copies.end()}, "");
     for (const auto& [name, text] : source.headers) hashes += name + content_hash(text);
   }
   return obstacle.empty() ? content_hash(hashes) : "";

@@ -13,7 +13,7 @@ struct Program {
   std::string obstacle;         ///< Why there are no sources.
   double build_ns = 0;
 
-  /// The same in every run that builds the same text with the same options.
+  /// The same in every run that builds the same text, headers and options.
   std::string identity() const;
 };
 

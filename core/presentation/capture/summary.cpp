@@ -71,7 +71,8 @@ std::string work_label(const CapturedWork& work) {
 
 Colour work_colour(const Capture& capture, std::size_t work) {
   const Activity activity = capture.work.at(work).activity;
-  if (activity == Activity::kernel) return palette_colour(std::min(work, coloured_kernels));
+  if (activity == Activity::kernel)
+    return work < coloured_kernels ? palette_colour(work) : Colour{0x8c6d31, 0xbd9e6b};
   if (moves_data(activity)) return {0x444444, 0xdddddd};
   return activity == Activity::build ? Colour{0x999999, 0x8a8a8a} : Colour{0xcccccc, 0x555555};
 }

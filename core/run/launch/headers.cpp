@@ -127,7 +127,13 @@ public:
         if (!request_.headers.contains(key) && add(key)) break;
       }
     }
-    return request_.headers.size() > before;
+    if (request_.headers.size() == before) return false;
+    // Most drivers stop at the first header that they miss, so those that Clang has found spare a build each.
+    const std::set<std::string> sources = main_sources(experiment_);
+    for (const auto& file : experiment_.files) {
+      if (!sources.contains(file.first) && !request_.headers.contains(file.first)) add(file.first);
+    }
+    return true;
   }
 
 private:

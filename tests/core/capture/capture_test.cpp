@@ -55,6 +55,13 @@ TEST_F(Capturing, TheExperimentHoldsTheHeadersThatItsBuildReads) {
   EXPECT_EQ(experiment.defines.at(0).name, "E");
 }
 
+TEST_F(Capturing, AHeaderIsKeptAsItWasAtItsBuild) {
+  capture({subject(), "generated"}, {"--top", "2"});
+  expect_correct(captured("climb"));
+  expect_correct(captured("climb-2"));
+  EXPECT_EQ(execute(lab({"replay", "c/climb"}, {subject(), "generated"})), 0) << err();
+}
+
 TEST_F(Capturing, SeparatelyCompiledSourcesKeepTheirOwnOptions) {
   capture({subject(), "linked"});
   expect_correct(captured("joined"), {"builtin", "pocl"});
@@ -126,6 +133,12 @@ TEST_F(Capturing, TheLargeLaunchIsTakenUnlessAnotherIsAskedFor) {
   const Capture third = capture({subject(), "uneven"}, {"--launch", "3", "--top", "2"});
   EXPECT_EQ(captured("heavy").variants[0].steps[0].global[0].text, "32768");
   EXPECT_THAT(find_named(third.work, "add")->obstacle, HasSubstr("launched it 3 times"));
+}
+
+TEST_F(Capturing, ALaterLaunchReplacesTheFirst) {
+  capture({subject(), "tiny", "20"});
+  EXPECT_THAT(captured("add").description, testing::ContainsRegex("^Launch ([2-9]|[12][0-9]) of 20"));
+  expect_correct(captured("add"));
 }
 
 TEST_F(Capturing, TheDiskSpaceIsBounded) {

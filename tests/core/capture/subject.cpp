@@ -168,6 +168,23 @@ void headers() {
   print(y, 64);
 }
 
+/// Builds one source twice, with a header that it writes into a folder of its own, rewrites and deletes.
+void generated() {
+  const std::string folder = "made-" + std::to_string(::getpid());
+  std::filesystem::create_directory(folder);
+  cl_mem y = floats(64);
+  for (const int step : {2, 3}) {
+    std::ofstream(folder + "/step.h") << "#define STEP " << step << "\n";
+    launch(kernel_of(
+               build("#include <step.h>\nkernel void climb(global float* y) { y[get_global_id(0)] += STEP; }",
+                     "-I" + folder),
+               "climb", y),
+           {64});
+  }
+  std::filesystem::remove_all(folder);
+  print(y, 64);
+}
+
 void images() {
   const auto image = [](cl_mem_object_type type, size_t width, size_t height, size_t depth, size_t layers,
                         cl_mem buffer = nullptr) {
@@ -386,15 +403,22 @@ void wait_for_signal() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, std::function<void()>> scenarios{
-      {"arguments", arguments}, {"headers", headers},
-      {"images", images},       {"shared", shared_memory},
-      {"linked", linked},       {"fixed", fixed_point},
-      {"gated", gated},         {"threads", threads},
-      {"cached", cached},       {"tiny", tiny},
-      {"steady", steady},       {"uneven", uneven},
-      {"crash", crash},         {"wait", wait_for_signal},
-      {"forked", tiny}};
+  const std::map<std::string, std::function<void()>> scenarios{{"arguments", arguments},
+                                                               {"headers", headers},
+                                                               {"generated", generated},
+                                                               {"images", images},
+                                                               {"shared", shared_memory},
+                                                               {"linked", linked},
+                                                               {"fixed", fixed_point},
+                                                               {"gated", gated},
+                                                               {"threads", threads},
+                                                               {"cached", cached},
+                                                               {"tiny", tiny},
+                                                               {"steady", steady},
+                                                               {"uneven", uneven},
+                                                               {"crash", crash},
+                                                               {"wait", wait_for_signal},
+                                                               {"forked", tiny}};
   if (argc < 2 || !scenarios.contains(argv[1])) return 64;
   number = argc > 2 ? std::strtoul(argv[2], nullptr, 10) : 3;
   // The loader has taken the layer in before the fork.
