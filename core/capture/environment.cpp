@@ -41,7 +41,7 @@ void mirror(const fs::path& real, const fs::path& view, const Filter& is_shown) 
 /// source under the layer once, and fill the view with binaries that the layer knows.
 std::optional<fs::path> cache_without_binaries() {
   const fs::path real = cache_folder().parent_path();
-  const fs::path view = cache_folder() / "capture" / "cache";
+  fs::path view = cache_folder() / "capture" / "cache";
   const auto is_filled = [&](const auto& cache) {
     return std::ranges::any_of(entries_of(real / cache.first), [&](const fs::path& entry) {
       return entry.filename().string().starts_with(cache.second);

@@ -110,8 +110,10 @@ std::string LayerWatch::reason(const std::string& program) const {
            "LD_PRELOAD=/usr/lib/x86_64-linux-gnu/libOpenCL.so.1";
   }
   return "it loaded " + loader +
-         " but found no platform, or never asked for one. It may need an option to use OpenCL; "
-         "if no driver is installed, choose the device 'builtin'";
+         " but found no platform, or never asked for one. It may need an option to use OpenCL. "
+         "If no driver is installed, choose the device 'builtin'. A driver that needs a newer libstdc++ than "
+         "the "
+         "program's, as Intel's may, loads once that is in LD_PRELOAD";
 }
 
 }  // namespace kl

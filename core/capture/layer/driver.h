@@ -18,8 +18,8 @@ inline cl_icd_dispatch next{};
 template <class Value, class Query, class Object>
 Value info(Query query, Object object, cl_uint name) {
   Value value{};
-  query(object, name, sizeof value, &value,
-        nullptr);  // NOLINT(bugprone-sizeof-expression): handles are pointers
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
+  query(object, name, sizeof value, &value, nullptr);
   return value;
 }
 

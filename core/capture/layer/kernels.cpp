@@ -107,9 +107,10 @@ cl_int set_shared_pointer(cl_kernel kernel, cl_uint index, const void* pointer) 
 
 cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void* value) {
   const cl_int code = next.clSetKernelExecInfo(kernel, name, size, value);
+  const std::size_t count = size / sizeof(void*);
   const auto* pointers = static_cast<const void* const*>(value);
   if (code == CL_SUCCESS && name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
-    Kernels::of(kernel).arguments.shared_pointers.assign(pointers, pointers + size / sizeof(void*));
+    Kernels::of(kernel).arguments.shared_pointers.assign(pointers, pointers + count);
   return code;
 }
 

@@ -88,7 +88,7 @@ std::vector<Allocation> shared_allocations(cl_context context) {
 }
 
 void intercept_objects(cl_icd_dispatch& table) {
-#define KL_CREATE(name) table.name = create<&cl_icd_dispatch::name>
+#define KL_CREATE(name) (table.name = create<&cl_icd_dispatch::name>)
   KL_CREATE(clCreateBuffer);
   KL_CREATE(clCreateBufferWithProperties);
   KL_CREATE(clCreateSubBuffer);

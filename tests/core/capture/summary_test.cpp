@@ -1,5 +1,6 @@
 #include "core/presentation/capture/summary.h"
 
+#include <random>
 #include "core/capture/journal/journal.h"
 #include "core/capture/recording.h"
 #include "core/data/hidden_floats.h"
