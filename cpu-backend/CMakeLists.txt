@@ -7,7 +7,8 @@ find_library(KL_ZSTD zstd REQUIRED)
 # LLVM and Clang are linked statically, so that the driver loads beside other users of LLVM. Their CMake
 # packages are not used, since Debian's tie Clang to the shared LLVM.
 execute_process(
-  COMMAND ${KL_LLVM_ROOT}/bin/llvm-config --link-static --libfiles native x86disassembler orcjit passes linker
+  COMMAND ${KL_LLVM_ROOT}/bin/llvm-config --link-static --libfiles native x86disassembler amdgpucodegen nvptxcodegen
+          asmparser debuginfodwarf orcjit passes linker
           irreader irprinter bitwriter option coverage lto frontenddriver frontendhlsl frontendopenmp windowsdriver
   OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_libraries)
@@ -40,21 +41,30 @@ target_precompile_headers(kl-cpu-frontend REUSE_FROM kl-cpu-builtins)
 set_source_files_properties(compiler/frontend/clang_compile.cpp PROPERTIES COMPILE_DEFINITIONS
   KL_OPENCL_BASE_HEADER="${KL_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h")
 
-# Some of LLVM's objects have no type information for UBSan to check.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
-  foreach(target kl-cpu-builtins kl-cpu-compiler kl-cpu-frontend)
-    target_compile_options(${target} PRIVATE -fno-sanitize=vptr)
-  endforeach()
-endif()
-
 kl_sources(runtime_sources runtime)
 add_library(kl-cpu-runtime STATIC ${runtime_sources})
 target_link_libraries(kl-cpu-runtime PUBLIC TBB::tbb)
 target_include_directories(kl-cpu-runtime SYSTEM PUBLIC ${KL_LLVM_ROOT}/include)
 
+kl_sources(watch_code_sources watch/code)
+add_library(kl-cpu-watch-code STATIC ${watch_code_sources})
+target_link_libraries(kl-cpu-watch-code PUBLIC kl-cpu-compiler)
+target_precompile_headers(kl-cpu-watch-code REUSE_FROM kl-cpu-builtins)
+
+kl_sources(watch_run_sources watch/run)
+add_library(kl-cpu-watch STATIC ${watch_run_sources})
+target_link_libraries(kl-cpu-watch PUBLIC kl-cpu-watch-code kl-cpu-runtime)
+
+# Some of LLVM's objects have no type information for UBSan to check.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  foreach(target kl-cpu-builtins kl-cpu-compiler kl-cpu-frontend kl-cpu-watch-code)
+    target_compile_options(${target} PRIVATE -fno-sanitize=vptr)
+  endforeach()
+endif()
+
 kl_sources(api_sources api)
 add_library(kernel-lab-cpu SHARED ${api_sources})
-target_link_libraries(kernel-lab-cpu PRIVATE kl-cpu-runtime kl-cpu-frontend)
+target_link_libraries(kernel-lab-cpu PRIVATE kl-cpu-runtime kl-cpu-frontend kl-cpu-watch)
 target_compile_definitions(kernel-lab-cpu PRIVATE KL_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(kernel-lab-cpu PRIVATE <algorithm> <atomic> <boost/container/small_vector.hpp>
   <chrono> <condition_variable> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <string> <vector>)

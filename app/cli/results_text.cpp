@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/terminal.h"
+#include "core/presentation/findings.h"
 #include "core/presentation/notes.h"
 #include "core/presentation/sentences/conclusions.h"
 #include "core/presentation/tables/results_table.h"
@@ -23,7 +24,7 @@ void print_heading(const Analysis& analysis, const std::string& name) {
 }
 
 void print_notes(const Analysis& analysis, const Cells& cells) {
-  for (const NoteKind kind : {NoteKind::failure, NoteKind::omission, NoteKind::printed}) {
+  for (const NoteKind kind : {NoteKind::failure, NoteKind::findings, NoteKind::omission, NoteKind::printed}) {
     for (const Note& note : gather_notes(analysis, cells, kind, note_limits)) {
       print_line();
       print_line(note.title, "  ");
@@ -57,6 +58,8 @@ void print_results(const Results& results) {
     const Conclusions conclusions = conclude(analysis, name);
     for (const std::string& sentence : conclusions.sentences) print_line(sentence, "  ");
     for (const std::string& warning : conclusions.warnings) print_line("Warning: " + warning, "  ");
+    if (const std::string covered = describe_checking(analysis, cells); !covered.empty())
+      print_line(covered, "  ");
     print_line();
   }
   for (const std::string& sentence : conclude_overall(analysis)) print_line(sentence);

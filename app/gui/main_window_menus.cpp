@@ -120,8 +120,13 @@ void MainWindow::make_run_menu() {
             this, "Build on every chosen device", {"Kernels and experiments (*.cl *.toml)"},
             [this](const std::vector<std::filesystem::path>& files) { session_.runner.build(files); });
       });
-  add_command(menu, {"check", "&Check", "F6", "Look for races and bad accesses with Oclgrind", "check"},
+  add_command(menu,
+              {"check", "&Check", "F6", "Look for races, bad accesses and uninitialised values", "check"},
               Needs::idle_project, [this] { session_.runner.check(); });
+  add_command(
+      menu,
+      {"profile", "Pro&file", "Shift+F6", "Say what each line costs on a GPU, and what to change", "profile"},
+      Needs::idle_project, [this] { workspace_->start_profile(); });
   // Never remembered, so that opening a file and saving it cannot run it unasked.
   live_ = add_command(
       menu,
@@ -199,7 +204,7 @@ void MainWindow::make_tool_bar() {
   bar->setIconSize({16, 16});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   for (const QString name : {"library", "new", "open", "save", "edit_copy", "", "run", "cancel", "build",
-                             "check", "live", "", "export"}) {
+                             "check", "profile", "live", "", "export"}) {
     if (name.isEmpty()) {
       bar->addSeparator();
       continue;

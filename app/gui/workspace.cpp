@@ -19,6 +19,8 @@
 #include "app/gui/support/preferences.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "app/gui/watch/profile_panel.h"
+#include "app/gui/watch/trace_panel.h"
 #include "core/presentation/marks.h"
 
 namespace kl::gui {
@@ -87,7 +89,13 @@ QWidget* Workspace::make_lower_half() {
     views_->setTabText(views_->indexOf(problems_),
                        count > 0 ? QString("Problems (%1)").arg(count) : "Problems");
   });
-  add_page(*views_, problems_, "Problems", "Errors, warnings and the vectoriser's remarks");
+  add_page(*views_, problems_, "Problems", "Errors, warnings, findings and the vectoriser's remarks");
+  add_page(*views_, profile_ = new ProfilePanel(session_, editors_), "Profile",
+           "What each line costs, and what to change");
+  auto* trace = new TracePanel(session_, editors_);
+  add_page(*views_, trace, "Trace", "One work-item, step by step");
+  connect(&session_.runner, &Runner::profiled, this, [this] { bring_up(profile_, false); });
+  connect(&session_.runner, &Runner::traced, this, [this, trace] { bring_up(trace); });
 
   auto* matrix_side = new QWidget;
   QVBoxLayout* matrix_column = column_in(matrix_side);
@@ -159,7 +167,7 @@ void Workspace::fill_view_menu(QMenu& menu, QWidget* owner) {
   };
   const auto go_to_pages = [&](QTabWidget* tabs, const QString& modifier, int first_number) {
     for (int i = 0; i < tabs->count(); ++i) {
-      const QString keys = modifier + QString::number(first_number + i);
+      const QString keys = modifier + QString::number((first_number + i) % 10);
       go(tabs->tabText(i), keys, tabs->tabToolTip(i), [tabs, i] { return tabs->widget(i); });
       tabs->setTabToolTip(i, tabs->tabToolTip(i) + " (" + keys + ")");
     }
@@ -245,6 +253,10 @@ void Workspace::explain_selected_cell() {
   cell_banner_->show_message(failed ? Banner::Tone::error : Banner::Tone::warning, text, choices);
 }
 
+void Workspace::start_profile() {
+  profile_->start();
+}
+
 void Workspace::show_worst_mismatch() {
   bring_up(buffers_);
   buffers_->show_worst();
@@ -268,16 +280,16 @@ void Workspace::show_checks(const Experiment& experiment, const std::vector<Chec
   for (const CheckResult& check : checks) {
     findings += check.findings.size();
     if (is_failure(check.status) && check.findings.empty())
-      trouble = qs(check.variant + ": " + check.message);
+      trouble = qs(check.cell.variant + ": " + check.message);
   }
   bring_up(findings > 0 ? static_cast<QWidget*>(problems_) : logs_, false);
   const QString coverage = checks.empty() ? QString() : " It covered " + qs(checks.front().coverage) + ".";
   if (findings == 0 && !trouble.isEmpty()) {
-    job_banner_->show_message(Banner::Tone::warning, "Oclgrind could not finish. " + trouble);
+    job_banner_->show_message(Banner::Tone::warning, "The check could not finish. " + trouble);
   } else {
     job_banner_->show_message(
         findings > 0 ? Banner::Tone::error : Banner::Tone::note,
-        "Oclgrind found " + (findings > 0 ? counted(findings, "fault") : "no fault") + "." + coverage);
+        "The check found " + (findings > 0 ? counted(findings, "fault") : "no fault") + "." + coverage);
   }
 }
 

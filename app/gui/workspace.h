@@ -20,6 +20,7 @@ class LaunchForm;
 class LogsPanel;
 class MatrixPanel;
 class ProblemsPanel;
+class ProfilePanel;
 class SummaryBar;
 
 // The panels of an open project: set-up, source and generated code above, results below.
@@ -32,6 +33,7 @@ public:
   void fill_results_menu(QMenu& menu, QWidget* owner);
   void fill_run_menu(QMenu& menu, QWidget* owner);
   void save_layout() const;
+  void start_profile();
 
 private:
   QWidget* make_upper_half();
@@ -58,6 +60,7 @@ private:
   DiffPanel* diff_;
   BuffersPanel* buffers_;
   ProblemsPanel* problems_;
+  ProfilePanel* profile_;
   Banner *cell_banner_, *job_banner_;
   QString explained_;
 };

@@ -8,6 +8,8 @@
 #include <set>
 
 #include "core/presentation/charts/charts.h"
+#include "core/presentation/findings.h"
+#include "core/presentation/profile_text.h"
 #include "core/presentation/sentences/change_sentences.h"
 #include "core/presentation/tables/results_table.h"
 #include "core/presentation/tables/tables.h"
@@ -135,11 +137,31 @@ void add_measurements(const Analysis& analysis, const ResultsTable& results, con
                       Outline& out) {
   out.table(results.list(name, ResultsTable::Medium::page));
   if (std::string basis = describe_basis(analysis, name); !basis.empty()) out.note(std::move(basis));
+  if (std::string covered = describe_checking(analysis, analysis.cells_of(name)); !covered.empty())
+    out.note(std::move(covered));
 
   const Cells problem = analysis.main_problem(name);
   out.table(scaling_table(analysis, problem));
   out.table(launch_table(analysis, analysis.cells_of(name)));
   out.table(overhead_table(analysis, problem));
+}
+
+void add_profiles(const Analysis& analysis, const std::string& name, Outline& out) {
+  const Experiment* experiment = analysis.results().find_experiment(name);
+  bool has_any = false;
+  for (const std::size_t best : analysis.fastest_by(analysis.main_problem(name), facet::variant)) {
+    const auto& inspection = analysis.cell(best).inspection;
+    if (!experiment || !inspection || !inspection->profile) continue;
+    const Profile& profile = *inspection->profile;
+    out.add(Paragraph{profile_title(profile) + ". " + join(describe_profile(profile), " ")});
+    std::vector<std::string> advice;
+    advice.reserve(profile.advice.size());
+    for (const Advice& piece : profile.advice) advice.push_back(describe(piece));
+    out.list(std::move(advice));
+    out.table(without_empty_columns(line_table(profile, *experiment)));
+    has_any = true;
+  }
+  if (has_any) out.note(profile_legend);
 }
 
 void add_source(const Analysis& analysis, const std::string& name, Outline& out) {
@@ -191,6 +213,10 @@ Document describe_results(const Analysis& analysis) {
   out.section("Measurements");
   const ResultsTable table(analysis);
   each_experiment([&](const std::string& name) { add_measurements(analysis, table, name, out); });
+  out.section("Cost by line");
+  each_experiment([&](const std::string& name) { add_profiles(analysis, name, out); });
+  out.section("Findings");
+  add_notes(NoteKind::findings, false);
   out.section("Flag effects");
   each_experiment(
       [&](const std::string& name) { out.table(flag_table(analysis, analysis.main_problem(name))); });

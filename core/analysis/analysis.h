@@ -28,7 +28,7 @@ enum class Mark {
   reference,  ///< It is what the others are checked against.
   agrees,     ///< With no reference, it agrees with other drivers or variants.
   unchecked,  ///< Check::gap says why.
-  doubtful,   ///< No reference vouches for it, and the same kernel faulted in another cell.
+  doubtful,   ///< It has a finding; or no reference vouches for it, and its kernel faulted in another cell.
   failed      ///< Its status is not `ok`.
 };
 

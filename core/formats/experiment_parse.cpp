@@ -264,7 +264,7 @@ Work read_work(const TomlValue& table) {
 Variant read_variant(const TomlValue& table) {
   table.allow_only(launch_keys + repeat_keys +
                    Keys{"name", "description", "source", "steps", "defines", "constraints", "devices",
-                        "requires", "work"});
+                        "requires", "work", "intended_races"});
   const Step step = read_step(table, 0);
   const bool plain_list = step.kind == Step::Kind::group && step.repeat.empty() && step.counter.empty();
   return {step.kernel.empty() ? table.required("name").text() : table["name"].text(step.kernel),
@@ -275,7 +275,8 @@ Variant read_variant(const TomlValue& table) {
           read_expressions(table["constraints"]),
           read_condition(table),
           read_work(table["work"]),
-          table.location()};
+          table.location(),
+          table["intended_races"].texts()};
 }
 
 Baseline read_baseline(const TomlValue& table) {
@@ -310,9 +311,10 @@ Baseline read_baseline(const TomlValue& table) {
 }
 
 Measure read_measure(const TomlValue& table, Question question) {
-  table.allow_only({"budget", "precision", "compute_units", "launch_costs", "peaks", "search"});
+  table.allow_only({"budget", "precision", "compute_units", "launch_costs", "peaks", "check", "search"});
   Measure measure;
   measure.budget_seconds = table["budget"].number(measure.budget_seconds);
+  measure.check_seconds = table["check"].number(measure.check_seconds);
   measure.precision = table["precision"].number(measure.precision);
   measure.launch_costs = table["launch_costs"].boolean(question == Question::launch_cost);
   measure.peaks = table["peaks"].boolean(question == Question::roofline);

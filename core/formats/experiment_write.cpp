@@ -184,6 +184,7 @@ Table table_of(const Variant& variant) {
   table.add("defines", table_of(variant.defines).in_line()).add("constraints", spell(variant.constraints));
   return table.texts("devices", variant.only.devices)
       .texts("requires", variant.only.extensions)
+      .texts("intended_races", variant.intended_races)
       .add("work", table_of(variant.work).in_line());
 }
 
@@ -206,6 +207,7 @@ Table table_of(const Measure& measure, Question question) {
   const Measure usual;
   Table table;
   table.number("budget", measure.budget_seconds, usual.budget_seconds)
+      .number("check", measure.check_seconds, usual.check_seconds)
       .number("precision", measure.precision, usual.precision);
   table.flag("launch_costs", measure.launch_costs, question == Question::launch_cost)
       .flag("peaks", measure.peaks, question == Question::roofline);

@@ -7,6 +7,7 @@
 #include "core/formats/digest_table.h"
 #include "core/formats/experiment_file.h"
 #include "core/formats/json_fields.h"
+#include "core/formats/watch_fields.h"
 #include "core/stats/estimate.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
@@ -63,6 +64,9 @@ void fields(Io& io, Cell& c) {
   io("unspecialised_ns", c.unspecialised_ns);
   io("dropped", c.dropped)("global", c.global)("local", c.local)("launches", c.launches);
   io("flops", c.flops)("bytes", c.bytes)("launch_costs", c.launch_costs);
+  std::optional<Inspection> inspection = c.inspection ? std::optional(*c.inspection) : std::nullopt;
+  io("inspection", inspection);
+  if (Io::reading && inspection) c.inspection = std::make_shared<const Inspection>(std::move(*inspection));
 }
 
 template <class Io>

@@ -13,7 +13,7 @@ namespace kl {
 enum class Severity { error, warning, note, remark };
 std::string_view to_string(Severity severity);
 
-/// A compiler's message, a vectoriser's remark or one of Oclgrind's findings.
+/// A compiler's message, a vectoriser's remark, a finding or a piece of advice.
 struct Diagnostic {
   Severity severity = Severity::error;
   Location location;  ///< `file` is a key of Experiment::files when the message is about the user's source.

@@ -14,6 +14,8 @@
 
 namespace kl {
 
+struct Inspection;
+
 struct Transfer {
   std::uint64_t bytes = 0;
   double time_ns = 0;
@@ -82,6 +84,7 @@ struct Cell {
   std::optional<double> flops;        ///< In one sample.
   std::optional<double> bytes;
   std::optional<LaunchCosts> launch_costs;
+  std::shared_ptr<const Inspection> inspection;  ///< Null if it was not watched.
 
   bool is_baseline() const { return !threading.empty(); }
   /// `problem`, `tuning`, then "compute_units": the file's `params`.

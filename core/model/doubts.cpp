@@ -1,7 +1,9 @@
 #include "core/model/doubts.h"
 
+#include <algorithm>
 #include <map>
 #include <string>
+#include "core/model/profile.h"
 
 namespace kl {
 namespace {
@@ -24,12 +26,35 @@ std::string launch_of(const Cell& cell) {
   return kernel_of(cell) + '\n' + to_string(cell.problem) + '\n' + to_string(cell.tuning);
 }
 
+void doubt_findings(const std::vector<Cell>& cells, std::vector<std::optional<std::size_t>>& doubts) {
+  const auto problem_of = [](const Cell& cell) { return kernel_of(cell) + '\n' + to_string(cell.problem); };
+  std::map<std::string, std::size_t> faulty;
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    if (spoiling_finding(cells[index]) != nullptr) faulty.try_emplace(problem_of(cells[index]), index);
+  }
+  for (std::size_t index = 0; !faulty.empty() && index < cells.size(); ++index) {
+    const Cell& cell = cells[index];
+    const auto sibling = faulty.find(problem_of(cell));
+    if (cell.status != Status::ok || sibling == faulty.end()) continue;
+    if (spoiling_finding(cell) != nullptr) doubts[index] = index;
+    if (!cell.inspection) doubts[index] = sibling->second;
+  }
+}
+
 }  // namespace
 
 bool has_answer(const Cell& cell) {
   const Gap gap = cell.check.gap;
   return cell.status == Status::ok && gap != Gap::no_output && gap != Gap::only_nan &&
          gap != Gap::reference_failed;
+}
+
+const Finding* spoiling_finding(const Cell& cell) {
+  if (!cell.inspection) return nullptr;
+  const std::vector<Finding>& findings = cell.inspection->findings;
+  const auto found =
+      std::ranges::find_if(findings, [](const Finding& f) { return f.kind != FindingKind::nan; });
+  return found == findings.end() ? nullptr : &*found;
 }
 
 std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cells) {
@@ -40,6 +65,7 @@ std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cel
     faults.try_emplace(launch_of(cells[index]), index);
   }
   std::vector<std::optional<std::size_t>> doubts(cells.size());
+  doubt_findings(cells, doubts);
   if (faults.empty()) return doubts;
   for (std::size_t index = 0; index < cells.size(); ++index) {
     const Cell& cell = cells[index];
@@ -47,7 +73,7 @@ std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cel
     if (cell.status != Status::ok || against == Reference::expected || against == Reference::baseline)
       continue;
     const auto fault = faults.find(against == Reference::vote ? launch_of(cell) : kernel_of(cell));
-    if (fault != faults.end()) doubts[index] = fault->second;
+    if (fault != faults.end() && !doubts[index]) doubts[index] = fault->second;
   }
   return doubts;
 }

@@ -153,6 +153,7 @@ struct Variant {
   Condition only;
   Work work;  ///< Overrides the experiment's.
   Location location;
+  std::vector<std::string> intended_races;  ///< The kernels' own names for the memory that they race for.
 };
 
 enum class Language { c, cpp, fortran };
@@ -185,6 +186,7 @@ struct Measure {
   bool sweep_compute_units = false;  ///< 1, 2, 4... up to each CPU device's own.
   std::vector<int> compute_units;    ///< Or exactly these.
   double search_seconds = 0;         ///< Per device and problem; 0 tries every tuning value.
+  double check_seconds = 0.25;       ///< Of watching, per variant and problem; 0 for none.
 };
 
 /// Contents by key: a path relative to the experiment's folder.

@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 #include "core/model/build.h"
+#include "core/model/cell.h"
 #include "core/model/signature.h"
 #include "core/model/status.h"
+#include "core/model/watch.h"
 
 namespace kl {
 
@@ -22,15 +24,33 @@ struct BuildResult {
   Outline outline;  ///< From the built-in driver alone, after a failed build too.
 };
 
-/// What Oclgrind found in one variant.
+/// What a watched run found in one launch of a variant.
 struct CheckResult {
-  std::string variant;
-  Values params;
+  Cell cell;                          ///< Its variant, values and flags, as planned.
   Status status = Status::cancelled;  ///< `wrong` when there are findings.
   std::string message;
-  std::vector<Diagnostic> findings;  ///< One for each kind of fault and source line.
-  std::string log;
-  std::string coverage;  ///< In words: "2 of 4096 work-groups in each of 3 launches".
+  std::vector<Finding> findings;
+  std::string log;       ///< Of the build.
+  std::string coverage;  ///< In words: "212 of 4,096 work-groups in 2 of 30 launches".
+};
+
+struct TraceRequest {
+  WorkItem item;
+  std::optional<std::uint64_t> launch;     ///< From 0. By default the first that has the work-item.
+  std::optional<OutputElement> writer_of;  ///< In place of those two: whichever last wrote this.
+  std::optional<Location> stop_at;         ///< The line of interest.
+};
+
+/// One work-item's path.
+struct Trace {
+  Cell cell;
+  std::string kernel;
+  std::uint64_t launch = 0;
+  std::uint64_t launches = 0;
+  WorkItem item;
+  std::vector<TraceStep> steps;
+  bool cut = false;       ///< The work-item goes on after the last step.
+  std::size_t focus = 0;  ///< The step at the line of interest.
 };
 
 }  // namespace kl

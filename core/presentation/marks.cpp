@@ -5,6 +5,8 @@
 #include <array>
 
 #include "core/analysis/roofline.h"
+#include "core/model/doubts.h"
+#include "core/presentation/findings.h"
 #include "core/presentation/wording.h"
 
 namespace kl {
@@ -82,6 +84,7 @@ std::vector<std::string> cell_warnings(const Analysis& analysis, std::size_t ind
 }
 
 std::string describe_fault(const Analysis& analysis, std::size_t index) {
+  if (const Finding* finding = spoiling_finding(analysis.cell(index))) return "has " + name_finding(*finding);
   const bool crashed = analysis.cell(index).status == Status::crashed;
   return (crashed ? "crashed on " : "wrote outside a buffer on ") +
          cell_label(analysis, index, facet::device | facet::problem | facet::tuning);
@@ -90,6 +93,9 @@ std::string describe_fault(const Analysis& analysis, std::size_t index) {
 std::string explain_mark(const Analysis& analysis, std::size_t index) {
   const Check& check = analysis.cell(index).check;
   if (const auto fault = analysis.doubted_by(index)) {
+    if (const Finding* finding = spoiling_finding(analysis.cell(*fault)))
+      return (*fault == index ? "In doubt. " : "In doubt, by other tuning values of the same kernel. ") +
+             finding->message;
     return fmt::format("In doubt: the same kernel {}, and no reference checks this cell.",
                        describe_fault(analysis, *fault));
   }

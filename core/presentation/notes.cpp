@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "core/presentation/findings.h"
 #include "core/presentation/wording.h"
 #include "core/support/text.h"
 
@@ -29,6 +30,8 @@ Note note_of(const Cell& cell, NoteKind kind) {
       if (failed || !cell.build) return {};
       if (!cell.build->specialised.empty()) log += "\nSpecialised for " + cell.build->specialised;
       return {"", log.empty() ? "(The log is empty.)" : log};
+    case NoteKind::findings:
+      return {"findings: ", cell.inspection ? list_findings(cell.inspection->findings) : ""};
     case NoteKind::printed:
       break;
   }

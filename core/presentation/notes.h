@@ -17,7 +17,8 @@ enum class NoteKind {
   failure,    ///< The message and build log of a cell that failed.
   omission,   ///< Why a cell was skipped or did not finish.
   build_log,  ///< Of a cell that did not fail.
-  printed
+  printed,
+  findings  ///< Of the watched run.
 };
 
 struct NoteLimits {

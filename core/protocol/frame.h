@@ -13,7 +13,7 @@
 namespace kl::protocol {
 
 /// Raised whenever a message changes, so that mismatched builds refuse each other.
-inline constexpr int version = 2;
+inline constexpr int version = 3;
 
 enum class Kind : std::uint32_t {
   greeting,  ///< The agent's first frame: greeting_text(). Its number and the frame's layout never change.
@@ -45,6 +45,7 @@ enum class Kind : std::uint32_t {
   inspect,
   sample,
   costs,
+  watch,  ///< A WatchRequest, after `load`. The answer is a Watched.
   release,
   reset,
 };

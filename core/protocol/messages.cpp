@@ -1,6 +1,7 @@
 #include "core/protocol/messages.h"
 
 #include "core/formats/json_fields.h"
+#include "core/formats/watch_fields.h"
 #include "core/protocol/frame.h"
 #include "core/support/names.h"
 
@@ -221,6 +222,8 @@ KL_MESSAGE(SampleRequest)
 KL_MESSAGE(Samples)
 KL_MESSAGE(LaunchCosts)
 KL_MESSAGE(Released)
+KL_MESSAGE(WatchRequest)
+KL_MESSAGE(Watched)
 
 Stage stage_in(const Frame& frame) {
   const std::optional<Stage> stage = from_name(frame.text, Stage::release);

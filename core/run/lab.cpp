@@ -5,10 +5,13 @@
 #include <mutex>
 
 #include "core/experiment/expression.h"
+#include "core/formats/gpu_catalogue.h"
 #include "core/formats/results_file.h"
 #include "core/run/build/build_only.h"
 #include "core/run/guess/guess.h"
 #include "core/run/inspect/check.h"
+#include "core/run/inspect/launches.h"
+#include "core/run/inspect/profile.h"
 #include "core/run/launch/headers.h"
 #include "core/run/launch/setup.h"
 #include "core/run/run.h"
@@ -158,10 +161,19 @@ std::vector<BufferData> changed_outputs(Trial& trial, const Experiment& experime
 }
 
 void require_prepared(const Session& session, ProblemData& data) {
-  std::vector<const Route*> devices;
-  for (const Device& device : session.fleet.inventory().devices)
-    devices.push_back(session.fleet.route(device.id));
-  if (const std::optional<Cell> failed = prepare_inputs(session, data, devices)) throw Error(failed->message);
+  if (const std::optional<Cell> failed = prepare_anywhere(session, data)) throw Error(failed->message);
+}
+
+/// The usual budgets of a watched run. A profile's counts are sound from a sample, but any work-group may
+/// hold a fault.
+constexpr double checking_seconds = 10;
+constexpr double profiling_seconds = 2;
+
+Announce announcer(const std::function<void(const Progress&)>& progress) {
+  return [&progress](const std::string& activity, std::size_t finished, std::size_t total) {
+    if (progress)
+      progress({activity, finished, total, static_cast<double>(finished) / static_cast<double>(total)});
+  };
 }
 
 }  // namespace
@@ -274,13 +286,38 @@ std::vector<BufferData> Lab::expected_outputs(const Experiment& experiment, cons
 }
 
 std::vector<CheckResult> Lab::check(const Experiment& experiment, const Cell* cell, const RunOptions& options,
-                                    const std::stop_token& stop) {
+                                    const std::stop_token& stop,
+                                    const std::function<void(const Progress&)>& progress) {
   try {
     const State::Turn turn(*state_, options, stop);
-    return check_experiment(turn.session, experiment, cell);
+    return check_experiment(turn.session, experiment, cell, options.budget_seconds.value_or(checking_seconds),
+                            announcer(progress));
   } catch (const Cancelled&) {
     return {};
   }
+}
+
+std::vector<Profile> Lab::profile(const Experiment& experiment, const Cell* cell, const std::string& gpu,
+                                  const RunOptions& options, const std::stop_token& stop,
+                                  const std::function<void(const Progress&)>& progress) {
+  try {
+    const State::Turn turn(*state_, options, stop);
+    const std::vector<Device> devices = state_->fleet.choose(options.devices);
+    const Profiling profiling{.gpu = choose_gpu(gpu, devices),
+                              .seconds = options.budget_seconds.value_or(profiling_seconds),
+                              .finds_registers = true,
+                              .samples_cpu = std::ranges::count(devices, DeviceType::cpu, &Device::type) > 0};
+    return profile_experiment(turn.session, experiment, cell, profiling, announcer(progress));
+  } catch (const Cancelled&) {
+    return {};
+  }
+}
+
+Trace Lab::trace(const Experiment& experiment, const Cell* cell, const TraceRequest& request,
+                 const RunOptions& options, const std::stop_token& stop) {
+  const State::Turn turn(*state_, options, stop);
+  return trace_experiment(turn.session, experiment, cell, request,
+                          options.budget_seconds.value_or(checking_seconds));
 }
 
 }  // namespace kl

@@ -15,6 +15,7 @@
 #include "core/model/buffer_data.h"
 #include "core/model/device.h"
 #include "core/model/findings.h"
+#include "core/model/profile.h"
 #include "core/model/results.h"
 #include "core/model/settings.h"
 
@@ -59,7 +60,7 @@ struct RunObserver {
 ///
 /// Every call blocks and may come from any thread. Calls take turns, so nothing disturbs a measurement; one
 /// that waits its turn still obeys its stop token. Bad input throws Error. A stop takes effect within a
-/// second: run, build and check then return what they have, and the others throw Cancelled.
+/// second: run, build, check and profile then return what they have, and the others throw Cancelled.
 class Lab {
 public:
   explicit Lab(Settings settings = {});
@@ -104,10 +105,21 @@ public:
   std::vector<BufferData> expected_outputs(const Experiment& experiment, const Cell& cell,
                                            const std::stop_token& stop = {});
 
-  /// Runs each variant under Oclgrind with the first parameter values, or only `cell`'s variant with its own.
-  /// Throws Error, saying what to install, without Oclgrind.
+  // The next three use the built-in driver's watched run, whichever devices are chosen. Each takes a `cell`
+  // for its variant, values and flags alone.
+
+  /// Looks for faults in each variant with the first parameter values, or only in `cell`.
   std::vector<CheckResult> check(const Experiment& experiment, const Cell* cell = nullptr,
-                                 const RunOptions& options = {}, const std::stop_token& stop = {});
+                                 const RunOptions& options = {}, const std::stop_token& stop = {},
+                                 const std::function<void(const Progress&)>& progress = {});
+  /// Profiles each different launch, or only `cell`'s. An empty `gpu` is the installed one, or else sm_90.
+  std::vector<Profile> profile(const Experiment& experiment, const Cell* cell = nullptr,
+                               const std::string& gpu = "", const RunOptions& options = {},
+                               const std::stop_token& stop = {},
+                               const std::function<void(const Progress&)>& progress = {});
+  /// One work-item's path, by default in the first variant. Throws Error when there is none.
+  Trace trace(const Experiment& experiment, const Cell* cell, const TraceRequest& request,
+              const RunOptions& options = {}, const std::stop_token& stop = {});
 
 private:
   struct State;

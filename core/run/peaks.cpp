@@ -60,7 +60,7 @@ Experiment peaks_experiment(const Device& device) {
   std::string text = fmt::format(R"toml(format = 1
 source = "peaks.cl"
 problem = {{ n = [8, {}] }}
-measure = {{ budget = 0.1 }}
+measure = {{ budget = 0.1, check = 0 }}
 buffers.in = {{ type = "float4", count = "n", value = 1, scratch = true }}
 buffers.out = {{ type = "float4", count = "n", value = 1, scratch = true }}
 )toml",

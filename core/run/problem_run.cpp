@@ -8,6 +8,7 @@
 #include "core/plan/job.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
+#include "core/run/inspection.h"
 #include "core/run/judge/judge.h"
 #include "core/run/keep/outputs.h"
 #include "core/run/launch/setup.h"
@@ -62,6 +63,7 @@ public:
       for (const Indices& block : split_into_blocks(again)) measure_again(block);
     }
     measure_winner_unspecialised();
+    inspect_problem(session_, ledger_, data_, cells_);
   }
 
 private:

@@ -21,3 +21,18 @@
 #define CL_PROGRAM_INCLUDES_KL                                                \
   0x4B4C0301 /* char[]: JSON, the headers that any branch of the source names \
               */
+
+/* The `cl_kl_watch` extension. See docs/watching.md. */
+
+#define CL_KL_WATCH_EXTENSION_NAME "cl_kl_watch"
+
+/* Each of its functions gives one JSON text to a function of this type, before it returns. */
+typedef void (*cl_receiver_kl)(const char* json, void* user_data); /* NOLINT(modernize-use-using): C */
+
+/* The type of clWatchKernelKL: a launch that blocks, and reports what its work-items did. */
+#define CL_WATCH_KERNEL_TYPE_KL                                                                         \
+  cl_int (*)(cl_command_queue, cl_kernel, cl_uint work_dim, const size_t* offset, const size_t* global, \
+             const size_t* local, const char* request, cl_receiver_kl, void* user_data)
+
+/* The type of clGetKernelGpuCodeKL and clGetKernelLinesKL. */
+#define CL_EXAMINE_KERNEL_TYPE_KL cl_int (*)(cl_kernel, const char* request, cl_receiver_kl, void* user_data)

@@ -8,6 +8,7 @@ KernelFunction::KernelFunction(const std::shared_ptr<const ProgramIr>& program, 
     : profile{.flush_denormals = program->options.flush_denormals, .max_threads = program->options.threads},
       info(program->kernels[index]),
       options(program->options),
+      watched(*program, info),
       code_(program, index) {}
 
 PreparedLaunch KernelFunction::prepare(LaunchRequest request, unsigned device_threads) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cpu-backend/api/watch.h"
 #include "cpu-backend/compiler/jit/kernel_code.h"
 #include "cpu-backend/runtime/kernel_run.h"
 #include "cpu-backend/runtime/ref.h"
@@ -29,11 +30,13 @@ public:
   /// What launches have added to the build log.
   std::string log();
 
+  KernelCode& code() { return code_; }
   std::uint64_t compile_ns() const { return code_.compile_ns(); }
 
   RunProfile profile;
   const KernelInfo& info;
   const CodeOptions& options;
+  WatchedVersions watched;
 
 private:
   KernelCode code_;

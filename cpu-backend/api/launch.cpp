@@ -1,3 +1,4 @@
+#include "cpu-backend/api/launch.h"
 #include "cpu-backend/api/dispatch.h"
 #include "cpu-backend/api/kernel.h"
 #include "cpu-backend/api/limits.h"
@@ -130,6 +131,17 @@ void enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, 
 }
 
 }  // namespace
+
+CheckedLaunch checked_launch(const Queue& queue, const Kernel& kernel, cl_uint dimensions,
+                             const size_t* offset, const size_t* global, const size_t* local) {
+  queue.context->require_same(*kernel.program->context);
+  const Kernel::Target* target = kernel.target_for(*queue.device);
+  require(target, CL_INVALID_PROGRAM_EXECUTABLE, "the kernel was not built for the queue's device");
+  KernelFunction* function = target->function;
+  const NdRange range = checked_range(function->info, dimensions, offset, global, local);
+  check_arguments(kernel.arguments, function->info);
+  return {function, range};
+}
 
 void add_launch_entries(cl_icd_dispatch& table) {
   table.clEnqueueNDRangeKernel = entry<enqueue_range<CL_COMMAND_NDRANGE_KERNEL>>;

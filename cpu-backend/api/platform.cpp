@@ -5,6 +5,7 @@
 #include "cpu-backend/api/answer.h"
 #include "cpu-backend/api/cl_kernel_lab.h"
 #include "cpu-backend/api/dispatch.h"
+#include "cpu-backend/api/watch.h"
 #include "cpu-backend/builtins/features.h"
 
 namespace kl::cpu {
@@ -47,7 +48,7 @@ void* extension_function(const char* name) noexcept {
   const std::string_view wanted = name;
   if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(entry<get_platform_ids>);
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(entry<get_platform_info>);
-  return nullptr;
+  return watch_function(wanted);
 }
 
 void* extension_function_for_platform(cl_platform_id id, const char* name) noexcept {
@@ -74,7 +75,7 @@ void Platform::check(cl_platform_id id) {
 
 std::vector<std::string_view> extension_names() {
   std::vector<std::string_view> names(language_extensions.begin(), language_extensions.end());
-  names.insert(names.end(), {"cl_khr_icd", CL_KL_EXPLAIN_EXTENSION_NAME});
+  names.insert(names.end(), {"cl_khr_icd", CL_KL_EXPLAIN_EXTENSION_NAME, CL_KL_WATCH_EXTENSION_NAME});
   return names;
 }
 

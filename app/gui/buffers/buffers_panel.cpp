@@ -70,17 +70,19 @@ BuffersPanel::BuffersPanel(Session& session)
   const auto tool = [this](const ActionSpec& spec, const std::function<void()>& act) {
     return make_tool_button(make_action(this, spec, act));
   };
-  controls_->setLayout(
-      row_of({buffer_, mode_, component_, nullptr, element_,
-              tool({"previous_page", "Previous", "Alt+PgUp", "The 10,000 elements before these", "up"},
-                   [this] { turn_page(-1); }),
-              tool({"next_page", "Next", "Alt+PgDown", "The 10,000 elements after these", "down"},
-                   [this] { turn_page(1); }),
-              tool({"worst_mismatch", "Worst", {}, "Go to the worst mismatch (Ctrl+B)", "target"},
-                   [this] { show_worst(); }),
-              tool({"save_buffer", "Save", "Ctrl+Alt+S", "Save this output as a .npy file", "export"},
-                   [this] { ask_to_save(); })},
-             0));
+  controls_->setLayout(row_of(
+      {buffer_, mode_, component_, nullptr, element_,
+       tool({"previous_page", "Previous", "Alt+PgUp", "The 10,000 elements before these", "up"},
+            [this] { turn_page(-1); }),
+       tool({"next_page", "Next", "Alt+PgDown", "The 10,000 elements after these", "down"},
+            [this] { turn_page(1); }),
+       tool({"worst_mismatch", "Worst", {}, "Go to the worst mismatch (Ctrl+B)", "target"},
+            [this] { show_worst(); }),
+       tool({"trace_writer", "Trace", "Ctrl+Alt+W", "Trace the work-item that wrote this element", "run"},
+            [this] { trace_writer(false); }),
+       tool({"save_buffer", "Save", "Ctrl+Alt+S", "Save this output as a .npy file", "export"},
+            [this] { ask_to_save(); })},
+      0));
   QSplitter* split = make_splitter(Qt::Horizontal, "buffer_split");
   split->addWidget(table_);
   split->addWidget(picture_);
@@ -101,7 +103,11 @@ BuffersPanel::BuffersPanel(Session& session)
   connect(element_, &QLineEdit::returnPressed, this, &BuffersPanel::go_to_typed);
   connect(table_->selectionModel(), &QItemSelectionModel::currentChanged, this,
           [this](const QModelIndex& index) { picture_->mark(model_->element_at(index.row())); });
-  picture_->on_click = [this](uint64_t element) { go_to(element, component_->currentIndex()); };
+  connect(table_, &QTableView::clicked, this, [this] { trace_writer(true); });
+  picture_->on_click = [this](uint64_t element) {
+    go_to(element, component_->currentIndex());
+    trace_writer(true);
+  };
 }
 
 void BuffersPanel::refresh() {
@@ -235,6 +241,17 @@ void BuffersPanel::go_to(uint64_t element, size_t component) {
   // The view must lay out its new page before it can scroll in it.
   QTimer::singleShot(
       0, table_, [this] { table_->scrollTo(table_->currentIndex(), QAbstractItemView::PositionAtCenter); });
+}
+
+void BuffersPanel::trace_writer(bool only_if_wrong) {
+  if (!loaded_) return;
+  const uint64_t element = model_->element_at(table_->currentIndex().row());
+  bool is_wrong = false;
+  for (size_t component = 0; component < pair()->actual.type.components.size(); ++component)
+    is_wrong |= pair()->mismatch(element, component);
+  const Cell& cell = loaded_for_->results.cells[loaded_cells_.back()];
+  if (!cell.is_baseline() && (is_wrong || !only_if_wrong))
+    session_.runner.trace({.writer_of = OutputElement{pair()->actual.name, element}}, cell);
 }
 
 void BuffersPanel::go_to_typed() {

@@ -37,6 +37,8 @@ private:
   void draw();
   void go_to(uint64_t element, size_t component);
   void go_to_typed();
+  // Of the current element.
+  void trace_writer(bool only_if_wrong);
   void turn_page(int direction);
   void ask_to_save();
   std::shared_ptr<const BufferPair> pair() const;

@@ -3,6 +3,7 @@
 #include "app/gui/support/fact_table.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/presentation/findings.h"
 #include "core/presentation/marks.h"
 #include "core/presentation/wording.h"
 #include "core/support/text.h"
@@ -98,6 +99,7 @@ FactColumn facts_of(const Outcome& outcome, size_t index) {
   facts.add("Doubts", join(cell_warnings(outcome.analysis, index), "\n"));
   add_speed(facts, outcome, index);
   add_check(facts, cell.check);
+  facts.add("Watched run", describe_inspection(cell));
   facts.add("Device", outcome.analysis.device(index).name);
   facts.add("Parameters", to_string(cell.params()));
   facts.add("Global size", extents(cell.global));

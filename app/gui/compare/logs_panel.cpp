@@ -6,6 +6,7 @@
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
 #include "core/formats/build_log.h"
+#include "core/presentation/findings.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
 
@@ -92,10 +93,10 @@ void LogsPanel::show_builds(const std::vector<BuildResult>& builds) {
 void LogsPanel::show_checks(const Experiment& experiment, const std::vector<CheckResult>& checks) {
   Group group{.source = experiment.source};
   for (const CheckResult& check : checks) {
-    const std::string said = check.log.empty() && check.message.empty() ? "Oclgrind found nothing."
-                                                                        : check.message + "\n\n" + check.log;
+    const std::string said = (check.message.empty() ? "No fault was found." : check.message) + "\n" +
+                             list_findings(check.findings) + "\n\n" + check.log;
     group.columns.push_back(
-        {"Oclgrind · " + qs(check.variant), {}, "Covered " + qs(check.coverage), std::string(trim(said))});
+        {"Check · " + qs(check.cell.variant), {}, "Covered " + qs(check.coverage), std::string(trim(said))});
   }
   show_groups({group});
 }

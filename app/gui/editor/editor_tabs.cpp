@@ -55,6 +55,7 @@ void EditorTabs::edit(const std::filesystem::path& path, std::string_view bytes)
 SourceEditor& EditorTabs::add_tab(SourceEditor* editor) {
   editor->zoomTo(zoom_);
   editor->show_problems(problems_);
+  editor->show_overlay(overlay_);
   tabs_->setTabToolTip(tabs_->addTab(editor, {}), plain_tooltip(path_text(editor->path())));
   connect(editor, &QsciScintilla::textChanged, this, &EditorTabs::edited);
   connect(editor, &QsciScintilla::modificationChanged, this, &EditorTabs::update_titles);
@@ -132,6 +133,16 @@ void EditorTabs::save_all() {
 void EditorTabs::show_problems(const std::vector<Problem>& problems) {
   problems_ = problems;
   for (SourceEditor* editor : editors()) editor->show_problems(problems);
+}
+
+void EditorTabs::show_heat(std::vector<LineHeat> heat) {
+  overlay_.heat = std::move(heat);
+  for (SourceEditor* editor : editors()) editor->show_overlay(overlay_);
+}
+
+void EditorTabs::show_step(std::optional<LineValues> step) {
+  overlay_.step = std::move(step);
+  for (SourceEditor* editor : editors()) editor->show_overlay(overlay_);
 }
 
 void EditorTabs::update_titles() {

@@ -44,6 +44,8 @@ public:
 
   void save_all();
   void show_problems(const std::vector<Problem>& problems);
+  void show_heat(std::vector<LineHeat> heat);
+  void show_step(std::optional<LineValues> step);
   void fill_menu(QMenu& menu, QWidget* owner);
 
 signals:
@@ -65,6 +67,7 @@ private:
   QFileSystemWatcher watcher_;
   QTimer disk_timer_;
   std::vector<Problem> problems_;
+  LineOverlay overlay_;
   int zoom_;
 };
 

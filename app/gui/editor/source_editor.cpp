@@ -193,6 +193,17 @@ void SourceEditor::show_problems(const std::vector<Problem>& problems) {
   }
 }
 
+void SourceEditor::show_overlay(const LineOverlay& overlay) {
+  overlay_ = overlay.part_for(path_);
+  overlay_.fit_margin(*this);
+  viewport()->update();
+}
+
+void SourceEditor::paintEvent(QPaintEvent* event) {
+  CodeView::paintEvent(event);
+  overlay_.paint(*this);
+}
+
 void SourceEditor::underline(const Problem& problem) {
   const int line = std::min(problem.line, lines()) - 1;
   const long line_start = SendScintilla(SCI_POSITIONFROMLINE, line);
@@ -215,6 +226,8 @@ bool SourceEditor::viewportEvent(QEvent* event) {
   for (const auto& [handle, note] : marker_notes_) {
     if (markerLine(handle) == line) notes.push_back(note);
   }
+  if (const QString figures = overlay_.note_at(static_cast<int>(line) + 1); !figures.isEmpty())
+    notes.push_back(figures);
   QToolTip::showText(help->globalPos(), plain_tooltip(notes.join('\n')), this);
   return true;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "app/gui/editor/code_view.h"
+#include "app/gui/editor/line_overlay.h"
 #include "app/gui/session/problem.h"
 
 namespace kl::gui {
@@ -31,12 +32,16 @@ public:
   bool notice_disk_change();
 
   void show_problems(const std::vector<Problem>& problems);
+  // Keeps the part that is about this file.
+  void show_overlay(const LineOverlay& overlay);
+  const LineOverlay& overlay() const { return overlay_; }
   void toggle_comment();
   void indent_lines(bool deeper);
 
 protected:
   void apply_theme() override;
   bool viewportEvent(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
 
 private:
   void set_up();
@@ -51,6 +56,7 @@ private:
   bool differs_from_disk_ = false;
   bool byte_order_mark_ = false;
   std::vector<Problem> problems_;
+  LineOverlay overlay_;
   std::vector<std::pair<int, QString>> marker_notes_;  // by marker handle, which follows its line
 };
 

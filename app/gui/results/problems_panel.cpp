@@ -8,6 +8,7 @@
 #include "app/gui/support/appearance.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/presentation/findings.h"
 
 namespace kl::gui {
 namespace {
@@ -21,6 +22,21 @@ QIcon icon_of(Severity severity) {
   if (severity == Severity::error) return icon("error", &charts::Theme::bad);
   return severity == Severity::warning ? icon("warning", &charts::Theme::warning)
                                        : icon("note", &charts::Theme::accent);
+}
+
+std::vector<Problem> problems_found(const Cell& cell, const std::vector<Finding>& findings,
+                                    const Experiment& experiment, const std::filesystem::path& folder) {
+  std::vector<Problem> problems;
+  for (const Finding& finding : findings) {
+    const Visit* visit = &finding.visit;
+    for (Problem& problem : problems_of(diagnostics_of(finding), experiment, folder, "check")) {
+      problem.culprit = std::make_shared<const Culprit>(
+          Culprit{cell, {.item = visit->item, .launch = finding.launch, .stop_at = visit->location}});
+      problems.push_back(std::move(problem));
+      if (finding.other) visit = &*finding.other;
+    }
+  }
+  return problems;
 }
 
 }  // namespace
@@ -41,7 +57,11 @@ ProblemsPanel::ProblemsPanel(Session& session, EditorTabs& editors, std::functio
   column_in(this)->addWidget(state_);
   setFocusProxy(list_);
 
-  const auto open = [this](const QModelIndex& index) { show_problem(index.row()); };
+  const auto open = [this](const QModelIndex& index) {
+    const std::shared_ptr<const Culprit> culprit = shown_[index.row()].culprit;
+    show_problem(index.row());
+    if (culprit) session_.runner.trace(culprit->request, culprit->cell);
+  };
   connect(list_, &QTreeWidget::clicked, this, open);
   connect(list_, &QTreeWidget::activated, this, open);
   connect(&session_.project, &Project::compiled, this, &ProblemsPanel::refresh);
@@ -71,8 +91,9 @@ ProblemsPanel::ProblemsPanel(Session& session, EditorTabs& editors, std::functio
   });
   connect(&session_.runner, &Runner::checked, this, [this](const Experiment& experiment, const auto& checks) {
     from_check_.clear();
+    std::erase_if(from_drivers_, [](const Problem& problem) { return problem.culprit != nullptr; });
     for (const CheckResult& check : checks) {
-      std::ranges::move(problems_of(check.findings, experiment, session_.project.folder(), "Oclgrind"),
+      std::ranges::move(problems_found(check.cell, check.findings, experiment, session_.project.folder()),
                         std::back_inserter(from_check_));
     }
     refresh();
@@ -87,8 +108,13 @@ void ProblemsPanel::collect_from_results() {
         const Experiment& experiment = *view.outcome->results.find_experiment(view.experiment);
         std::vector<Problem> problems;
         std::set<const Build*> seen;
+        std::set<std::string> faulty;
         for (const size_t index : view.outcome->analysis.cells_of(view.experiment)) {
           const Cell& cell = view.outcome->results.cells[index];
+          // A variant's findings are much the same at every size.
+          if (cell.inspection && !cell.inspection->findings.empty() && faulty.insert(cell.variant).second)
+            std::ranges::move(problems_found(cell, cell.inspection->findings, experiment, folder),
+                              std::back_inserter(problems));
           if (!cell.build || !seen.insert(cell.build.get()).second) continue;
           // Remarks describe one piece of generated code: the selected cell's.
           for (Problem& problem : problems_of(cell.build->diagnostics, experiment, folder, qs(cell.device))) {

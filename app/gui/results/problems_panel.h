@@ -14,7 +14,7 @@ class EditorTabs;
 class EmptyState;
 struct Session;
 
-// Gathers what the live compiler, the drivers and Oclgrind say, lists it, and hands it to the editors.
+// Gathers what the live compiler, the drivers and the watched run say, lists it, and hands it to the editors.
 class ProblemsPanel : public QWidget {
 public:
   // `counted` is told the number of errors and warnings.

@@ -6,8 +6,15 @@
 #include <vector>
 
 #include "core/model/build.h"
+#include "core/model/findings.h"
 
 namespace kl::gui {
+
+// The work-item to trace, and in which cell.
+struct Culprit {
+  Cell cell;
+  TraceRequest request;
+};
 
 // A diagnostic at a place in an open or openable file, with all who reported it.
 struct Problem {
@@ -16,7 +23,8 @@ struct Problem {
   int line = 0;
   int column = 0;
   QString message;
-  QStringList sources;  // device ids, "Oclgrind"; empty for the lab's own
+  QStringList sources;                       // device ids, "check"; empty for the lab's own
+  std::shared_ptr<const Culprit> culprit{};  // of a finding
 
   QString labelled() const { return sources.empty() ? message : sources.join(", ") + ": " + message; }
   bool operator==(const Problem&) const = default;

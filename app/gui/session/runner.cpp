@@ -84,36 +84,6 @@ void Runner::build(const std::vector<std::filesystem::path>& files) {
   begin("Building");
 }
 
-void Runner::check() {
-  using Checked = std::pair<Experiment, std::vector<CheckResult>>;
-  const Cell* selected = results_.current();
-  const bool one = selected && is_failure(selected->status) && !selected->is_baseline();
-  job_.start(
-      [access = engine_.access(), target = project_.target(),
-       cell = one ? std::optional(*selected) : std::nullopt,
-       shown = results_.experiment()](const std::stop_token& stop) {
-        const RunOptions options = access.options(stop);
-        Checked done;
-        for (const Experiment& experiment : target.to_run(*access.lab, options, stop)) {
-          if (!target.stored.empty() && experiment.name != shown) continue;
-          // The cell may be of text that has been edited since.
-          const bool has_cell = cell && cell->experiment == experiment.name &&
-                                std::ranges::count(experiment.variants, cell->variant, &Variant::name) > 0;
-          done.first = experiment;
-          access.lab->read_headers(done.first, stop);
-          std::ranges::move(access.lab->check(experiment, has_cell ? &*cell : nullptr, options, stop),
-                            std::back_inserter(done.second));
-        }
-        return done;
-      },
-      [this](const Checked& done) {
-        end();
-        if (!cancelling_) emit checked(done.first, done.second);
-      },
-      [this](const QString& message) { fail(message); });
-  begin("Checking under Oclgrind");
-}
-
 void Runner::run(bool resume) {
   const auto live = std::make_shared<Live>();
   live->progress.activity = "Starting";

@@ -11,7 +11,7 @@ namespace kl::gui {
 
 History history_of(const Project& project);
 
-// The work that the user starts and can cancel: building, running and checking. One job runs at a time.
+// The work that the user starts and can cancel: building, running and watching. One job runs at a time.
 class Runner : public QObject {
   Q_OBJECT
 
@@ -24,6 +24,10 @@ public:
   void run(bool resume = false);
   // Only the selected cell's variant, if that cell failed.
   void check();
+  // An empty name is the installed GPU.
+  void profile(const std::string& gpu);
+  // By default in the selected cell.
+  void trace(const TraceRequest& request, std::optional<Cell> cell = std::nullopt);
   void cancel();
   // Stops the job and reports nothing more of it.
   void abandon();
@@ -36,6 +40,8 @@ signals:
   // `experiments` is empty when the files were not the project's.
   void built(const std::vector<Experiment>& experiments, const std::vector<BuildResult>& builds);
   void checked(const Experiment& experiment, const std::vector<CheckResult>& checks);
+  void profiled(const Experiment& experiment, const std::vector<Profile>& profiles);
+  void traced(const Experiment& experiment, const Trace& trace);
   // A run has ended, and is in the history.
   void ran();
   void failed(const QString& message);
@@ -47,6 +53,8 @@ private:
   void end();
   void fail(const QString& message);
   void poll();
+  // For a job to call on its own thread.
+  std::function<void(const Progress&)> reporter();
 
   Engine& engine_;
   Project& project_;

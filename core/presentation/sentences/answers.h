@@ -28,4 +28,9 @@ void crossover(const Subject& subject, Conclusions& out);
 void roofline(const Subject& subject, Conclusions& out);
 void cost(const Subject& subject, Conclusions& out);
 
+// From the watched run. The first needs no sound cell.
+void findings(const Subject& subject, Conclusions& out);
+void reasons(const Subject& subject, Conclusions& out);
+void advice(const Subject& subject, Conclusions& out);
+
 }  // namespace kl::answers

@@ -9,6 +9,7 @@
 
 #include "core/analysis/portability.h"
 #include "core/formats/flag_catalogue.h"
+#include "core/model/doubts.h"
 #include "core/presentation/marks.h"
 #include "core/presentation/sentences/answers.h"
 #include "core/presentation/wording.h"
@@ -65,8 +66,10 @@ std::string which(const Analysis& analysis, const Cells& some, const Cells& all)
 }
 
 void state_faults(const Analysis& analysis, const Cells& cells, Conclusions& out) {
-  const Cells doubtful =
-      those(cells, [&](std::size_t index) { return analysis.doubted_by(index).has_value(); });
+  const Cells doubtful = those(cells, [&](std::size_t index) {
+    const auto fault = analysis.doubted_by(index);
+    return fault && spoiling_finding(analysis.cell(*fault)) == nullptr;
+  });
   std::vector<std::string> faults;
   for (const Cells& variant : analysis.group(doubtful, facet::variant)) {
     const std::size_t fault = *analysis.doubted_by(variant.front());
@@ -210,10 +213,12 @@ Conclusions conclude(const Analysis& analysis, std::string_view experiment) {
   const Cells& cells = analysis.cells_of(experiment);
   const bool has_winner = analysis.fastest(subject.problem).has_value();
   Conclusions out;
+  answers::findings(subject, out);
   state_faults(analysis, cells, out);
   state_missing_answers(analysis, cells, has_winner ? out.warnings : out.sentences);
   warn_of_failures(analysis, cells, out);
 
+  if (has_winner) answers::reasons(subject, out);
   const std::size_t opening = out.sentences.size();
   if (has_winner) {
     auto order = all_answers;
@@ -225,6 +230,7 @@ Conclusions conclude(const Analysis& analysis, std::string_view experiment) {
         out.warnings.emplace_back(answer.lacking);
     }
     answers::cost(subject, out);
+    answers::advice(subject, out);
     warn_of_noise(subject, out);
     if (subject.question == Question::regression) {
       out.sentences.emplace_back(

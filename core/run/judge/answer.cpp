@@ -44,7 +44,8 @@ Written classify(const BufferData& output, const BufferData& input) {
 }  // namespace
 
 bool any_mismatch(const Findings& findings) {
-  return std::ranges::any_of(findings, [](const Finding& found) { return found.difference.mismatches > 0; });
+  return std::ranges::any_of(findings,
+                             [](const BufferVerdict& found) { return found.difference.mismatches > 0; });
 }
 
 bool needs_witness(const Buffer& buffer) {

@@ -11,11 +11,11 @@
 namespace kl {
 
 /// How one buffer of an answer differs from another answer's, or from its expected data.
-struct Finding {
+struct BufferVerdict {
   std::size_t buffer = 0;
   Difference difference;
 };
-using Findings = std::vector<Finding>;
+using Findings = std::vector<BufferVerdict>;
 bool any_mismatch(const Findings& findings);
 
 /// Whether only another launch's outputs can say what the buffer should hold.

@@ -211,6 +211,17 @@ void Trial::launch_only(const std::function<void(Job&)>& adjust) {
   });
 }
 
+Watched Trial::watch(const WatchRequest& request) {
+  Watched seen;
+  attempt([&] {
+    build_and_load();
+    seen = worker_.watch(request);
+    if (request.use == WatchRequest::Use::sample) record_code();
+    cell.status = Status::ok;
+  });
+  return seen;
+}
+
 std::shared_ptr<const BufferData> Trial::output(std::size_t buffer) {
   if (running_ && !fetched_.contains(buffer))
     attempt([&] { fetched_[buffer] = std::make_shared<const BufferData>(worker_.fetch(buffer)); });

@@ -33,6 +33,9 @@ public:
   /// Builds it and launches it once on plain buffers. `adjust` may change the job first.
   void launch_only(const std::function<void(Job&)>& adjust = {});
 
+  /// Builds it and runs it watched; see watch_cell().
+  Watched watch(const WatchRequest& request);
+
   /// By buffer, as the start left them.
   const std::vector<protocol::Output>& outputs() const { return outputs_; }
   /// Fetches on the first call, which must come before its worker launches anything else. Null after a fault.

@@ -126,6 +126,13 @@ LaunchCosts WorkerCell::costs() {
   return ask<LaunchCosts>(Kind::costs, number_);
 }
 
+Watched WorkerCell::watch(WatchRequest request) {
+  request.cell = number_.value;
+  // A work-group that has begun may take as long again, and compiling counts too.
+  request.launch_seconds = session_.timeout_seconds / 3;
+  return ask<Watched>(Kind::watch, request);
+}
+
 std::string WorkerCell::release() {
   if (!alive()) return "";
   generation_.reset();

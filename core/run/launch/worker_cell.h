@@ -8,6 +8,7 @@
 
 #include "core/devices/fleet.h"
 #include "core/model/buffer_data.h"
+#include "core/model/watch.h"
 #include "core/run/launch/problem_data.h"
 
 namespace kl {
@@ -63,6 +64,7 @@ public:
   Build inspect();
   protocol::Samples sample(protocol::SampleRequest request);
   LaunchCosts costs();
+  Watched watch(WatchRequest request);
   /// The name of the OpenCL error that it gave, or "".
   std::string release();
   void replace_worker();

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
+#include "core/model/watch.h"
 #include "core/protocol/messages.h"
 
 /// What differs between an OpenCL driver and a native compiler. All else, such as inputs, guard zones,
@@ -47,6 +49,10 @@ public:
   /// Its turn is over: nothing of it should run until the next launch.
   virtual void rest() {}
   virtual LaunchCosts costs() { return {}; }
+  /// `restore` gives the buffers their inputs again.
+  virtual Watched watch(const WatchRequest& /*request*/, const std::function<void()>& /*restore*/) {
+    return {};
+  }
 };
 
 class Program {

@@ -39,6 +39,8 @@ constexpr std::array numbers{KL_PROPERTY(CL_DEVICE_ADDRESS_BITS),
                              KL_PROPERTY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT),
                              KL_PROPERTY(CL_DEVICE_PARTITION_MAX_SUB_DEVICES),
                              KL_PROPERTY(CL_DEVICE_PRINTF_BUFFER_SIZE),
+                             KL_PROPERTY(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
+                             KL_PROPERTY(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV),
                              KL_PROPERTY(CL_DEVICE_PROFILING_TIMER_RESOLUTION)};
 constexpr std::array float_configs{KL_PROPERTY(CL_DEVICE_SINGLE_FP_CONFIG),
                                    KL_PROPERTY(CL_DEVICE_DOUBLE_FP_CONFIG)};

@@ -3,6 +3,7 @@
 #include "core/support/stopwatch.h"
 #include "core/worker/opencl/errors.h"
 #include "core/worker/opencl/launch_costs.h"
+#include "core/worker/opencl/watch.h"
 
 namespace kl::worker {
 namespace {
@@ -93,6 +94,19 @@ Timing KernelLauncher::launch() {
   for (const cl::Event& event : events) timing.kernel_ns += duration_ns(event);
   if (launched_) std::exchange(launched_, {})(timing);
   return timing;
+}
+
+Watched KernelLauncher::watch(const WatchRequest& request, const std::function<void()>& restore) {
+  const BoundJob bound{target_, job_,
+                       [&](const LaunchSpec& spec) -> const cl::Kernel& {
+                         set_arguments(spec);
+                         return kernels_.at(spec.kernel);
+                       },
+                       [&](const LaunchSpec& spec) { enqueue(spec).wait(); }};
+  if (request.use != WatchRequest::Use::sample) return watch_job(bound, request);
+  Watched sampled = sample_job(bound, request, restore);
+  if (launched_) std::exchange(launched_, {})({});
+  return sampled;
 }
 
 LaunchCosts KernelLauncher::costs() {

@@ -17,6 +17,7 @@ public:
 
   Timing launch() override;
   LaunchCosts costs() override;
+  Watched watch(const WatchRequest& request, const std::function<void()>& restore) override;
 
 private:
   void set_arguments(const LaunchSpec& spec);

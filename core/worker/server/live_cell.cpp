@@ -229,6 +229,17 @@ LaunchCosts LiveCell::costs() {
   return launcher_->costs();
 }
 
+Watched LiveCell::watch(const WatchRequest& request) {
+  enter_stage(Stage::allocate);
+  const std::unique_ptr<Storage> storage = program_->allocate(job_.buffers, 0);
+  const auto restore = [&] {
+    for (std::size_t i = 0; i < inputs_.size(); ++i) storage->write(i, 0, *inputs_[i]);
+  };
+  enter_stage(Stage::upload);
+  restore();
+  return program_->bind(job_, *storage)->watch(request, restore);
+}
+
 std::string LiveCell::release() {
   enter_stage(Stage::release);
   launcher_.reset();

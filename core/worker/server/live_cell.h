@@ -21,6 +21,8 @@ public:
   std::string get(std::size_t name, std::uint64_t offset);
   protocol::Samples sample(const protocol::SampleRequest& request);
   LaunchCosts costs();
+  /// Needs only `load`.
+  Watched watch(const WatchRequest& request);
   std::string release();
 
 private:

@@ -92,6 +92,10 @@ Frame Server::answer(const Frame& request) {
     }
     case Kind::costs:
       return reply(cell(number()).costs());
+    case Kind::watch: {
+      const auto watch = decode<WatchRequest>(request.text);
+      return reply(cell(watch.cell).watch(watch));
+    }
     case Kind::release: {
       auto node = cells_.extract(number());
       return reply(protocol::Released{node ? node.mapped().release() : ""});

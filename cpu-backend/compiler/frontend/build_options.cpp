@@ -55,6 +55,8 @@ constexpr auto flags = std::to_array<Flag>({
     {"-g", true},
     {"-kl-no-specialise", true, true, false, [](BuildOptions& o) { o.code.specialise = false; }},
     {"-kl-check", true, true, false, [](BuildOptions& o) { o.code.check = true; }},
+    {"-kl-watch", true, false, false,
+     [](BuildOptions& o) { o.clang.emplace_back("-debug-info-kind=limited"); }},
     {"-kl-no-cache", true, true, false, [](BuildOptions& o) { o.code.use_cache = false; }},
 });
 

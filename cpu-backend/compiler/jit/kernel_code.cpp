@@ -165,6 +165,16 @@ Explanation KernelCode::explain() {
   return explanation;
 }
 
+std::pair<PreparedLaunch::Entry, std::string> KernelCode::latest_with_lines() {
+  std::unique_lock lock(state_->mutex);
+  const auto latest = state_->latest;
+  lock.unlock();
+  if (!latest) return {};
+  std::string object;
+  run_guarded([&] { object = compile_with_lines(*state_->program, state_->kernel, latest->facts); });
+  return {latest->code.entry, std::move(object)};
+}
+
 std::uint64_t KernelCode::compile_ns() const {
   const std::scoped_lock lock(state_->mutex);
   return state_->compile_time.count();

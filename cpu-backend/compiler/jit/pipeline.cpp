@@ -173,6 +173,12 @@ Version compile_version(const ProgramIr& program, const KernelInfo& kernel, cons
   return version;
 }
 
+std::string compile_with_lines(const ProgramIr& program, const KernelInfo& kernel,
+                               const Specialisation& facts) {
+  Pipeline pipeline(program, kernel, facts);
+  return pipeline.tools().target.emit_object(*pipeline.run().module);
+}
+
 Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
   Pipeline pipeline(program, kernel, facts);
   const Entry entry = pipeline.run();

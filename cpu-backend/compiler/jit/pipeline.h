@@ -13,4 +13,8 @@ Version compile_version(const ProgramIr& program, const KernelInfo& kernel, cons
 /// The same, to text with source lines.
 Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts);
 
+/// The same code as `compile_version` gives, in an object file that has its line table.
+std::string compile_with_lines(const ProgramIr& program, const KernelInfo& kernel,
+                               const Specialisation& facts);
+
 }  // namespace kl::cpu

@@ -28,6 +28,7 @@ public:
     SmallVector<CallInst*> calls;
     std::uint64_t size = function.getInstructionCount();
     for (Instruction& instruction : instructions(function)) {
+      instruction.dropDbgRecords();
       instruction.eraseMetadataIf([](unsigned kind, MDNode*) { return is_alias_fact(kind); });
       auto* call = dyn_cast<CallInst>(&instruction);
       if (!call) continue;

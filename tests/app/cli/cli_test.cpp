@@ -226,5 +226,34 @@ TEST_F(CommandLine, KillsAtRandomMomentsLoseNoCellAndLeaveNothingBehind) {
   }
 }
 
+TEST_F(CommandLine, ProfileCheckAndTracePrintTheirJson) {
+  write("k.cl",
+        "kernel void k(global const float* x, global float* y) {\n  int i = get_global_id(0);\n  y[i] = x[32 "
+        "* i];\n}\n");
+  write("e.toml",
+        "format = 1\nsource = \"k.cl\"\nproblem.n = 8192\nbuffers.x = { type = \"float\", count = \"n\", "
+        "counting = [0, 1] }\n"
+        "buffers.y = { type = \"float\", count = 256 }\n" +
+            variant("k"));
+  ASSERT_EQ(lab({"profile", "e.toml", "--gpu", "sm_90", "--json"}), 0) << err();
+  const Json profile = parse_json(out()).at("profiles").at(0);
+  EXPECT_EQ(profile.at("totals").at("global_load_sectors"), 256);
+  EXPECT_EQ(profile.at("lines").back().at("global_store_requests"), 8);
+  EXPECT_EQ(profile.at("advice").at(0).at("kind"), "uncoalesced");
+  EXPECT_EQ(profile.at("advice").at(0).at("line"), 3);
+
+  ASSERT_EQ(lab({"trace", "e.toml", "--item", "2", "--json"}), 0) << err();
+  EXPECT_EQ(parse_json(out()).at("steps").back().at("values"),
+            parse_json(R"({"i": 2, "x[64]": 64, "y[2]": 64})"));
+  EXPECT_EQ(lab({"trace", "e.toml", "--item", "2,x"}), 2);
+
+  EXPECT_EQ(lab({"check", "e.toml"}), 0);
+  EXPECT_EQ(lab({"check", "e.toml", "--set", "n=8000", "--json"}), 1);
+  const Json finding = parse_json(out()).at(0).at("findings").at(0);
+  EXPECT_EQ(finding.at("kind"), "out-of-bounds");
+  EXPECT_EQ(finding.at("line"), 3);
+  EXPECT_EQ(finding.at("index"), 8000);
+}
+
 }  // namespace
 }  // namespace kl::test

@@ -97,7 +97,7 @@ private slots:
     QVERIFY(rig.open(write_experiment(rig, qs(doubling_kernel).replace("x[i]", "x[i + 1]").toStdString())));
     Rig::press("F6");
     EVENTUALLY(!rig.session().runner.busy());
-    QVERIFY2(rig.editor().annotation(2).startsWith("Oclgrind: "),
+    QVERIFY2(rig.editor().annotation(2).startsWith("check: Out of bounds"),
              qPrintable(rig.banner("job_banner") + rig.banner("window_banner")));
     QVERIFY(rig.banner("job_banner").contains("It covered"));
   }

@@ -11,7 +11,7 @@
 #include "core/model/results.h"
 #include "core/protocol/frame.h"
 #include "core/protocol/messages.h"
-#include "core/run/inspect/oclgrind_log.h"
+#include "core/run/inspect/registers.h"
 #include "core/support/text.h"
 #include "tests/core/rig/samples.h"
 
@@ -52,10 +52,11 @@ void read_messages(std::string_view bytes) {
 }
 
 void read_logs(std::string_view bytes) {
-  for (const auto parse : {parse_diagnostics, parse_oclgrind_log}) {
-    for (const Diagnostic& found : parse(bytes, "k.cl"))
-      require(found.location.line >= 0 && !found.message.empty(), "a diagnostic is malformed");
-  }
+  for (const Diagnostic& found : parse_diagnostics(bytes, "k.cl"))
+    require(found.location.line >= 0 && !found.message.empty(), "a diagnostic is malformed");
+  KernelProfile kernel{.name = "k"};
+  require(read_ptxas_log(bytes, kernel) == kernel.registers.has_value(),
+          "registers are claimed and not given");
 }
 
 void read_experiment(std::string_view bytes) {

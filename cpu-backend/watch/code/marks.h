@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cpu-backend/watch/code/subject.h"
+
+namespace kl::cpu::watch {
+
+/// Computes a `Mark` beside each lane of every value that may stem from memory that nobody wrote.
+class Marks {
+public:
+  /// Finds those values, if the subject's use tracks marks at all.
+  explicit Marks(Subject& subject);
+
+  bool may_be_marked(const llvm::Value& value) const { return suspects_.contains(&value); }
+
+  /// The marks of a value that has been visited: an `i32`, or a vector of them.
+  llvm::Value* of(llvm::Value& value) const;
+  /// Any one of them that is not 0.
+  llvm::Value* any_of(llvm::IRBuilderBase& b, llvm::Value& value) const;
+  llvm::Type* type_for(const llvm::Type* type) const;
+
+  /// Derives an instruction's marks from its operands'. Call it for each one, definitions before uses.
+  void visit(llvm::Instruction& instruction);
+  /// For a load, in place of that.
+  void set(llvm::Instruction& load, llvm::Value* marks) { marks_[&load] = marks; }
+  /// After the last visit.
+  void finish();
+
+private:
+  llvm::Value* derive(llvm::IRBuilderBase& b, llvm::Instruction& instruction);
+  llvm::Value* merge(llvm::IRBuilderBase& b, llvm::Type* type, llvm::Value* marks,
+                     llvm::Value& operand) const;
+
+  llvm::IntegerType* mark_type_;
+  llvm::DenseSet<const llvm::Value*> suspects_;
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> marks_;
+  llvm::SmallVector<llvm::PHINode*> phis_;
+  llvm::SmallVector<llvm::Instruction*> unset_;
+};
+
+}  // namespace kl::cpu::watch
