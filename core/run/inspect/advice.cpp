@@ -138,8 +138,9 @@ private:
   }
 
   std::optional<Culprit> coalesce(AccessCounts& access, Demand&) const {
-    // A gather at random has no remedy that the counts could show.
-    const bool has_pattern = access.stride != 0 || access.ordered >= 0.9 * access.requests;
+    // A gather at random, or by a few lanes, has no remedy that the counts could show.
+    const bool is_sparse = 4 * access.bytes < access.requests * static_cast<double>(access.width * gpu_.warp);
+    const bool has_pattern = !is_sparse && (access.stride != 0 || access.ordered >= 0.9 * access.requests);
     if (access.space != Space::global || access.operation == Operation::atomic || !is_wasteful(access) ||
         !has_pattern)
       return std::nullopt;
@@ -291,8 +292,8 @@ private:
 
   void advise_on_groups() {
     const std::uint64_t size = group_size(counts_);
-    const double filled =
-        static_cast<double>(size) * counts_.groups / (counts_.warps * static_cast<double>(gpu_.warp));
+    const std::uint64_t warps = (size + gpu_.warp - 1) / gpu_.warp;
+    const double filled = static_cast<double>(size) / static_cast<double>(warps * gpu_.warp);
     if (filled > 0.9 && kernel_.limiter != "work-groups") return;
     Demand cured = demand_;
     cured.resident_warps = static_cast<double>(gpu_.warps);

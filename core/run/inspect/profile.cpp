@@ -148,7 +148,11 @@ Profile profile_cell(const Session& session, ProblemData& data, const Cell& cell
   Profile profile = blank_profile(cell, gpu);
   std::tie(profile.status, profile.message, profile.coverage, profile.findings) =
       std::tie(seen.status, seen.message, seen.coverage, seen.findings);
-  if (seen.status != Status::ok) return profile;
+  if (seen.status == Status::ok && seen.coverage.watched_groups == 0) {
+    profile.status = Status::timeout;
+    profile.message = "no work-group came to its end within the budget, so there is nothing to scale up";
+  }
+  if (profile.status != Status::ok) return profile;
   for (Finding& finding : profile.findings) finding.message = describe(finding);
   for (const KernelCounts& kernel : seen.kernels)
     profile.kernels.push_back({kernel.name, kernel.launches, kernel.local, kernel.local_bytes});
@@ -165,8 +169,8 @@ Profile profile_cell(const Session& session, ProblemData& data, const Cell& cell
   for (Advice& advice : profile.advice) advice.gain /= time;
   std::erase_if(profile.advice, [](const Advice& advice) { return advice.gain < least_gain / 2; });
   std::ranges::stable_sort(profile.advice, std::greater(), &Advice::gain);
-  // The ordinary code would make the accesses that the watched run refused, or never end.
-  if (profiling.samples_cpu && profile.findings.empty() && seen.coverage.watched_groups > 0)
+  // The ordinary code would make the accesses that the watched run refused.
+  if (profiling.samples_cpu && profile.findings.empty())
     add_samples(profile, lines,
                 watch_cell(session, data, cell, {.use = Use::sample, .seconds = sampling_seconds}));
   for (auto& [key, line] : lines) {

@@ -15,8 +15,8 @@ namespace {
 
 using Use = WatchRequest::Use;
 
-/// Ordinary code is at least this much quicker than watched code.
-constexpr double least_speed_up = 8;
+/// Ordinary code is usually at least this much quicker than watched code.
+constexpr double least_speed_up = 40;
 /// How many times the budget may be spent on ordinary launches, to reach a kernel that has not been watched.
 constexpr double patience = 4;
 

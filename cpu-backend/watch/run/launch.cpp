@@ -81,9 +81,13 @@ private:
     for (std::uint64_t watched = 0;;) {
       const auto [first, last] = order_.next();
       if (first == last) return watched;
+      const bool has_end = first == 0 || last == layout_.groups;
       for (std::uint64_t group = first; group < last; ++group) {
-        const bool is_end = first == 0 || last == layout_.groups;
-        if (now_ns() > (is_end ? shared_.deadline_ns : last_start_ns_) || !runner.run(group)) return watched;
+        if (now_ns() > last_start_ns_ && group != 0 && group + 1 != layout_.groups) {
+          if (has_end && !layout_.tables.polls) continue;
+          return watched;
+        }
+        if (!runner.run(group)) return watched;
         ++watched;
       }
     }

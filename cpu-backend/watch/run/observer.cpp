@@ -19,6 +19,10 @@ void copy_value(std::byte* to, const std::byte* from, std::uint64_t size) {
   }
 }
 
+bool is_written_word(const Mark* marks) {
+  return !marks || (marks[0] | marks[1] | marks[2] | marks[3]) == 0;
+}
+
 bool is_nan(const std::byte* number, std::uint64_t size) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, number, size);
@@ -178,8 +182,10 @@ struct Observer::Hooks {
     Observer& o = self(port);
     const Site& site = o.sites_[number];
     const Target from = o.resolve(number, address, site.size);
-    if (has_marks && site.has_marks) {
-      const std::uint32_t size = site.lanes == 1 ? site.size : site.size / site.lanes;
+    if (has_marks && site.has_marks && site.size == 4 && site.lanes == 1 && is_written_word(from.marks)) {
+      o.marks[0] = 0;
+    } else if (has_marks && site.has_marks) {
+      const std::uint32_t size = site.size / site.lanes;
       for (unsigned lane = 0; lane < site.lanes; ++lane) {
         o.marks[lane] = from.marks ? o.unwritten_->read({from.marks + lane * size, size}, o.event(number),
                                                         from.object, from.offset + lane * size)
@@ -197,7 +203,7 @@ struct Observer::Hooks {
     const Target to = o.resolve(number, address, site.size);
     if (!to.data) return;
     if (has_marks && to.marks) {
-      const std::uint32_t size = site.lanes == 1 ? site.size : site.size / site.lanes;
+      const std::uint32_t size = site.size / site.lanes;
       for (unsigned lane = 0; lane < site.lanes; ++lane)
         std::fill_n(to.marks + lane * size, size, site.has_marks ? o.marks[lane] : 0);
     } else if (has_marks && site.has_marks) {
