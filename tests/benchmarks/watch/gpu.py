@@ -90,7 +90,8 @@ int main() {{
     subprocess.run(["nvcc", "-O3", "-arch=native", "main.cu", "-o", "main"], cwd=folder, check=True)
     # The counts do not depend on clocks or caches, so those are left alone.
     report = subprocess.run(["ncu", "--csv", "--clock-control", "none", "--cache-control", "none", "--metrics",
-                             ",".join(METRICS.values()), "./main"], cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
+                             ",".join(METRICS.values()), "./main"],
+                            cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
     if report.returncode != 0:
         sys.exit(report.stdout)
     counts: dict[str, dict[str, float]] = {}
@@ -105,8 +106,10 @@ def compare_counts(lab: str, device: str, folder: Path) -> bool:
     theirs = count_with_nsight(folder, kernels)
     agreeing = 0
     for profile in ask(lab, "profile", experiment, "--device", device, "--budget", "20", "--json")["profiles"]:
-        pairs = {name: (profile["totals"][name], theirs[profile["variant"]][metric]) for name, metric in METRICS.items()}
-        off = [f"{name} {ours} against {real:.0f}" for name, (ours, real) in pairs.items() if abs(ours - real) > TOLERANCE * real]
+        measured = theirs[profile["variant"]]
+        pairs = {name: (profile["totals"][name], measured[metric]) for name, metric in METRICS.items()}
+        off = [f"{name} {ours} against {real:.0f}" for name, (ours, real) in pairs.items()
+               if abs(ours - real) > TOLERANCE * real]
         agreeing += not off
         print(f"{profile['variant']:18} {'; '.join(off) or 'agrees'}")
     print(f"All six counts are within {TOLERANCE:.0%} for {agreeing} of {len(kernels)} kernels.")
@@ -116,8 +119,9 @@ def compare_counts(lab: str, device: str, folder: Path) -> bool:
 def judge_advice(lab: str, device: str, folder: Path) -> bool:
     kernels = [kernel for kernel in read_kernels() if kernel.name.endswith(("_slow", "_cured"))]
     experiment = write_experiment(folder / "pairs.toml", kernels, TIMED_SIZE)
-    times = {cell["variant"]: cell["median_ns"] for cell in ask(lab, "run", experiment, "--device", device, "--json")["cells"]}
-    profiles = ask(lab, "profile", experiment, "--device", device, "--budget", "0.1", "--json")["profiles"]
+    cells = ask(lab, "run", experiment, "--device", device, "--json")["cells"]
+    times = {cell["variant"]: cell["median_ns"] for cell in cells}
+    profiles = ask(lab, "profile", experiment, "--device", device, "--budget", "0.3", "--json")["profiles"]
     advice = {profile["variant"]: profile["advice"] for profile in profiles}
     model = {profile["variant"]: profile["modelled_ns"] for profile in profiles}
     named = cured = 0
@@ -128,9 +132,11 @@ def judge_advice(lab: str, device: str, folder: Path) -> bool:
         is_named = first["line"] in kernel.slow_lines
         cured += gain >= LEAST_CURE
         named += gain >= LEAST_CURE and is_named
-        print(f"{kernel.name:16} {times[kernel.name] / 1000:8.1f} us, cured {gain:6.2f}x (model {model[kernel.name] / model[cure]:6.2f}x)"
-              f"  {first['kind']:20} {'named' if is_named else 'MISSED'}  advice on the cure: {[a['kind'] for a in advice[cure]]}")
-    print(f"The first advice names the cured line in {named} of the {cured} pairs whose cure gains {LEAST_CURE}x or more.")
+        print(f"{kernel.name:16} {times[kernel.name] / 1000:8.1f} us, cured {gain:6.2f}x"
+              f" (model {model[kernel.name] / model[cure]:6.2f}x)  {first['kind']:20}"
+              f" {'named' if is_named else 'MISSED'}  advice on the cure: {[a['kind'] for a in advice[cure]]}")
+    print(f"The first advice names the cured line in {named} of the {cured} pairs"
+          f" whose cure gains {LEAST_CURE}x or more.")
     return named >= 0.9 * cured
 
 
@@ -140,8 +146,9 @@ def main() -> int:
     parser.add_argument("--lab", default=str(HERE.parents[2] / "build/release/bin/kernel-lab"))
     parser.add_argument("--device", default="nvidia")
     arguments = parser.parse_args()
+    benchmark = compare_counts if arguments.what == "counts" else judge_advice
     with tempfile.TemporaryDirectory() as folder:
-        passed = (compare_counts if arguments.what == "counts" else judge_advice)(arguments.lab, arguments.device, Path(folder))
+        passed = benchmark(arguments.lab, arguments.device, Path(folder))
     return 0 if passed else 1
 
 

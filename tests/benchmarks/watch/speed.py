@@ -23,7 +23,8 @@ def measure(*command: str | Path, environment: dict[str, str] | None = None) -> 
     """Seconds, processor seconds, the MiB of the largest process, and the output."""
     start = time.monotonic()
     with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, stdout=output, env={**os.environ, "KERNEL_LAB_CPU_CACHE": "off", **(environment or {})})
+        variables = {**os.environ, "KERNEL_LAB_CPU_CACHE": "off", **(environment or {})}
+        process = subprocess.Popen(command, stdout=output, env=variables)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = status
         output.seek(0)
@@ -47,13 +48,15 @@ def main() -> None:
 
     # A run launches a cell several times, so Oclgrind's time is that of its first launch alone.
     checking = {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_UNINITIALIZED": "1"}
-    for target, choice in ((stencil, ["--set", "n=1024"]), (LIBRARY / "matmul/experiment.toml", ["--set", "n=128", "--variant", "tiled"])):
+    product = LIBRARY / "matmul/experiment.toml"
+    for target, choice in ((stencil, ["--set", "n=1024"]), (product, ["--set", "n=128", "--variant", "tiled"])):
         seconds, _, _, text = measure(lab, "check", target, *choice, "--budget", "100")
         assert re.search(r"Covered all", text), text
-        results = measure(lab, "run", target, *choice, "--driver", OCLGRIND, "--device", "oclgrind", "--budget", "0", "--timeout", "600",
-                          "--json", environment=checking)[3]
-        theirs = min(cell["first_launch_ns"] for cell in json.loads(results)["cells"] if cell["device"] == "oclgrind") / 1e9
-        print(f"{target.parent.name}: the whole check command {seconds:.2f} s, Oclgrind's launch {theirs:.1f} s: {theirs / seconds:.0f}x")
+        results = measure(lab, "run", target, *choice, "--driver", OCLGRIND, "--device", "oclgrind",
+                          "--budget", "0", "--timeout", "600", "--json", environment=checking)[3]
+        theirs = json.loads(results)["cells"][0]["first_launch_ns"] / 1e9
+        print(f"{target.parent.name}: the whole check command {seconds:.2f} s,"
+              f" Oclgrind's launch {theirs:.1f} s: {theirs / seconds:.0f}x")
 
 
 if __name__ == "__main__":
