@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(OpenCL REQUIRED)
 find_library(KL_MUPARSER muparser REQUIRED)
+find_library(KL_STB stb REQUIRED)
 
 # What the worker and the layer share with the lab. It may link no shared C++ library: see worker/CMakeLists.txt.
 kl_sources(base_sources support model data protocol capture/journal)
@@ -11,7 +12,7 @@ list(FILTER base_sources EXCLUDE REGEX "/toml_reader\\.")
 list(APPEND base_sources ${CMAKE_CURRENT_SOURCE_DIR}/formats/build_log.cpp ${CMAKE_CURRENT_SOURCE_DIR}/formats/source_tree.cpp)
 add_library(kl-base STATIC ${base_sources})
 target_compile_definitions(kl-base PUBLIC CL_TARGET_OPENCL_VERSION=300)
-target_link_libraries(kl-base PUBLIC Threads::Threads nlohmann_json::nlohmann_json)
+target_link_libraries(kl-base PUBLIC Threads::Threads nlohmann_json::nlohmann_json PRIVATE ${KL_STB})
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS KL_VERSION="${PROJECT_VERSION}")
 # It loops over whole buffers, so it is optimised in every preset. A seed must give the same bytes everywhere.
 target_compile_options(kl-base PRIVATE -O2 -ffp-contract=off)

@@ -1,7 +1,8 @@
-# Install rules and packages. There are three components:
+# Install rules and packages. There are four components:
 #   headless  the command line, the worker, the built-in driver, the capture layer, the library and the manual
 #   window    kernel-lab-gui and its desktop files
-#   bundled   the shared libraries that `headless` needs; only in the relocatable archive
+#   bundled   the shared libraries that `headless` needs; only in the relocatable archives
+#   portable  those that `window` needs, with Qt's plug-ins; only in the archive that has the window
 # The programs find each other by relative paths (core/support/paths.h), so the folders' names are fixed.
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
@@ -35,6 +36,24 @@ target_link_options(kernel-lab-cpu PRIVATE LINKER:--disable-new-dtags)
 install(CODE "set(programs \"$<TARGET_FILE:kernel-lab>\" \"$<TARGET_FILE:kernel-lab-worker>\")
               set(driver \"$<TARGET_FILE:kernel-lab-cpu>\")
               include(\"${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake\")" COMPONENT bundled EXCLUDE_FROM_ALL)
+
+if(KL_GUI)
+  set_target_properties(kernel-lab-gui PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/kernel-lab")
+  target_link_options(kernel-lab-gui PRIVATE LINKER:--disable-new-dtags)
+  find_package(Qt6 REQUIRED COMPONENTS Gui)
+  set(plugins)
+  foreach(plugin platforms/libqxcb platforms/libqoffscreen iconengines/libqsvgicon imageformats/libqsvg
+                 platforminputcontexts/libcomposeplatforminputcontextplugin)
+    list(APPEND plugins ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS}/${plugin}.so)
+    cmake_path(GET plugin PARENT_PATH kind)
+    install(FILES ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS}/${plugin}.so DESTINATION lib/kernel-lab/qt6/plugins/${kind}
+            COMPONENT portable EXCLUDE_FROM_ALL)
+  endforeach()
+  install(FILES qt.conf DESTINATION bin COMPONENT portable EXCLUDE_FROM_ALL)
+  install(CODE "set(programs \"$<TARGET_FILE:kernel-lab-gui>\")
+                set(driver \"${plugins}\")
+                include(\"${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake\")" COMPONENT portable EXCLUDE_FROM_ALL)
+endif()
 
 set(CPACK_GENERATOR DEB TXZ)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/packages.cmake)

@@ -1,4 +1,4 @@
-# What differs between the two packages. CPack reads this once for each generator.
+# What differs between the packages. CPack reads this once for each generator.
 
 set(CPACK_INSTALL_CMAKE_PROJECTS "${CPACK_KL_BUILD};kernel-lab;headless;/")
 
@@ -19,4 +19,9 @@ if(CPACK_GENERATOR STREQUAL "DEB")
 else()
   list(APPEND CPACK_INSTALL_CMAKE_PROJECTS "${CPACK_KL_BUILD};kernel-lab;bundled;/")
   set(CPACK_PACKAGE_FILE_NAME "kernel-lab-${CPACK_PACKAGE_VERSION}-headless-x86_64")
+endif()
+
+if(CPACK_GENERATOR STREQUAL "TGZ" AND CPACK_KL_WINDOW)
+  list(APPEND CPACK_INSTALL_CMAKE_PROJECTS "${CPACK_KL_BUILD};kernel-lab;window;/" "${CPACK_KL_BUILD};kernel-lab;portable;/")
+  set(CPACK_PACKAGE_FILE_NAME "kernel-lab-${CPACK_PACKAGE_VERSION}-x86_64")
 endif()

@@ -46,6 +46,8 @@ void LabOptions::declare_machines(Options& options) {
 void LabOptions::declare_matrix(Options& options) {
   options.list("--device", run.devices, "ID", "A device or compiler to use (default all)");
   options.list("--flags", overrides.flags, "TEXT", "One flag set; --flags= is the empty one");
+  options.text("--options", overrides.options, "TEXT",
+               "The host program's build options, for every flag set");
   options.list("--set", overrides.sets, "NAME=VALUES",
                "Sweep a parameter or macro: n=1024,2^20 or TILE=4..32*2");
 }
@@ -56,6 +58,7 @@ void LabOptions::declare_launch(Options& options) {
   options.text("--global", overrides.global, "SIZE", "The global size: 1e6, 2^20 or 1024x1024");
   options.list("--local", overrides.local, "SIZE", "The local size, or auto; several are swept");
   options.text("--kernel", overrides.kernel, "NAME", "Only this kernel");
+  options.flag("--bare", overrides.bare, "Guess a .cl file's launch, even with an experiment beside it");
   options.list("--variant", overrides.variants, "NAME", "Only this variant or baseline");
 }
 
@@ -90,8 +93,12 @@ LabSession::LabSession(const LabOptions& options)
 std::vector<Experiment> LabSession::open(const std::vector<std::string>& targets) {
   std::vector<Experiment> experiments;
   for (const std::string& target : targets) {
-    for (Experiment& experiment : lab.open(target, options.overrides, {}, options.run, interrupts.token()))
+    for (Experiment& experiment : lab.open(target, options.overrides, {}, options.run, interrupts.token())) {
+      if (target.ends_with(".cl") && experiment.path.extension() == ".toml")
+        print_error("using " + experiment.path.string() + ", saved beside " + target +
+                    "; --bare guesses afresh");
       experiments.push_back(std::move(experiment));
+    }
   }
   return experiments;
 }

@@ -20,9 +20,9 @@ struct LabOptions {
 
   /// --driver, --host, --slurm, --compiler and --timeout.
   void declare_machines(Options& options);
-  /// --device, --flags and --set.
+  /// --device, --flags, --options and --set.
   void declare_matrix(Options& options);
-  /// --arg, --global, --local, --kernel and --variant.
+  /// --arg, --global, --local, --kernel, --bare and --variant.
   void declare_launch(Options& options);
 
   /// The user's settings with the command line's additions.

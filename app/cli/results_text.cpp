@@ -39,6 +39,7 @@ void print_assumptions(const Experiment& experiment) {
   if (experiment.assumptions.empty()) return;
   print_line("Assumed for " + experiment.name + ":");
   for (const std::string& assumption : experiment.assumptions) print_line(assumption, "  ");
+  print_line("Change these with --set, --options, --arg, --global and --local.", "  ");
   print_line();
 }
 

@@ -6,6 +6,7 @@
 #include <QUrl>
 
 #include "app/gui/file_commands.h"
+#include "app/gui/report_dialog.h"
 #include "app/gui/start/templates.h"
 #include "app/gui/support/file_dialogs.h"
 #include "app/gui/support/text.h"
@@ -46,12 +47,27 @@ fs::path free_folder(const fs::path& parent, const std::string& name) {
 }  // namespace
 
 void ExchangeCommands::ask_to_export_report() {
-  ask_where_to_save(banner_.window(), "Export a report", qs(session_.results.experiment()), report_formats,
-                    [this](const fs::path& file, int) {
-                      write(file, [file](const QString& results, const QString&) {
-                        return QStringList{"report", results, "-o", path_text(file)};
-                      });
-                    });
+  ask_for_report_style(banner_.window(), style_, [this](const report::Style& style) {
+    style_ = style;
+    ask_where_to_save(banner_.window(), "Export a report", qs(session_.results.experiment()), report_formats,
+                      [this](const fs::path& file, int) { export_report(file); });
+  });
+}
+
+void ExchangeCommands::export_report(const fs::path& file) {
+  QStringList style;
+  const auto add = [&](const QString& option, const std::string& value) {
+    if (!value.empty()) style.push_back(option + "=" + qs(value));
+  };
+  add("--title", style_.title);
+  add("--notes", style_.notes);
+  add("--sections", join(style_.sections, ","));
+  if (const std::string extension = lower_case(file.extension().string());
+      extension == ".csv" || extension == ".json")
+    style.clear();
+  write(file, [file, style](const QString& results, const QString&) {
+    return QStringList{"report", results, "-o", path_text(file)} + style;
+  });
 }
 
 void ExchangeCommands::ask_to_export_comparison() {

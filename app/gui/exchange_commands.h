@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/session/session.h"
+#include "app/report/style.h"
 
 namespace kl::gui {
 
@@ -30,11 +31,13 @@ private:
   // paths.
   void write(const std::filesystem::path& file, const Arguments& arguments);
 
+  void export_report(const std::filesystem::path& file);
   void import_from(const std::filesystem::path& source);
 
   Session& session_;
   FileCommands& files_;
   Banner& banner_;
+  report::Style style_;
   Background job_;
 };
 

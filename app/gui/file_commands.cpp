@@ -11,6 +11,7 @@
 #include "core/analysis/merge.h"
 #include "core/editing/own_copy.h"
 #include "core/formats/experiment_file.h"
+#include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
 #include "core/support/files.h"
 #include "core/support/paths.h"
@@ -58,7 +59,18 @@ bool FileCommands::open(const std::vector<fs::path>& files) {
       throw Error("Open one kernel or experiment at a time. Only results files can be merged.");
     fs::path file = fs::absolute(resolve_target(files.front())).lexically_normal();
     if (const auto bundled = bundled_experiment(file)) file = own_copy(*bundled, own_experiments_folder());
-    open_project(file, autosave_.recover(file));
+    const std::optional<WorkInProgress> recovered = autosave_.recover(file);
+    const fs::path saved = recovered || file.extension() == ".toml" ? fs::path() : experiment_beside(file);
+    if (saved.empty()) return open_project(file, recovered);
+    open_project(saved, autosave_.recover(saved));
+    if (!banner_.text().isEmpty()) return;
+    const auto open_alone = [this, file] {
+      if (may_close()) banner_.attempt([&] { open_project(file, std::nullopt); });
+    };
+    banner_.show_message(
+        Banner::Tone::note,
+        "This is " + path_text(saved.filename()) + ", the experiment that was saved beside the kernel.",
+        {{"Guess afresh", open_alone}});
   });
 }
 
@@ -155,13 +167,19 @@ bool FileCommands::save() {
 void FileCommands::ask_to_save_copy() {
   const Project& project = session_.project;
   if (project.kind() != Project::Kind::kernel) {
-    ask_for_folder(banner_.window(), "Choose where the copy's folder goes",
-                   [this](const fs::path& folder) { save_copy_in(folder); });
+    const fs::path own =
+        project.path().stem() == "experiment" ? project.folder().filename() : project.path().stem();
+    ask_for_new_folder(
+        banner_.window(), "Save a copy as the folder", path_text(own) + "-copy",
+        [this](const fs::path& folder) { save_copy_in(folder.parent_path(), folder.filename()); });
     return;
   }
-  ask_where_to_save(banner_.window(), "Save the kernel as", path_text(project.path().stem()),
+  ask_where_to_save(banner_.window(), "Save the kernel as", path_text(project.path().stem()) + "-copy",
                     {"OpenCL C (*.cl)"}, [this](const fs::path& file, int) {
                       banner_.attempt([&] {
+                        Paths inputs = files_read_by(std::array{session_.project.with_headers()});
+                        std::erase(inputs, session_.project.path());
+                        require_replaceable(file, FileKind::kernel, inputs);
                         write_file_atomically(file, editors_.find(session_.project.path())->file_bytes());
                         // Edits of its headers are not in the copy.
                         const Overlay unsaved = editors_.unsaved();
@@ -175,13 +193,14 @@ void FileCommands::edit_copy() {
   save_copy_in(own_experiments_folder());
 }
 
-void FileCommands::save_copy_in(const fs::path& folder) {
+void FileCommands::save_copy_in(const fs::path& folder, const std::string& name) {
   banner_.attempt([&] {
     const Project& project = session_.project;
     if (!project.experiment()) throw Error("There is no experiment to copy.");
     const bool stored = project.kind() == Project::Kind::results;
     Experiment experiment = stored ? *project.experiment() : project.with_headers();
     if (!stored) embed_data(experiment);
+    if (!name.empty()) experiment.name = name;
     open_project(write_experiment(experiment, folder), std::nullopt);
   });
 }

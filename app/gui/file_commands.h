@@ -35,7 +35,7 @@ private:
   void open_project(const std::filesystem::path& file, const std::optional<WorkInProgress>& recovered);
   void open_results(const std::vector<std::filesystem::path>& files,
                     const std::shared_ptr<const Outcome>& merge_into);
-  void save_copy_in(const std::filesystem::path& folder);
+  void save_copy_in(const std::filesystem::path& folder, const std::string& name = {});
   void leave_project();
 
   Session& session_;

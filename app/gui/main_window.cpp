@@ -48,9 +48,17 @@ MainWindow::MainWindow()
   column->addWidget(pages_, 1);
 
   make_file_menu();
-  editors_.fill_menu(*menuBar()->addMenu("&Edit"), workspace_);
+  QMenu& edit = *menuBar()->addMenu("&Edit");
+  editors_.fill_menu(edit, workspace_);
+  add_clipboard_commands(edit);
   make_run_menu();
-  workspace_->fill_results_menu(*menuBar()->addMenu("Re&sults"), workspace_);
+  QMenu& results = *menuBar()->addMenu("Re&sults");
+  add_command(
+      results,
+      {"keep_reference", "Set &Reference", "Ctrl+Alt+K",
+       "Keep the selected cell's outputs with the experiment, and check every later run against them", "pin"},
+      Needs::own_results, [this] { session_.runner.keep_reference(); });
+  workspace_->fill_results_menu(results, workspace_);
   make_view_menu();
   make_help_menu();
   for (QMenu* menu : menuBar()->findChildren<QMenu*>()) menu->setToolTipsVisible(true);
@@ -67,6 +75,8 @@ MainWindow::MainWindow()
   connect(start_, &StartPage::failed, banner_, &Banner::show_error);
   connect(&session_.engine, &Engine::failed, banner_, &Banner::show_error);
   connect(&session_.runner, &Runner::failed, banner_, &Banner::show_error);
+  connect(&session_.runner, &Runner::reference_kept, this,
+          [this] { banner_->attempt([this] { editors_.save(session_.project.path()); }); });
   connect(&session_.results, &ResultsStore::failed, banner_, &Banner::show_error);
 
   connect(&session_.project, &Project::opened, this, [this] { show_page(workspace_); });
@@ -101,6 +111,25 @@ void MainWindow::start(const std::vector<std::filesystem::path>& files) {
   } else {
     files_.open(files);
   }
+}
+
+MainWindow* MainWindow::open_window(const std::vector<std::filesystem::path>& files) {
+  auto* other = new MainWindow;
+  other->setAttribute(Qt::WA_DeleteOnClose);
+  const QRect room = screen()->availableGeometry();
+  if (const QRect left(room.topLeft(), QSize(room.width() / 2, room.height()));
+      left.width() >= minimumSizeHint().width()) {
+    showNormal();
+    setGeometry(left);
+    other->setGeometry(left.translated(left.width(), 0));
+  } else {
+    constexpr int cascade = 40;
+    other->setGeometry(geometry().adjusted(cascade, cascade, 0, 0));
+  }
+  other->showNormal();
+  other->session_.engine.share(session_.engine);
+  other->files_.open(files);
+  return other;
 }
 
 void MainWindow::show_page(QWidget* page) {
@@ -140,6 +169,10 @@ bool MainWindow::satisfied(Needs needs) const {
       return session_.runner.busy();
     case Needs::results:
       return kind != Project::Kind::none && session_.results.outcome();
+    case Needs::own_results:
+      return satisfied(Needs::results) && satisfied(Needs::idle_editable_project);
+    case Needs::idle_editable_project:
+      return satisfied(Needs::idle_project) && satisfied(Needs::editable_project);
     case Needs::pinned:
       return satisfied(Needs::results) && session_.results.pinned();
   }

@@ -26,6 +26,9 @@ public:
   // Looks for devices, and opens the files or else recovers lost work. Call it once the window shows.
   void start(const std::vector<std::filesystem::path>& files = {});
 
+  // Another window beside this one, which shares its drivers. It deletes itself when it is closed.
+  MainWindow* open_window(const std::vector<std::filesystem::path>& files = {});
+
   Session& session() { return session_; }
   EditorTabs& editors() { return editors_; }
   FileCommands& files() { return files_; }
@@ -46,6 +49,8 @@ private:
     stored_project,
     job,
     results,
+    own_results,
+    idle_editable_project,
     pinned
   };
 
@@ -56,6 +61,8 @@ private:
   void make_help_menu();
   void make_tool_bar();
   void make_status_bar();
+  void add_recent_menu(QMenu& menu);
+  void add_clipboard_commands(QMenu& menu);
   void show_shortcuts();
 
   bool satisfied(Needs needs) const;

@@ -36,6 +36,11 @@ void MainWindow::make_file_menu() {
               Needs::nothing, [this] { files_.open_template(0); });
   add_command(menu, {"open", "&Open…", "Ctrl+O", "Open a kernel, an experiment or results", "open"},
               Needs::nothing, [this] { files_.ask_to_open(); });
+  add_recent_menu(menu);
+  add_command(menu,
+              {"new_window", "New Win&dow", "Ctrl+Alt+N",
+               "Open another window, for a second experiment beside this one"},
+              Needs::nothing, [this] { open_window(); });
   add_command(menu,
               {"capture", "Capture a Pro&gram…", "Ctrl+Alt+C",
                "Run any program, see where its device time goes, and make experiments of its kernels"},
@@ -98,7 +103,43 @@ void MainWindow::make_file_menu() {
                "Make an experiment from a folder that the OpenCL Intercept Layer captured"},
               Needs::nothing, [this] { exchange_.ask_to_import_capture(); });
   menu.addSeparator();
-  add_command(menu, {"quit", "&Quit", "Ctrl+Q", "Close the window"}, Needs::nothing, [this] { close(); });
+  add_command(menu, {"close_window", "Close Window", "Ctrl+W", "Close this window"}, Needs::nothing,
+              [this] { close(); });
+  add_command(menu, {"quit", "&Quit", "Ctrl+Q", "Close every window"}, Needs::nothing,
+              [] { QApplication::closeAllWindows(); });
+}
+
+void MainWindow::add_recent_menu(QMenu& menu) {
+  auto* recent = new QMenu(&menu);
+  recent->setObjectName("recent_menu");
+  add_command(menu, {"open_recent", "Open Recent", "Ctrl+R", "Open one of the files that you opened last"},
+              Needs::nothing, [this, recent] { recent->popup(centralWidget()->mapToGlobal(QPoint())); })
+      ->setMenu(recent);
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] {
+    recent->clear();
+    for (const QString& file : StartPage::recent_files())
+      recent->addAction(plain_caption(file.section('/', -2)), [this, file] { files_.open({to_path(file)}); })
+          ->setToolTip(plain_tooltip(file));
+    if (recent->isEmpty()) recent->addAction("Nothing yet")->setEnabled(false);
+  });
+}
+
+void MainWindow::add_clipboard_commands(QMenu& menu) {
+  const QList<QAction*> actions = menu.actions();
+  QAction* const after_undo = *std::ranges::find_if(actions, &QAction::isSeparator);
+  menu.insertSeparator(after_undo);
+  for (const ActionSpec& spec : {ActionSpec{"cut", "Cu&t", "Ctrl+X", "Move the selection to the clipboard"},
+                                 {"copy", "Cop&y", "Ctrl+C", "Copy the selection"},
+                                 {"paste", "Pa&ste", "Ctrl+V", "Insert the clipboard's text"},
+                                 {"select_all", "Select A&ll", "Ctrl+A", "Select everything"}}) {
+    // Editors, fields and tables take these keys themselves, so the command only presses them.
+    QAction* action = make_action(&menu, spec, [keys = QKeySequence(spec.keys)[0]] {
+      QKeyEvent press(QEvent::KeyPress, keys.key(), keys.keyboardModifiers());
+      if (QWidget* focus = QApplication::focusWidget()) QApplication::sendEvent(focus, &press);
+    });
+    action->setShortcutContext(Qt::WidgetShortcut);
+    menu.insertAction(after_undo, action);
+  }
 }
 
 void MainWindow::make_run_menu() {
@@ -127,6 +168,10 @@ void MainWindow::make_run_menu() {
       menu,
       {"profile", "Pro&file", "Shift+F6", "Say what each line costs on a GPU, and what to change", "profile"},
       Needs::idle_project, [this] { workspace_->start_profile(); });
+  add_command(menu,
+              {"try_launch", "&Try the Launch", "Ctrl+T",
+               "Repair a guessed launch in a watched run, or fit an experiment's buffers to its kernel"},
+              Needs::idle_editable_project, [this] { session_.runner.try_launch(); });
   // Never remembered, so that opening a file and saving it cannot run it unasked.
   live_ = add_command(
       menu,
@@ -204,7 +249,7 @@ void MainWindow::make_tool_bar() {
   bar->setIconSize({16, 16});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   for (const QString name : {"library", "new", "open", "save", "edit_copy", "", "run", "cancel", "build",
-                             "check", "profile", "live", "", "export"}) {
+                             "check", "profile", "live", "", "keep_reference", "export"}) {
     if (name.isEmpty()) {
       bar->addSeparator();
       continue;

@@ -34,9 +34,14 @@ void add_page(QTabWidget& tabs, QWidget* page, const QString& title, const QStri
 
 Workspace::Workspace(Session& session, EditorTabs& editors)
     : session_(session), editors_(editors), halves_(make_splitter(Qt::Vertical, "halves")) {
+  make_setup();
   halves_->addWidget(make_upper_half());
   halves_->addWidget(make_lower_half());
-  column_in(this)->addWidget(halves_);
+  sides_ = make_splitter(Qt::Horizontal, "sides");
+  sides_->addWidget(setup_);
+  sides_->addWidget(halves_);
+  sides_->setStretchFactor(1, 1);
+  column_in(this)->addWidget(sides_);
   reset_layout();
   restore_layout();
 
@@ -49,23 +54,27 @@ Workspace::Workspace(Session& session, EditorTabs& editors)
   connect(&session_.runner, &Runner::progressed, this, [this] {
     if (session_.runner.busy()) job_banner_->hide();
   });
+  connect(&session_.runner, &Runner::noted, this,
+          [this](const QString& text) { job_banner_->show_message(Banner::Tone::note, text); });
   connect(&session_.project, &Project::opened, job_banner_, &Banner::hide);
 }
 
-QWidget* Workspace::make_upper_half() {
+void Workspace::make_setup() {
   setup_ = new QTabWidget;
   setup_->setObjectName("setup");
   setup_->setMinimumWidth(280);
-  add_page(*setup_, launch_ = new LaunchForm(session_.project), "Launch",
-           "Sizes, arguments, buffers and sweeps");
+  add_page(*setup_, launch_ = new LaunchForm(session_.project, [this] { session_.runner.try_launch(); }),
+           "Launch", "Sizes, arguments, buffers and sweeps");
   add_page(*setup_, new FlagsForm(session_.project), "Flags", "The flag sets to compare");
   add_page(*setup_, devices_ = new DevicesPanel(session_.engine), "Devices", "The devices to run on");
-  upper_ = make_splitter(Qt::Horizontal, "upper");
-  upper_->addWidget(setup_);
+}
+
+QWidget* Workspace::make_upper_half() {
+  upper_ = make_splitter(Qt::Horizontal, "sources");
   upper_->addWidget(&editors_);
   upper_->addWidget(code_ = new CodePanel(session_, editors_));
-  upper_->setStretchFactor(1, 3);
-  upper_->setStretchFactor(2, 2);
+  upper_->setStretchFactor(0, 3);
+  upper_->setStretchFactor(1, 2);
   return upper_;
 }
 
@@ -119,21 +128,22 @@ QWidget* Workspace::make_lower_half() {
 void Workspace::reset_layout() {
   for (QWidget* panel : std::initializer_list<QWidget*>{upper_, setup_, code_}) panel->setHidden(false);
   halves_->setSizes({4500, 5500});
-  upper_->setSizes({320, 640, 400});
-  lower_->setSizes({4200, 5800});
+  sides_->setSizes({300, 1060});
+  upper_->setSizes({660, 400});
+  lower_->setSizes({4500, 5500});
 }
 
 void Workspace::restore_layout() {
-  for (QSplitter* splitter : {halves_, upper_, lower_})
+  for (QSplitter* splitter : {sides_, halves_, upper_, lower_})
     splitter->restoreState(preference("layout/" + splitter->objectName()).toByteArray());
   setup_->setHidden(preference("layout/setup_hidden").toBool());
   code_->setHidden(preference("layout/code_hidden").toBool());
 }
 
 void Workspace::save_layout() const {
-  for (const QSplitter* splitter : {halves_, upper_, lower_})
+  for (const QSplitter* splitter : {sides_, halves_, upper_, lower_})
     set_preference("layout/" + splitter->objectName(), splitter->saveState());
-  set_preference("layout/setup_hidden", setup_->isHidden());
+  set_preference("layout/setup_hidden", setup_->isHidden() && !upper_->isHidden());
   set_preference("layout/code_hidden", code_->isHidden());
 }
 
@@ -182,15 +192,19 @@ void Workspace::fill_view_menu(QMenu& menu, QWidget* owner) {
   const auto toggle = [&](const ActionSpec& spec, QWidget* panel) {
     menu.addAction(make_action(owner, spec, [panel] { panel->setHidden(!panel->isHidden()); }));
   };
-  toggle(
-      {"toggle_setup", "Show or Hide the Set-up", "F9", "Give the editor the set-up's room, or give it back"},
-      setup_);
+  toggle({"toggle_setup", "Show or Hide the Set-up", "F9",
+          "Give the other panels the set-up's room, or give it back"},
+         setup_);
   toggle({"toggle_code", "Show or Hide Generated Code", "F10",
           "Give the editor the generated code's room, or give it back"},
          code_);
-  toggle({"enlarge_results", "Enlarge or Restore the Results", "F11",
-          "Give the results the whole window, or give it back", "fit"},
-         upper_);
+  menu.addAction(make_action(owner,
+                             {"enlarge_results", "Enlarge or Restore the Results", "F11",
+                              "Give the results the whole window, or give it back", "fit"},
+                             [this] {
+                               upper_->setHidden(!upper_->isHidden());
+                               setup_->setHidden(upper_->isHidden());
+                             }));
   views_->setCornerWidget(make_tool_button(menu.actions().back()));
   menu.addAction(make_action(owner, {"reset_layout", "Reset the Layout", "Shift+F11", "Put every panel back"},
                              [this] { reset_layout(); }));
@@ -245,9 +259,15 @@ void Workspace::explain_selected_cell() {
   std::vector<Banner::Choice> choices;
   if (failed && cell->status == Status::build_failed) {
     choices.push_back({"Log", [this] { bring_up(logs_); }});
+    if (std::ranges::any_of(session_.project.macros(), &MacroUse::lacking))
+      choices.push_back({"Macros", [this] { bring_up(launch_); }});
   } else if (cell && !cell->is_baseline() && (failed || outcome->analysis.doubted_by(index))) {
     choices.push_back({"Check", [this] { session_.runner.check(); }});
   }
+  if (failed && cell->status == Status::timeout)
+    choices.push_back({"Time-out", [this] { devices_->show_settings(); }});
+  if (failed && !cell->check.stray_writes.empty() && session_.project.kind() == Project::Kind::experiment)
+    choices.push_back({"Fit the sizes", [this] { session_.runner.try_launch(); }});
   if (failed && (cell->status == Status::wrong || cell->status == Status::disputed))
     choices.push_back({"Outputs", [this] { show_worst_mismatch(); }});
   cell_banner_->show_message(failed ? Banner::Tone::error : Banner::Tone::warning, text, choices);

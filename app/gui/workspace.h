@@ -23,7 +23,7 @@ class ProblemsPanel;
 class ProfilePanel;
 class SummaryBar;
 
-// The panels of an open project: set-up, source and generated code above, results below.
+// The panels of an open project: the set-up on the left, source and generated code above, results below.
 class Workspace : public QWidget {
 public:
   Workspace(Session& session, EditorTabs& editors);
@@ -36,6 +36,7 @@ public:
   void start_profile();
 
 private:
+  void make_setup();
   QWidget* make_upper_half();
   QWidget* make_lower_half();
   void reset_layout();
@@ -48,7 +49,7 @@ private:
 
   Session& session_;
   EditorTabs& editors_;
-  QSplitter *halves_, *upper_, *lower_;
+  QSplitter *sides_, *halves_, *upper_, *lower_;
   QTabWidget *setup_, *views_;
   LaunchForm* launch_;
   DevicesPanel* devices_;

@@ -14,6 +14,7 @@
 #include "core/presentation/tables/results_table.h"
 #include "core/presentation/tables/tables.h"
 #include "core/presentation/wording.h"
+#include "core/support/names.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
 
@@ -23,6 +24,8 @@ namespace {
 // A report is for reading. The CSV and JSON forms hold everything.
 constexpr std::size_t most_changes = 400;
 constexpr NoteLimits log_limits{.notes = 24, .lines = 200};
+
+constexpr NoteLimits paper_log_limits{.notes = 2, .lines = 8};
 
 constexpr std::array method{
     "Every device gets the same input bytes, made from the experiment's seed. Buffers that a kernel changes "
@@ -41,15 +44,21 @@ constexpr std::array method{
 // Adds blocks under headings that appear only once something stands below them.
 class Outline {
 public:
-  explicit Outline(Document& document) : document_(document) {}
+  explicit Outline(Document& document, std::vector<std::string> wanted = {})
+      : document_(document), wanted_(std::move(wanted)) {}
 
-  void section(std::string title) { pending_ = {{1, std::move(title)}}; }
+  void section(std::string title) {
+    const auto known = std::ranges::find(sections, title, &Section::title);
+    left_out_ = !wanted_.empty() && known != sections.end() && !has(wanted_, known->name);
+    pending_ = {{1, std::move(title)}};
+  }
   void part(std::string title) {
     std::erase_if(pending_, [](const Heading& heading) { return heading.level == 2; });
     pending_.push_back({2, std::move(title)});
   }
 
   void add(Block block) {
+    if (left_out_) return;
     for (Heading& heading : pending_) document_.blocks.emplace_back(std::move(heading));
     pending_.clear();
     document_.blocks.push_back(std::move(block));
@@ -70,6 +79,8 @@ public:
 
 private:
   Document& document_;
+  std::vector<std::string> wanted_;
+  bool left_out_ = false;
   std::vector<Heading> pending_;
 };
 
@@ -85,8 +96,7 @@ void add_conclusions(const Analysis& analysis, const std::string& name, Outline&
   if (const Experiment* experiment = analysis.results().find_experiment(name)) {
     if (!experiment->description.empty()) out.note(experiment->description);
     if (!experiment->assumptions.empty()) {
-      conclusions.warnings.push_back("The launch was guessed from the kernel's signature. " +
-                                     join(experiment->assumptions, " "));
+      conclusions.warnings.push_back("The launch was guessed.  " + join(experiment->assumptions, " "));
     }
   }
   if (analysis.experiments().size() == 1)
@@ -179,7 +189,7 @@ void add_source(const Analysis& analysis, const std::string& name, Outline& out)
 
 }  // namespace
 
-Document describe_results(const Analysis& analysis) {
+Document describe_results(const Analysis& analysis, const Style& style, bool paper) {
   const Results& results = analysis.results();
   const auto& names = analysis.experiments();
   const auto title_of = [&](const std::string& name) {
@@ -190,7 +200,8 @@ Document describe_results(const Analysis& analysis) {
                     fmt::format("{} on {} · {} · Kernel Lab {}", count_of(results.cells.size(), "cell"),
                                 count_of(results.devices.size(), "device"), readable_time(results.started),
                                 results.lab_version)};
-  Outline out(document);
+  if (!style.title.empty()) document.title = style.title;
+  Outline out(document, style.sections);
   const auto each_experiment = [&](const std::function<void(const std::string&)>& add) {
     for (const std::string& name : names) {
       if (names.size() > 1) out.part(title_of(name) == name ? name : title_of(name) + " (" + name + ")");
@@ -199,10 +210,18 @@ Document describe_results(const Analysis& analysis) {
   };
   const auto add_notes = [&](NoteKind kind, bool folded) {
     each_experiment([&](const std::string& name) {
-      out.listings(gather_notes(analysis, analysis.cells_of(name), kind, log_limits), folded);
+      const bool is_brief =
+          paper && kind == NoteKind::build_log && style.sections != std::vector<std::string>{"logs"};
+      out.listings(
+          gather_notes(analysis, analysis.cells_of(name), kind, is_brief ? paper_log_limits : log_limits),
+          folded);
     });
   };
 
+  out.section("Notes");
+  for (const std::string& line : split(style.notes, '\n')) {
+    if (!trim(line).empty()) out.add(Paragraph{std::string(trim(line))});
+  }
   out.section("Conclusions");
   out.list(conclude_overall(analysis));
   if (names.size() != 1) out.list(results.warnings, true);

@@ -9,6 +9,7 @@
 #include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
 #include "core/support/files.h"
+#include "core/support/names.h"
 #include "core/support/text.h"
 
 namespace kl::report {
@@ -65,12 +66,22 @@ bool has_charts(Format format) {
   return format != Format::csv && format != Format::json;
 }
 
-void write_report(const Results& results, const std::filesystem::path& path, const Graphics& graphics) {
+void write_report(const Results& results, const std::filesystem::path& path, const Graphics& graphics,
+                  const Style& style) {
   const Format format = format_of(path);
+  std::vector<std::string> known;
+  known.reserve(sections.size());
+  for (const Section& section : sections) known.emplace_back(section.name);
+  for (const std::string& name : style.sections) {
+    if (!has(known, name))
+      throw Error("a report has no section '" + valid_utf8(name) + "'" + suggestion(name, known));
+  }
+  if (!has_charts(format) && !(style.title.empty() && style.notes.empty() && style.sections.empty()))
+    throw Error("only .html, .pdf and .md reports have a title, notes and sections");
   require_replaceable(path);
   const Analysis analysis(results);
   if (has_charts(format)) {
-    write_document(describe_results(analysis), path, graphics);
+    write_document(describe_results(analysis, style, format == Format::pdf), path, graphics);
   } else {
     write_file_atomically(path, format == Format::csv ? to_csv(analysis) : to_json(analysis));
   }
@@ -104,22 +115,31 @@ void run(const Job& job, const Graphics& graphics) {
     write_comparison(load_results(job.inputs.front(), Audience::anyone),
                      load_results(job.inputs.back(), Audience::anyone), *job.compare, job.output, graphics);
   } else {
-    write_report(load_merged(job.inputs), job.output, graphics);
+    write_report(load_merged(job.inputs), job.output, graphics, job.style);
   }
 }
 
-// OUTPUT THRESHOLD OLD_DEVICE NEW_DEVICE INPUT..., where only a comparison has a threshold.
+// OUTPUT THRESHOLD OLD_DEVICE NEW_DEVICE TITLE NOTES SECTIONS INPUT..., where only a comparison has a
+// threshold.
 std::vector<std::string> to_arguments(const Job& job) {
   const ChangeOptions options = job.compare.value_or(ChangeOptions{});
-  std::vector<std::string> arguments{job.output, job.compare ? format_exact(options.threshold) : "",
-                                     options.old_device, options.new_device};
+  std::vector<std::string> arguments{job.output,
+                                     job.compare ? format_exact(options.threshold) : "",
+                                     options.old_device,
+                                     options.new_device,
+                                     job.style.title,
+                                     job.style.notes,
+                                     join(job.style.sections, ",")};
   arguments.insert(arguments.end(), job.inputs.begin(), job.inputs.end());
   return arguments;
 }
 
 Job from_arguments(const std::vector<std::string>& arguments) {
-  if (arguments.size() < 5) throw Error("--report is for kernel-lab's own use; run 'kernel-lab report'");
-  Job job{arguments[0], {arguments.begin() + 4, arguments.end()}};
+  if (arguments.size() < 8) throw Error("--report is for kernel-lab's own use; run 'kernel-lab report'");
+  Job job{arguments[0],
+          {arguments.begin() + 7, arguments.end()},
+          {},
+          {arguments[4], arguments[5], split(arguments[6], ',')}};
   if (const std::string& threshold = arguments[1]; !threshold.empty()) {
     job.compare = {.old_device = arguments[2], .new_device = arguments[3]};
     std::from_chars(threshold.data(), threshold.data() + threshold.size(), job.compare->threshold);

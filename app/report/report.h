@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/report/document.h"
+#include "app/report/style.h"
 #include "core/analysis/changes.h"
 
 /// Writing reports. Everything here throws Error for bad input, and replaces files atomically.
@@ -28,7 +29,8 @@ struct Graphics {
 };
 
 /// A Markdown report NAME.md has its charts in the folder NAME-charts.
-void write_report(const Results& results, const std::filesystem::path& path, const Graphics& graphics);
+void write_report(const Results& results, const std::filesystem::path& path, const Graphics& graphics,
+                  const Style& style = {});
 void write_comparison(const Results& before, const Results& after, const ChangeOptions& options,
                       const std::filesystem::path& path, const Graphics& graphics);
 
@@ -38,6 +40,7 @@ struct Job {
   std::vector<std::string>
       inputs;  ///< Merged, or else compared: the first is the old one and the last the new.
   std::optional<ChangeOptions> compare;
+  Style style;
 };
 
 void run(const Job& job, const Graphics& graphics);

@@ -57,8 +57,12 @@ Launch settings_of(const Results& results, const Cell& cell) {
   }
   const Experiment* experiment = results.find_experiment(cell.experiment);
   if (experiment == nullptr) return settings;
-  settings["the list of buffers, whose names seed their random contents,"] =
-      join(names_of(experiment->buffers), " ");
+  std::vector<std::string> seeds;
+  seeds.reserve(experiment->buffers.size());
+  for (const Buffer& buffer : experiment->buffers)
+    seeds.push_back(buffer.seed ? std::to_string(*buffer.seed) : buffer.name);
+  settings["the list of buffers' names or seeds, which decide their random contents,"] = join(seeds, " ");
+  settings["the options"] = experiment->options;
   settings["the seed"] = std::to_string(experiment->seed);
   for (const Buffer& buffer : experiment->buffers)
     settings["the buffer " + buffer.name] = spell(buffer.shape, "x") + ":" + spell(buffer.fill);
@@ -67,7 +71,8 @@ Launch settings_of(const Results& results, const Cell& cell) {
   if (const Variant* variant = find_named(experiment->variants, cell.variant)) {
     add_steps(variant->steps, settings);
     for (const NamedExpression& define : defines_of(*experiment, *variant))
-      settings["the macro " + define.name] = define.value.text;
+      settings["the macro " + define.name] =
+          define.texts.empty() ? define.value.text : join(define.texts, ", ");
   }
   return settings;
 }

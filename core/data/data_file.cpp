@@ -5,8 +5,10 @@
 #include <cmath>
 #include <functional>
 
+#include <map>
 #include "core/data/npy.h"
 #include "core/data/number_table.h"
+#include "core/data/picture.h"
 #include "core/model/scalar_types.h"
 #include "core/support/error.h"
 #include "core/support/files.h"
@@ -71,7 +73,51 @@ BufferData to_elements(std::vector<std::uint64_t> shape, std::uint64_t count,
   return data;
 }
 
+Exact number_at(Scalar scalar, const char* address) {
+  return with_type(scalar, [&](auto zero) -> Exact {
+    const auto value = load<decltype(zero)>(address);
+    if constexpr (std::is_integral_v<decltype(zero)>)
+      return value;
+    else
+      return static_cast<double>(value);
+  });
+}
+
+/// "position" of "position.x" and "position[0]".
+std::string field_of(const Component& part) {
+  return part.name.substr(0, part.name.find_first_of(".["));
+}
+
+/// Fields are matched by name where the array has all of the struct's, and else in their order.
+BufferData from_records(const BufferData& array, const std::string& file, const ElementType& type) {
+  std::vector<Component> sources;
+  std::map<std::string, std::size_t> taken;
+  for (const Component& part : type.components) {
+    std::size_t skip = taken[field_of(part)]++;
+    for (const Component& source : array.type.components) {
+      if (field_of(source) == field_of(part) && std::exchange(skip, skip - 1) == 0) sources.push_back(source);
+    }
+  }
+  const std::size_t width = type.components.size();
+  if (sources.size() != width) sources = array.type.components;
+  if (sources.size() != width) {
+    throw Error({file}, "",
+                "its records have " + std::to_string(sources.size()) + " numbers, but a " + type.name +
+                    " has " + std::to_string(width));
+  }
+  std::vector<std::uint64_t> shape = array.shape;
+  if (width > 1) shape.insert(shape.begin(), width);
+  return to_elements(
+      shape, array.count() * width,
+      [&](std::uint64_t i) {
+        const Component& source = sources[i % width];
+        return number_at(source.scalar, &array.bytes[i / width * array.type.size + source.offset]);
+      },
+      file, type);
+}
+
 BufferData from_array(BufferData array, const std::string& file, const ElementType& type) {
+  if (!builtin_type(array.type.name)) return from_records(array, file, type);
   const Scalar scalar = array.type.components[0].scalar;
   const bool is_packed = type.size == type.components.size() * array.type.size;
   if (is_packed &&
@@ -82,28 +128,21 @@ BufferData from_array(BufferData array, const std::string& file, const ElementTy
   }
   return to_elements(
       array.shape, array.count(),
-      [&](std::uint64_t i) {
-        return with_type(scalar, [&](auto zero) -> Exact {
-          const auto value = load<decltype(zero)>(&array.bytes[i * sizeof zero]);
-          if constexpr (std::is_integral_v<decltype(zero)>)
-            return value;
-          else
-            return static_cast<double>(value);
-        });
-      },
-      file, type);
+      [&](std::uint64_t i) { return number_at(scalar, &array.bytes[i * array.type.size]); }, file, type);
 }
 
 }  // namespace
 
 bool is_data_file_name(const std::string& name) {
-  return has(std::array{".npy", ".csv", ".tsv", ".txt", ".dat", ".bin", ".raw"}, extension_of(name));
+  return has(std::array{".npy", ".csv", ".tsv", ".txt", ".dat", ".bin", ".raw"}, extension_of(name)) ||
+         is_picture_name(name);
 }
 
 BufferData parse_data_file(std::string bytes, const std::string& file, const ElementType& type,
                            std::optional<std::uint64_t> wanted_bytes) {
   if (extension_of(file) == ".npy" || (bytes.starts_with("\x93NUMPY") && wanted_bytes != bytes.size()))
     return from_array(parse_npy(bytes, file), file, type);
+  if (is_picture_name(file)) return parse_picture(bytes, file, type, wanted_bytes);
   if (is_table(bytes, file, type, wanted_bytes)) {
     const NumberTable table = parse_number_table(bytes, file);
     return to_elements(

@@ -4,7 +4,9 @@
 #include <charconv>
 #include <cstring>
 
+#include <utility>
 #include "core/support/error.h"
+#include "core/support/limits.h"
 #include "core/support/text.h"
 
 namespace kl {
@@ -31,24 +33,14 @@ public:
     return trim(text_.substr(at + 1));
   }
 
-  /// Such as "<f4".
-  std::string_view type() const {
-    const std::string_view rest = after("descr");
-    if (rest.starts_with('['))
-      fail("the array holds records; write it with tofile() and give that as a raw file");
-    const std::size_t end = rest.empty() ? std::string_view::npos : rest.find(rest[0], 1);
-    if (end == std::string_view::npos || end < 3) fail("the .npy header's 'descr' is damaged");
-    return rest.substr(1, end - 1);
-  }
-
-  Scalar scalar() const {
-    const std::string_view code = type().substr(1);
-    if (code == "b1") return Scalar::u8;
-    for (int i = 0; i <= static_cast<int>(Scalar::f64); ++i) {
-      if (type_code(static_cast<Scalar>(i)) == code) return static_cast<Scalar>(i);
-    }
-    fail("the array's type '" + valid_utf8(type()) +
-         "' is not an integer or float that OpenCL has; convert it with astype()");
+  /// A scalar, or a record. `swapped` gets the components that are stored with their high byte first.
+  ElementType type(std::vector<Component>& swapped) const {
+    std::string_view rest = after("descr");
+    const bool is_record = rest.starts_with('[');
+    ElementType record{.name = "record"};
+    read_type(rest, "", record, swapped, 0);
+    if (record.components.empty()) damaged();
+    return is_record ? record : *builtin_type(to_string(record.components[0].scalar));
   }
 
   /// NumPy's order: the slowest-varying extent first.
@@ -67,6 +59,79 @@ public:
   }
 
 private:
+  [[noreturn]] void damaged() const { fail("the .npy header's 'descr' is damaged"); }
+
+  static bool take(std::string_view& rest, char wanted) {
+    rest = trim(rest);
+    if (!rest.starts_with(wanted)) return false;
+    rest = trim(rest.substr(1));
+    return true;
+  }
+
+  std::string take_text(std::string_view& rest) const {
+    const std::size_t end =
+        rest.starts_with('\'') || rest.starts_with('"') ? rest.find(rest[0], 1) : std::string_view::npos;
+    if (end == std::string_view::npos) damaged();
+    return std::string(std::exchange(rest, rest.substr(end + 1)).substr(1, end - 1));
+  }
+
+  std::size_t take_number(std::string_view& rest) const {
+    std::uint16_t number = 0;
+    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), number);
+    if (error != std::errc{}) damaged();
+    rest.remove_prefix(end - rest.begin());
+    return number;
+  }
+
+  Scalar scalar_of(const std::string& code) const {
+    if (code.substr(1) == "b1") return Scalar::u8;
+    for (int i = 0; i <= static_cast<int>(Scalar::f64); ++i) {
+      if (type_code(static_cast<Scalar>(i)) == code.substr(1)) return static_cast<Scalar>(i);
+    }
+    fail("the array's type '" + valid_utf8(code) +
+         "' is not an integer or float that OpenCL has; convert it with astype()");
+  }
+
+  /// Appends "'<f4'", or a list of fields: "[('name', TYPE), ('name', TYPE, (3,))]".
+  void read_type(std::string_view& rest, const std::string& name, ElementType& record,
+                 std::vector<Component>& swapped, int depth) const {
+    constexpr std::size_t largest_record = 1 << 16;
+    if (depth > limits::nesting || record.size > largest_record) fail("the array's records are too large");
+    if (!take(rest, '[')) {
+      const std::string code = take_text(rest);
+      if (code.size() < 3) damaged();
+      if (code[1] == 'V' && depth > 0) {
+        std::string_view digits = std::string_view(code).substr(2);
+        record.size += std::max<std::size_t>(1, take_number(digits));
+        return;
+      }
+      record.components.push_back({scalar_of(code), record.size, name});
+      record.size += size_of(record.components.back().scalar);
+      if (code[0] == '>') swapped.push_back(record.components.back());
+      return;
+    }
+    do {
+      if (!take(rest, '(')) break;
+      const std::string field = (name.empty() ? "" : name + ".") + take_text(rest);
+      if (!take(rest, ',')) damaged();
+      const std::string_view element = rest;
+      const std::size_t before = record.size;
+      read_type(rest, field, record, swapped, depth + 1);
+      if (record.size == before) damaged();
+      std::size_t count = 1;
+      if (take(rest, ',') && take(rest, '(')) {
+        for (; !take(rest, ')'); take(rest, ','))
+          count = std::min(count * take_number(rest), 2 * largest_record);
+      }
+      for (std::size_t i = 1; i < count; ++i) {
+        std::string_view again = element;
+        read_type(again, field, record, swapped, depth + 1);
+      }
+      if (count == 0 || !take(rest, ')')) damaged();
+    } while (take(rest, ','));
+    if (!take(rest, ']')) damaged();
+  }
+
   std::string_view text_;
   const std::string& file_;
 };
@@ -118,9 +183,10 @@ BufferData parse_npy(std::string_view bytes, const std::string& file) {
   const Header header(bytes.substr(start, length), file);
   if (length > bytes.size() - start) header.fail("the file ends inside its header");
 
-  const Scalar scalar = header.scalar();
+  std::vector<Component> swapped;
+  const ElementType type = header.type(swapped);
   const std::vector<std::uint64_t> shape = header.shape();
-  const std::size_t size = size_of(scalar);
+  const std::size_t size = type.size;
   std::uint64_t total = size;
   for (const std::uint64_t extent : shape) {
     if (__builtin_mul_overflow(total, extent, &total)) header.fail("the array's shape is impossibly large");
@@ -130,11 +196,12 @@ BufferData parse_npy(std::string_view bytes, const std::string& file) {
     header.fail("the array's shape needs " + std::to_string(total) + " bytes, but the file holds " +
                 std::to_string(body.size()));
   }
-  BufferData data{file, *builtin_type(to_string(scalar)), {shape.rbegin(), shape.rend()}, {}};
+  BufferData data{file, type, {shape.rbegin(), shape.rend()}, {}};
   data.bytes = header.after("fortran_order").starts_with("True") ? from_fortran_order(body, shape, size)
                                                                  : std::string(body);
-  if (header.type().starts_with('>')) {
-    for (std::size_t at = 0; at < total; at += size) std::reverse(&data.bytes[at], &data.bytes[at] + size);
+  for (const Component& part : swapped) {
+    for (std::size_t at = part.offset; at < total; at += size)
+      std::reverse(&data.bytes[at], &data.bytes[at] + size_of(part.scalar));
   }
   return data;
 }

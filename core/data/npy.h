@@ -7,8 +7,8 @@
 
 namespace kl {
 
-/// A NumPy file of either byte order and either axis order, as scalars in C order. Throws Error naming
-/// `file`.
+/// A NumPy file of either byte order and either axis order, as scalars or records in C order. Throws Error
+/// naming `file`.
 BufferData parse_npy(std::string_view bytes, const std::string& file);
 
 /// Vectors gain a last axis; structs become records.

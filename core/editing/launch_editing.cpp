@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "core/editing/macro_editing.h"
 #include "core/experiment/overrides.h"
 #include "core/model/element_type.h"
+#include "core/support/names.h"
 #include "core/support/text.h"
 
 namespace kl {
@@ -68,6 +70,7 @@ std::string guess_argument(TomlDocument& document, const TomlPath& launch, const
 }  // namespace
 
 std::string field_text(const TomlDocument& document, const TomlPath& path, Spelling spelling) {
+  if (spelling == Spelling::macro && document.kind(path) == Kind::table) return document.get(path / "text");
   if (spelling == Spelling::sweep && document.kind(path) == Kind::table) {
     const std::string factor = document.get(path / "factor"), step = document.get(path / "step");
     return document.get(path / "from") + ".." + document.get(path / "to") +
@@ -89,6 +92,8 @@ void set_field(TomlDocument& document, const TomlPath& path, Spelling spelling, 
     document.erase(path);
     return;
   }
+  if (spelling == Spelling::macro)
+    return set_macro_value(document, std::get<std::string>(path.back()), typed);
   std::vector<std::string> items;
   if (spelling == Spelling::text || spelling == Spelling::options) {
     items = {toml_string(typed)};
@@ -157,6 +162,39 @@ ArgumentMismatch argument_mismatch(const TomlDocument& document, const TomlPath&
     mismatch.stale.push_back(document.get(launch / "args" / i));
   }
   return mismatch;
+}
+
+void write_sizes(TomlDocument& document, const Experiment& old, const Experiment& changed) {
+  const auto differ = [](const std::vector<Expression>& a, const std::vector<Expression>& b) {
+    return !std::ranges::equal(a, b, {}, &Expression::text, &Expression::text);
+  };
+  const auto spell = [](const std::vector<Expression>& values, bool as_list) {
+    std::vector<std::string> items;
+    items.reserve(values.size());
+    for (const Expression& value : values) items.push_back(toml_value(value.text));
+    return toml_list(items, as_list);
+  };
+  for (const Parameter& parameter : old.problem) {
+    const std::vector<Expression>& values = find_named(changed.problem, parameter.name)->values;
+    if (differ(parameter.values, values)) document.set({"problem", parameter.name}, spell(values, false));
+  }
+  for (const Buffer& buffer : old.buffers) {
+    const std::vector<Expression>& shape = changed.find_buffer(buffer.name)->shape;
+    if (!differ(buffer.shape, shape)) continue;
+    const TomlPath table{buffer.image ? "images" : "buffers", buffer.name};
+    const bool is_count = shape.size() == 1 && !buffer.image;
+    document.set(table / (is_count ? "count" : "shape"), spell(shape, !is_count));
+    document.erase(table / (is_count ? "shape" : "count"));
+  }
+  if (old.variants.empty() || document.kind({"variants", 0, "kernel"}) == Kind::missing) return;
+  const Step& was = old.variants[0].steps[0];
+  const Step& now = changed.variants[0].steps[0];
+  if (differ(was.offset, now.offset)) document.set({"variants", 0, "offset"}, spell(now.offset, true));
+  for (const Argument& argument : was.args) {
+    const std::vector<Expression>& bytes = find_named(now.args, argument.name)->values;
+    if (argument.kind == Argument::Kind::local && !argument.name.empty() && differ(argument.values, bytes))
+      document.set({"variants", 0, "args", argument.name, "local_bytes"}, spell(bytes, false));
+  }
 }
 
 void match_arguments(TomlDocument& document, const TomlPath& launch, const KernelSignature& kernel) {

@@ -19,6 +19,7 @@ enum class Spelling {
   extents,  // "1024x1024", "n, n / 2"
   sweep,    // "64", "1, 2, 4", "16..1024*2", "auto"
   words,    // a list of strings
+  macro,    // of [defines]: an expression, or else text
 };
 
 std::string field_text(const TomlDocument& document, const TomlPath& path, Spelling spelling);
@@ -46,6 +47,10 @@ struct ArgumentMismatch {
 };
 ArgumentMismatch argument_mismatch(const TomlDocument& document, const TomlPath& launch,
                                    const KernelSignature& kernel);
+// Writes those problem sizes, buffers' sizes, offsets and amounts of local memory in which `changed` differs
+// from `old`, which is what the document says.
+void write_sizes(TomlDocument& document, const Experiment& old, const Experiment& changed);
+
 // Removes the stale arguments and guesses the missing ones. A new buffer has one element per work-item.
 void match_arguments(TomlDocument& document, const TomlPath& launch, const KernelSignature& kernel);
 

@@ -6,6 +6,7 @@
 
 #include "core/data/data_file.h"
 #include "core/experiment/expression.h"
+#include "core/experiment/macros.h"
 #include "core/experiment/types.h"
 #include "core/experiment/validate.h"
 #include "core/support/names.h"
@@ -139,6 +140,9 @@ void set_compute_units(Measure& measure, const std::string& text) {
 
 void apply_set(Experiment& experiment, const std::string& name, const std::string& text) {
   if (name == "compute_units") return set_compute_units(experiment.measure, text);
+  if (const NamedExpression* macro = find_named(experiment.defines, name);
+      macro != nullptr && !macro->texts.empty())
+    return set_macro(experiment, name, text);
   if (Parameter* parameter = find_parameter(experiment, name)) {
     parameter->values = parse_sweep(text);
     return;
@@ -152,12 +156,22 @@ void apply_set(Experiment& experiment, const std::string& name, const std::strin
         .push_back({name, parse_sweep(text)});
     return;
   }
-  if (!could_be_macro(experiment, name)) unknown_name(experiment, name);
-  const auto same_name = [&](const NamedExpression& define) { return define.name == name; };
-  for (Variant& variant : experiment.variants) std::erase_if(variant.defines, same_name);
-  std::erase_if(experiment.defines, same_name);
-  experiment.tuning.push_back({name, parse_sweep(text)});
-  experiment.defines.push_back({name, {name}});
+  if (!could_be_macro(experiment, name) && find_named(experiment.defines, name) == nullptr)
+    unknown_name(experiment, name);
+  set_macro(experiment, name, text);
+}
+
+/// Whether it is arithmetic over the experiment's parameters, as "1.0f" and "float" are not.
+bool is_arithmetic(Experiment& experiment, const std::string& text) {
+  if (text == "auto" || contains(text, "..")) return true;
+  try {
+    return std::ranges::all_of(names_in({text}), [&](const std::string& name) {
+      return find_parameter(experiment, name) != nullptr;
+    });
+  } catch (const Error&) {
+    // "4k" is refused as ambiguous where numbers are read.
+    return is_digit(text[0]) && contains("kKmMgG", text.substr(text.size() - 1));
+  }
 }
 
 std::optional<Fill> parse_fill(const std::string& text) {
@@ -301,6 +315,23 @@ void set_flags(Experiment& experiment, const std::vector<std::string>& texts) {
   }
 }
 
+void set_macro(Experiment& experiment, const std::string& name, const std::string& values) {
+  const std::vector<std::string> texts = values.empty() ? std::vector{values} : split_list(values);
+  const NamedExpression* old = find_named(experiment.defines, name);
+  NamedExpression macro{.name = name, .value = {name}, .is_switch = old != nullptr && old->is_switch};
+  std::erase_if(experiment.tuning, [&](const Parameter& parameter) { return parameter.name == name; });
+  if (!values.empty() &&
+      std::ranges::all_of(texts, [&](const std::string& text) { return is_arithmetic(experiment, text); })) {
+    experiment.tuning.push_back({name, parse_sweep(values)});
+  } else if (texts.size() == 1) {
+    macro = {.name = name, .texts = texts};
+  } else {
+    macro = {.name = name, .value = {name}, .texts = texts};
+    experiment.tuning.push_back({name, parse_sweep("0.." + std::to_string(texts.size() - 1))});
+  }
+  define_macro(experiment, std::move(macro));
+}
+
 bool could_be_macro(const Experiment& experiment, const std::string& name) {
   return is_identifier(name) && lower_case(name) != name &&
          std::ranges::any_of(experiment.files,
@@ -424,6 +455,7 @@ std::vector<Expression> parse_sweep(std::string_view text) {
 
 void apply_overrides(Experiment& experiment, const Overrides& overrides) {
   set_flags(experiment, overrides.flags);
+  add_host_options(experiment, overrides.options);
   keep_variants(experiment, overrides.variants, overrides.kernel);
   if (!overrides.local.empty()) for_option("--local", [&] { apply_local(experiment, overrides.local); });
   if (!overrides.global.empty()) {

@@ -17,6 +17,10 @@ struct Overrides {
   std::string global;                 ///< "1024x1024".
   std::vector<std::string> local;     ///< "16x16", "auto"; several are swept.
   std::string kernel;
+  std::string options;  ///< A host program's option string, for every flag set.
+  bool bare = false;    ///< Guesses a kernel file's launch even if an experiment lies beside it.
+
+  bool operator==(const Overrides&) const = default;
 };
 
 /// Throws Error for a name that the experiment lacks, or a value that cannot be read.
@@ -33,6 +37,10 @@ std::vector<Expression> parse_sweep(std::string_view text);
 
 /// Whether --set may sweep the name as a -D value: it has a capital letter, and the source mentions it.
 bool could_be_macro(const Experiment& experiment, const std::string& name);
+
+/// Gives a macro the values of a --set: numbers, or else texts such as "float". Where there are several, or
+/// numbers, a tuning parameter of its name goes through them.
+void set_macro(Experiment& experiment, const std::string& name, const std::string& values);
 
 /// "NAME=VALUE" in its two parts.
 std::pair<std::string, std::string> split_assignment(std::string_view text);

@@ -121,6 +121,7 @@ private:
     check(buffer.shape);
     check_fill(buffer.fill);
     if (buffer.expected) check_fill(*buffer.expected);
+    if (buffer.expected) check(buffer.expected->when);
     scope_ = all;
   }
 

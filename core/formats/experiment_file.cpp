@@ -8,12 +8,29 @@
 #include "core/support/names.h"
 #include "core/support/paths.h"
 #include "core/support/text.h"
+#include "core/support/toml_reader.h"
 
 namespace kl {
 namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* experiment_file_name = "experiment.toml";
+
+fs::path numbered_experiment(const fs::path& kernel_file, int number) {
+  return kernel_file.parent_path() /
+         (kernel_file.stem().string() + (number == 1 ? "" : "-" + std::to_string(number)) + ".toml");
+}
+
+/// A mistake elsewhere in the experiment is for whoever opens it to report.
+bool has_source(const fs::path& experiment, const fs::path& kernel_file) {
+  try {
+    const TomlFile file(read_text_file(experiment, {}), experiment.string(), experiment_format);
+    std::error_code error;
+    return fs::equivalent(experiment.parent_path() / file.root()["source"].text(), kernel_file, error);
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 std::vector<std::string> library_names() {
   std::vector<std::string> names;
@@ -61,6 +78,22 @@ Experiment load_source(const fs::path& path, const Overlay& overlay) {
                         .path = path};
   load_sources(experiment, overlay);
   return experiment;
+}
+
+fs::path experiment_beside(const fs::path& kernel_file) {
+  std::error_code error;
+  for (int number = 1; fs::exists(numbered_experiment(kernel_file, number), error); ++number) {
+    if (has_source(numbered_experiment(kernel_file, number), kernel_file))
+      return numbered_experiment(kernel_file, number);
+  }
+  const fs::path general = kernel_file.parent_path() / experiment_file_name;
+  return has_source(general, kernel_file) ? general : fs::path();
+}
+
+fs::path new_experiment_beside(const fs::path& kernel_file) {
+  int number = 1;
+  for (std::error_code error; fs::exists(numbered_experiment(kernel_file, number), error);) ++number;
+  return numbered_experiment(kernel_file, number);
 }
 
 std::vector<LibraryEntry> list_library() {

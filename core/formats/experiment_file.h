@@ -33,6 +33,14 @@ Experiment load_source(const std::filesystem::path& path, const Overlay& overlay
 
 /// TOML that parses back to the same experiment. Assumptions become its opening comment.
 std::string to_toml(const Experiment& experiment);
+/// A macro's value under [defines].
+std::string to_toml(const NamedExpression& define);
+
+/// The experiment that was saved beside a kernel file and has it as its source: NAME.toml, NAME-2.toml and so
+/// on, or experiment.toml. Empty when there is none.
+std::filesystem::path experiment_beside(const std::filesystem::path& kernel_file);
+/// The first of those names that is free.
+std::filesystem::path new_experiment_beside(const std::filesystem::path& kernel_file);
 
 struct LibraryEntry {
   std::string name;

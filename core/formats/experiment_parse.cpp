@@ -15,7 +15,7 @@ namespace {
 using Keys = std::vector<std::string>;
 
 const Keys fill_keys{"value", "counting", "random", "expression", "file"};
-const Keys check_keys{"expected", "rtol", "atol", "scratch", "any_order"};
+const Keys check_keys{"expected", "rtol", "atol", "scratch", "any_order", "seed"};
 const Keys launch_keys{"kernel", "global", "local", "offset", "args"};
 const Keys repeat_keys{"repeat", "counter"};
 
@@ -83,14 +83,31 @@ std::vector<Parameter> read_parameters(const TomlValue& table) {
   return parameters;
 }
 
+NamedExpression read_define(const TomlValue& entry) {
+  NamedExpression define{read_identifier(entry, entry.name())};
+  if (!entry.is_table()) {
+    define.value = read_expression(entry);
+    return define;
+  }
+  entry.allow_only({"double", "text", "pick", "when"});
+  const TomlValue form = read_choice(entry, {"double", "text", "when"});
+  if (!form) entry.fail("expected one of double, text, when");
+  define.is_double = form.name() == "double";
+  define.is_switch = form.name() == "when";
+  if (form.name() != "text") {
+    if (entry["pick"]) entry["pick"].fail("belongs with 'text'");
+    define.value = read_expression(form);
+    return define;
+  }
+  define.texts = form.texts();
+  if (define.texts.empty()) form.fail("expected at least one text");
+  define.value = read_expression(define.texts.size() > 1 ? entry.required("pick") : entry["pick"]);
+  return define;
+}
+
 std::vector<NamedExpression> read_defines(const TomlValue& table) {
   std::vector<NamedExpression> defines;
-  for (const TomlValue& entry : table.members()) {
-    if (entry.is_table()) entry.allow_only({"double"});
-    defines.push_back({read_identifier(entry, entry.name()),
-                       read_expression(entry.is_table() ? entry.required("double") : entry),
-                       entry.is_table()});
-  }
+  for (const TomlValue& entry : table.members()) defines.push_back(read_define(entry));
   return defines;
 }
 
@@ -149,9 +166,10 @@ Buffer read_buffer(const TomlValue& table, const std::vector<StructType>& struct
   }
   buffer.fill = read_fill(table);
   if (const TomlValue expected = table["expected"]) {
-    expected.allow_only(fill_keys);
-    if (expected.members().empty()) expected.fail("expected one of " + join(fill_keys, ", "));
+    expected.allow_only(fill_keys + Keys{"when"});
+    if (!read_choice(expected, fill_keys)) expected.fail("expected one of " + join(fill_keys, ", "));
     buffer.expected = read_fill(expected);
+    buffer.expected->when = read_expression(expected["when"]);
   }
   const TomlValue size = read_choice(table, {"count", "shape"});
   const Fill& data =
@@ -168,6 +186,7 @@ Buffer read_buffer(const TomlValue& table, const std::vector<StructType>& struct
   buffer.scratch = table["scratch"].boolean(false);
   if (buffer.scratch && buffer.expected) table["expected"].fail("a scratch buffer is never checked");
   buffer.any_order = table["any_order"].boolean(false);
+  if (table["seed"]) buffer.seed = table["seed"].integer(0, 0, INT64_MAX);
   if (table["rtol"]) buffer.rtol = table["rtol"].number(0);
   if (table["atol"]) buffer.atol = table["atol"].number(0);
   return buffer;
@@ -351,7 +370,7 @@ Experiment parse_experiment(std::string_view text, const std::filesystem::path& 
   root.allow_only({"format",       "source",  "name",        "title",   "description", "question",
                    "include_dirs", "seed",    "constraints", "problem", "tuning",      "defines",
                    "flags",        "structs", "buffers",     "images",  "prepare",     "variants",
-                   "baselines",    "work",    "measure",     "link"});
+                   "baselines",    "work",    "measure",     "link",    "options"});
   experiment.name = root["name"].text(default_name(path));
   experiment.title = root["title"].text();
   experiment.description = trim(root["description"].text());
@@ -360,6 +379,7 @@ Experiment parse_experiment(std::string_view text, const std::filesystem::path& 
   experiment.source = root["source"].text();
   experiment.include_dirs = root["include_dirs"].texts();
   for (const TomlValue& entry : root["link"].items()) experiment.link.push_back(read_linked_source(entry));
+  experiment.options = root["options"].text();
   experiment.seed = root["seed"].integer(1, 0, INT64_MAX);
   experiment.problem = read_parameters(root["problem"]);
   experiment.tuning = read_parameters(root["tuning"]);

@@ -134,7 +134,10 @@ std::string spell(const Buffer& buffer) {
   }
   if (buffer.address != 0) table.add("address", std::to_string(buffer.address));
   add_fill(table, buffer.fill);
-  if (Table expected; buffer.expected) table.add("expected", add_fill(expected, *buffer.expected).in_line());
+  if (Table expected; buffer.expected)
+    table.add("expected",
+              add_fill(expected, *buffer.expected).add("when", spell(buffer.expected->when)).in_line());
+  if (buffer.seed) table.add("seed", std::to_string(*buffer.seed));
   return table.number("rtol", buffer.rtol)
       .number("atol", buffer.atol)
       .flag("scratch", buffer.scratch)
@@ -150,10 +153,7 @@ Table table_of(const std::vector<Parameter>& parameters) {
 
 Table table_of(const std::vector<NamedExpression>& defines) {
   Table table;
-  for (const NamedExpression& define : defines) {
-    const std::string value = spell(define.value);
-    table.add(define.name, define.is_double ? Table().add("double", value).in_line() : value);
-  }
+  for (const NamedExpression& define : defines) table.add(define.name, to_toml(define));
   return table;
 }
 
@@ -224,6 +224,16 @@ Table table_of(const Measure& measure, Question question) {
 
 }  // namespace
 
+std::string to_toml(const NamedExpression& define) {
+  if (define.is_switch || define.is_double)
+    return Table().add(define.is_switch ? "when" : "double", spell(define.value)).in_line();
+  if (define.texts.empty()) return spell(define.value);
+  return Table()
+      .add("text", define.texts.size() == 1 ? toml_text(define.texts[0]) : toml_texts(define.texts))
+      .add("pick", spell(define.value))
+      .in_line();
+}
+
 std::string to_toml(const Experiment& experiment) {
   std::string text;
   for (std::string assumption : experiment.assumptions) {
@@ -239,7 +249,8 @@ std::string to_toml(const Experiment& experiment) {
     top.text("question", std::string(to_string(experiment.question)));
   top.text("source", experiment.source)
       .add("link", spell(experiment.link))
-      .texts("include_dirs", experiment.include_dirs);
+      .texts("include_dirs", experiment.include_dirs)
+      .text("options", experiment.options);
   top.add("seed", std::to_string(experiment.seed)).add("constraints", spell(experiment.constraints));
   text += top.lines() + table_of(experiment.problem).section("[problem]") +
           table_of(experiment.tuning).section("[tuning]") +

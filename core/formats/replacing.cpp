@@ -44,6 +44,14 @@ std::string_view unmet_kind(const fs::path& path, FileKind kind) {
       return unless(contains(head, R"("executable":"kernel-lab )"), "a Google Benchmark file");
     case FileKind::array:
       return unless(head.starts_with("\x93NUMPY"), "an array");
+    case FileKind::picture:
+      return unless(head.starts_with("\x89PNG") && contains(head, "Software\0Kernel Lab"sv), "a picture");
+    case FileKind::chart:
+      return unless(contains(head, chart_signature) ||
+                        contains(head, "/Creator (\xFE\xFF\0A\0 \0K\0e\0r\0n\0e\0l\0 \0L\0a\0b"sv),
+                    "a chart");
+    case FileKind::kernel:
+      return unless(lower_case(path.extension().string()) == ".cl", "a kernel file");
   }
   return "";
 }
@@ -60,7 +68,8 @@ void require_replaceable(const fs::path& path, FileKind kind, const Paths& input
   if (!fs::is_regular_file(path, error) || fs::is_empty(path, error)) return;
   if (const std::string_view wanted = unmet_kind(path, kind); !wanted.empty()) {
     throw Error(path.string() + " is not " + std::string(wanted) +
-                " that Kernel Lab wrote, so it is not replaced; write to another file, or delete it first");
+                (kind == FileKind::kernel ? "" : " that Kernel Lab wrote") +
+                ", so it is not replaced; write to another file, or delete it first");
   }
 }
 

@@ -10,7 +10,24 @@
 /// The lab replaces only what it wrote itself, with a file of the same kind.
 namespace kl {
 
-enum class FileKind { results, experiment, html, pdf, markdown, csv, json_report, t4, benchmark, array };
+enum class FileKind {
+  results,
+  experiment,
+  html,
+  pdf,
+  markdown,
+  csv,
+  json_report,
+  t4,
+  benchmark,
+  array,
+  picture,
+  chart,
+  kernel
+};
+
+/// What the file of a chart says of its maker.
+inline constexpr std::string_view chart_signature = "A Kernel Lab chart";
 
 using Paths = std::vector<std::filesystem::path>;
 

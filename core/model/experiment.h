@@ -42,10 +42,13 @@ struct Parameter {
   std::vector<Expression> values;  ///< Each may use earlier parameters. "auto" is 0: the driver's local size.
 };
 
+/// A macro.
 struct NamedExpression {
   std::string name;
   Expression value;
-  bool is_double = false;  ///< A macro that is spelled as a double, even when it is whole.
+  bool is_double = false;          ///< A macro that is spelled as a double, even when it is whole.
+  std::vector<std::string> texts;  ///< If there are any, the macro is one of these, and `value` its index.
+  bool is_switch = false;          ///< The macro is defined only where `value` is not 0.
 };
 
 /// Where a flag set or variant applies. Elsewhere its cells are skipped.
@@ -70,8 +73,9 @@ struct Fill {
   Kind kind = Kind::constant;
   /// constant: the value (none is 0); counting: start and step; random: low and high; expression: itself.
   std::vector<Expression> values;
-  std::string file;  ///< .npy or raw.
+  std::string file;  ///< A data file or a picture.
   Location location;
+  Expression when;  ///< Of expected contents: the problems for which they hold. Empty is all.
 };
 
 struct ImageFormat {
@@ -91,6 +95,7 @@ struct Buffer {
   bool any_order = false;
   std::optional<double> rtol;
   std::optional<double> atol;
+  std::optional<std::uint64_t> seed;  ///< For a random fill, in place of the name.
   Location location;
   /// Not 0 for shared virtual memory: the address at which pointers in the data expect it.
   std::uint64_t address = 0;
@@ -207,6 +212,7 @@ struct Experiment {
   Question question = Question::devices;
   std::string source;
   std::vector<std::string> include_dirs;
+  std::string options;  ///< For the OpenCL compiler, before every flag set.
   std::uint64_t seed = 1;
   std::vector<Parameter> problem;
   std::vector<Parameter> tuning;

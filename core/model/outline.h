@@ -13,12 +13,45 @@ struct Include {
   std::string name;  ///< As it is spelled there.
 };
 
+struct MacroUse {
+  std::string name;
+  std::string use;
+  bool lacking = false;
+  bool tested = false;
+  bool misspelt = false;
+  int count = 0;
+  bool in_signature = false;
+  std::string value;
+  std::vector<std::string> compared;
+  std::string file;
+  int line = 0;
+};
+
+struct ParameterUse {
+  std::string name;
+  std::vector<std::string> roles;
+  std::vector<int> bounds;
+  std::vector<int> scales;
+  std::uint64_t step = 0;
+  std::string accessed_as;
+};
+
+struct Definition {
+  std::string file;  ///< Empty for a kernel that a macro makes.
+  int first_line = 0;
+  int name_line = 0;
+  int name_column = 0;
+  int last_line = 0;
+  int last_column = 0;
+};
+
 struct KernelOutline {
   std::string name;
   std::vector<std::string> builtins;
   int dimensions = 1;
   bool loops = false;
-  std::vector<std::string> factors;
+  std::vector<ParameterUse> parameters;
+  Definition definition;
   std::vector<std::vector<std::uint64_t>> local_variables;
 };
 
@@ -26,6 +59,8 @@ struct Outline {
   std::vector<std::string> includes;
   std::vector<Include> missing;
   std::vector<KernelOutline> kernels;
+  std::vector<MacroUse> macros;
+  int errors = 0;
 };
 
 }  // namespace kl

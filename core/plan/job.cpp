@@ -44,18 +44,31 @@ void note_offsets(const Step& step, const LaunchSpec& launch, std::vector<Buffer
   }
 }
 
+std::string macro_text(const NamedExpression& define, Exact value) {
+  if (define.texts.empty()) {
+    const std::string text = format_exact(value);
+    const bool is_whole = text.find_first_of(".e") == std::string::npos;
+    if (define.is_double) return is_whole ? text + ".0" : text;
+    return text + (!is_whole ? "f" : value > INT64_MAX ? "UL" : "");
+  }
+  if (value < 0 || value >= define.texts.size() || value != std::floor(value)) {
+    throw Error(define.value.location, define.value.key,
+                "'" + define.value.text + "' is " + format_exact(value) + ", but the texts of " +
+                    define.name + " count from 0 to " + std::to_string(define.texts.size() - 1));
+  }
+  const std::string& text = define.texts[static_cast<std::size_t>(value)];
+  return text.find_first_of(" \t") == std::string::npos ? text : '"' + text + '"';
+}
+
 std::string with_defines(std::string options, const std::vector<NamedExpression>& defines,
                          const Values& scope) {
   for (const NamedExpression& define : defines) {
-    const Exact value = evaluate(define.value, scope);
+    const Exact value = define.value.empty() ? 0 : evaluate(define.value, scope);
     if (!std::isfinite(value))
       throw Error(define.value.location, define.value.key,
                   "'" + define.value.text + "' is not a finite number");
-    const std::string text = format_exact(value);
-    const bool is_whole = text.find_first_of(".e") == std::string::npos;
-    const char* suffix = !is_whole ? "f" : value > INT64_MAX ? "UL" : "";
-    if (define.is_double) suffix = is_whole ? ".0" : "";
-    options += (options.empty() ? "-D" : " -D") + define.name + "=" + text + suffix;
+    if (define.is_switch && value == 0) continue;
+    options += (options.empty() ? "-D" : " -D") + define.name + "=" + macro_text(define, value);
   }
   return options;
 }
@@ -76,7 +89,9 @@ std::optional<Pattern> pattern_of(const Experiment& experiment, const Buffer& bu
                 "expected finite bounds, the lower first");
   }
   // By name, so that adding a buffer leaves the others' contents alone.
-  pattern.seed = std::stoull(content_hash(buffer.name), nullptr, 16) ^ experiment.seed;
+  pattern.seed =
+      std::stoull(content_hash(buffer.seed ? std::to_string(*buffer.seed) : buffer.name), nullptr, 16) ^
+      experiment.seed;
   return pattern;
 }
 
@@ -107,6 +122,15 @@ std::vector<BufferSpec> buffer_specs(const Experiment& experiment, const Values&
     specs.push_back(std::move(spec));
   }
   return specs;
+}
+
+PictureSize input_picture_size(const Experiment& experiment, const Values& problem) {
+  for (const Buffer& buffer : experiment.buffers) {
+    if (!is_picture_name(buffer.fill.file) || buffer.shape.size() < 2) continue;
+    const std::vector<std::uint64_t> shape = sizes_of(buffer.shape, full_scope(experiment, problem, {}), 1);
+    return {shape[shape.size() - 2], shape.back()};
+  }
+  return {};
 }
 
 Schedule::Schedule(const Experiment& experiment, const std::vector<Step>& steps, const Values& scope)
@@ -221,7 +245,9 @@ Job baseline_job(const Experiment& experiment, const Baseline& baseline, const V
 
 std::string build_options(const Experiment& experiment, const Variant& variant, const std::string& flags,
                           const Values& scope) {
-  return with_defines(flags, defines_of(experiment, variant), scope);
+  const std::string_view between = experiment.options.empty() || flags.empty() ? "" : " ";
+  return with_defines(experiment.options + std::string(between) + flags, defines_of(experiment, variant),
+                      scope);
 }
 
 std::string build_options(const Experiment& experiment, const Baseline& baseline, const std::string& flags,

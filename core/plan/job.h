@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/data/picture.h"
 #include "core/model/experiment.h"
 #include "core/model/job.h"
 #include "core/model/signature.h"
@@ -13,6 +14,9 @@ namespace kl {
 
 /// The buffers without their blobs: a fill that is no pattern is left as zeros.
 std::vector<BufferSpec> buffer_specs(const Experiment& experiment, const Values& scope);
+
+/// That of the first buffer that a picture fills; 0 by 0 when there is none.
+PictureSize input_picture_size(const Experiment& experiment, const Values& problem);
 
 /// Empty for a fill from an expression or a file.
 std::optional<Pattern> pattern_of(const Experiment& experiment, const Buffer& buffer, const Fill& fill,

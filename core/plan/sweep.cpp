@@ -134,6 +134,14 @@ void refuse_cell_count(const std::string& what) {
               "; sweep fewer values, flag sets or devices");
 }
 
+Experiment for_problem(Experiment experiment, const Values& problem) {
+  for (Buffer& buffer : experiment.buffers) {
+    if (buffer.expected && !buffer.expected->when.empty() && evaluate(buffer.expected->when, problem) == 0)
+      buffer.expected.reset();
+  }
+  return experiment;
+}
+
 std::vector<Values> problem_values(const Experiment& experiment) {
   std::vector<const Parameter*> parameters;
   parameters.reserve(experiment.problem.size());

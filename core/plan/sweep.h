@@ -28,6 +28,9 @@ Values full_scope(const Experiment& experiment, const Values& problem, const Val
 std::vector<NamedExpression> defines_of(const Experiment& experiment, const Variant& variant);
 std::vector<NamedExpression> defines_of(const Experiment& experiment, const Baseline& baseline);
 
+/// Without the expected contents that hold only for other problems.
+Experiment for_problem(Experiment experiment, const Values& problem);
+
 [[noreturn]] void refuse_cell_count(const std::string& what);
 
 }  // namespace kl

@@ -9,17 +9,17 @@
 namespace kl {
 namespace {
 
-// Okabe and Ito's colours, then five of Paul Tol's "muted" scheme.
+// Okabe and Ito's colours and five of Paul Tol's "muted" scheme. Their second blue comes late.
 constexpr std::array<Colour, 12> palette{{{0x0072b2, 0x3d9ee0},
                                           {0xe69f00, 0xf0b232},
                                           {0x009e73, 0x1fbf92},
-                                          {0x56b4e9, 0x9bd6f7},
+                                          {0x882255, 0xc9568f},
                                           {0xd55e00, 0xf07b2a},
                                           {0xcc79a7, 0xdd92bc},
                                           {0x555555, 0xcccccc},
                                           {0x332288, 0x9486e8},
                                           {0x999933, 0xc2c24e},
-                                          {0x882255, 0xc9568f},
+                                          {0x56b4e9, 0x9bd6f7},
                                           {0x44aa99, 0x6fd0bf},
                                           {0xaa4499, 0xd070c0}}};
 

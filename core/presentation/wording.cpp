@@ -58,6 +58,12 @@ std::string cell_label(const Analysis& analysis, std::size_t index, Facets facet
 
 std::string value_label(const Analysis& analysis, std::string_view experiment, std::string_view parameter,
                         Exact value) {
+  if (const Experiment* defined = analysis.results().find_experiment(experiment)) {
+    for (const NamedExpression& macro : defined->defines) {
+      if (macro.value.text == parameter && value >= 0 && value < macro.texts.size())
+        return macro.texts[static_cast<std::size_t>(value)];
+    }
+  }
   return value == 0 && analysis.is_local_size(experiment, parameter) ? "auto" : format_count(value);
 }
 
@@ -65,7 +71,10 @@ std::string describe_rate(const Analysis& analysis, std::size_t index) {
   if (!analysis.sound(index)) return "";
   const Cell& cell = analysis.cell(index);
   const double seconds = analysis.time(index).median / 1e9;
-  if (cell.flops.value_or(0) > 0) return format_flops(*cell.flops / seconds);
+  // Below this many operations a byte, memory limits a kernel on any device.
+  constexpr double least_intensity = 1;
+  if (cell.flops.value_or(0) > least_intensity * cell.bytes.value_or(0))
+    return format_flops(*cell.flops / seconds);
   if (cell.bytes.value_or(0) > 0) return format_bandwidth(*cell.bytes / seconds);
   return "";
 }
@@ -125,9 +134,10 @@ std::string describe_spoken_interval(const Ratio& speed) {
 }
 
 std::string describe_spread(const Estimate& time) {
-  constexpr double widest_worth_stating = 10;
+  // Any wider, and the figure says only that the timing is not to be relied on.
+  constexpr double widest_worth_stating = 0.5;
   if (time.observations < 2) return "";
-  return time.precision() < widest_worth_stating ? "±" + format_percent(time.precision()) : "±wide";
+  return time.precision() < widest_worth_stating ? "±" + format_percent(time.precision()) : "(noisy)";
 }
 
 std::string describe(const Estimate& time) {

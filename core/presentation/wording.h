@@ -14,7 +14,7 @@ std::string cell_label(const Analysis& analysis, std::size_t index, Facets facet
 std::string value_label(const Analysis& analysis, std::string_view experiment, std::string_view parameter,
                         Exact value);
 
-/// A sound cell's rate in GFLOP/s or, without an operation count, in GB/s. Empty without either.
+/// A sound cell's rate in GFLOP/s or, where it mostly moves memory, in GB/s. Empty without either.
 std::string describe_rate(const Analysis& analysis, std::size_t index);
 std::string describe_bandwidth(const Transfer& transfer);
 /// Empty for a time that was not measured.
@@ -37,7 +37,7 @@ std::string describe_interval(const Ratio& ratio);
 /// The same for the figure in "2.31× slower", which is the inverse of a speed below 1.
 std::string describe_spoken_interval(const Ratio& speed);
 
-/// "±0.8%"; empty when there is only one observation.
+/// "±0.8%", or "noisy" from ±50%; empty when there is only one observation.
 std::string describe_spread(const Estimate& time);
 /// "1.25 ms ±0.8%".
 std::string describe(const Estimate& time);

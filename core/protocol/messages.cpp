@@ -34,15 +34,35 @@ void fields(Io& io, Include& i) {
 }
 
 template <class Io>
+void fields(Io& io, MacroUse& m) {
+  io("name", m.name)("use", m.use)("lacking", m.lacking)("tested", m.tested)("misspelt", m.misspelt);
+  io("count", m.count)("in_signature", m.in_signature)("value", m.value)("compared", m.compared);
+  io("file", m.file)("line", m.line);
+}
+
+template <class Io>
+void fields(Io& io, ParameterUse& p) {
+  io("name", p.name)("roles", p.roles)("bounds", p.bounds)("scales", p.scales)("step", p.step);
+  io("accessed_as", p.accessed_as);
+}
+
+template <class Io>
+void fields(Io& io, Definition& d) {
+  io("file", d.file)("first_line", d.first_line)("name_line", d.name_line)("name_column", d.name_column);
+  io("last_line", d.last_line)("last_column", d.last_column);
+}
+
+template <class Io>
 void fields(Io& io, KernelOutline& k) {
   io("name", k.name)("builtins", k.builtins)("dimensions", k.dimensions)("loops", k.loops);
-  io("factors", k.factors)("local_variables", k.local_variables);
+  io("parameters", k.parameters)("definition", k.definition)("local_variables", k.local_variables);
 }
 
 /// With the keys of cl_kl_explain.
 template <class Io>
 void fields(Io& io, Outline& o) {
-  io("includes", o.includes)("missing", o.missing)("kernels", o.kernels);
+  io("includes", o.includes)("missing", o.missing)("kernels", o.kernels)("macros", o.macros)("errors",
+                                                                                             o.errors);
 }
 
 template <class Io>
@@ -127,6 +147,7 @@ void fields(Io& io, BuildRequest& r) {
   io("compute_units", r.compute_units)("compiler", r.compiler);
   io("language", r.language)("threading", r.threading);
   io("headers", r.headers)("folders", r.folders)("outline", r.outline)("linked", r.linked);
+  io("listed", r.listed);
 }
 
 template <class Io>

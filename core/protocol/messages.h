@@ -89,6 +89,7 @@ struct BuildRequest {
   std::vector<std::string> folders;  ///< Keys of the folders to search, in place of the options' own -I.
   bool outline = false;              ///< Whether the reply should have one, if the driver can give it.
   std::vector<LinkedUnit> linked;
+  std::vector<std::string> listed;  ///< Kernels whose code the reply should have, before any launch.
 };
 
 /// Also answers `inspect`, which adds what is known once the kernels have run.

@@ -4,11 +4,15 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "core/experiment/expression.h"
+#include "core/experiment/macros.h"
 #include "core/formats/gpu_catalogue.h"
 #include "core/formats/results_file.h"
+#include "core/plan/sweep.h"
 #include "core/run/build/build_only.h"
-#include "core/run/guess/guess.h"
+#include "core/run/build/tuned_macros.h"
+#include "core/run/guess/assumptions.h"
+#include "core/run/guess/bare.h"
+#include "core/run/guess/source.h"
 #include "core/run/inspect/check.h"
 #include "core/run/inspect/launches.h"
 #include "core/run/inspect/profile.h"
@@ -68,84 +72,29 @@ struct Lab::State {
 
 namespace {
 
-struct Signatures {
-  bool built = false;
-  std::vector<KernelSignature> kernels;  ///< Only their names, when no device builds the source.
-};
-
-/// The built-in device comes first even when it is not chosen, since only it can say what a typedef means.
-Signatures read_signatures(const Session& session, const Experiment& experiment, const RunOptions& options) {
-  std::vector<Device> devices = session.fleet.choose(options.devices);
-  if (const Route* builtin = session.fleet.route("builtin");
-      builtin != nullptr && !options.devices.empty() && !has(options.devices, "builtin")) {
-    devices.insert(devices.begin(), builtin->device);
-  }
-  const std::vector<BuildResult> builds = build_experiment(session, experiment, devices, true);
-  if (session.stop.stop_requested()) throw Cancelled();
-  if (builds.empty()) return {};
-  Signatures found{builds.back().status == Status::ok, builds.back().kernels};
-  if (!found.built) {
-    for (const KernelOutline& kernel : builds.front().outline.kernels) found.kernels.push_back({kernel.name});
-  } else if (builds.back().outline.kernels.empty()) {
-    add_outlines(found.kernels, builds.front().outline);
-  }
-  return found;
-}
-
-/// With the first value of each --set that may be a macro.
-Experiment with_macros(Experiment source, const std::vector<std::string>& sets) {
-  for (const std::string& text : sets) {
-    const auto [name, values] = split_assignment(text);
-    if (could_be_macro(source, name)) source.defines.push_back({name, parse_sweep(values).front()});
-  }
+Experiment load_bare(const Session& session, const std::filesystem::path& path, const Overrides& overrides,
+                     const Overlay& overlay) {
+  Experiment source = load_source(path, overlay);
+  set_flags(source, overrides.flags);
+  add_host_options(source, overrides.options);
+  add_all_headers(session, source);
   return source;
 }
 
-/// Which of the NAME=VALUE texts are for this kernel, when a file has several.
-std::vector<std::string> meant_for(const KernelSignature& kernel, const std::vector<KernelSignature>& all,
-                                   std::vector<std::string> texts) {
-  std::erase_if(texts, [&](const std::string& text) {
-    const std::string name = split_assignment(text).first;
-    const auto takes_it = [&](const KernelSignature& other) {
-      return find_named(other.parameters, name) != nullptr;
-    };
-    return !takes_it(kernel) && std::ranges::any_of(all, takes_it);
-  });
-  return texts;
+/// Takes the macros out of the overrides.
+SourceReading read_bare(const Session& session, const std::filesystem::path& path, Overrides& overrides,
+                        const Overlay& overlay, const std::vector<std::string>& devices) {
+  SourceReading reading = read_source(session, load_bare(session, path, overrides, overlay), overrides,
+                                      session.fleet.choose(devices));
+  if (!reading.source.include_dirs.empty()) add_all_headers(session, reading.source);
+  return reading;
 }
 
-std::vector<Experiment> guess_experiments(const Experiment& source, Signatures signatures,
-                                          Overrides overrides) {
-  auto& [built, kernels] = signatures;
-  if (!built) {
-    // Every cell will fail to build and show its log, whatever the arguments.
-    if (is_identifier(overrides.kernel)) kernels = {{overrides.kernel}};
-    kernels.resize(1, {"kernel"});
-    overrides = {.flags = overrides.flags};
-  }
-  if (kernels.empty())
-    throw Error({source.path.string()}, "", "the file has no kernel; declare one with 'kernel void'");
-  const bool several = kernels.size() > 1;
-  std::vector<std::string> wanted = std::exchange(overrides.variants, {});
-  if (!overrides.kernel.empty()) wanted = {overrides.kernel};
-  for (const std::string& name : wanted) {
-    if (find_named(kernels, name) == nullptr)
-      throw Error({source.path.string()}, "",
-                  "there is no kernel '" + valid_utf8(name) + "'" + suggestion(name, names_of(kernels)));
-  }
-  std::erase_if(kernels,
-                [&](const KernelSignature& kernel) { return !wanted.empty() && !has(wanted, kernel.name); });
-  std::vector<Experiment> experiments;
-  for (const KernelSignature& kernel : kernels) {
-    Experiment named = source;
-    if (several) named.name += "." + kernel.name;
-    Overrides own = overrides;
-    own.args = meant_for(kernel, kernels, overrides.args);
-    own.sets = meant_for(kernel, kernels, overrides.sets);
-    experiments.push_back(guess_experiment(named, kernel, own));
-    if (!built) experiments.back().assumptions.clear();
-  }
-  return experiments;
+/// The file's saved experiment, unless the overrides ask for what only the bare file has.
+std::filesystem::path saved_experiment(const std::filesystem::path& path, const Overrides& overrides) {
+  std::filesystem::path saved = overrides.bare ? std::filesystem::path() : experiment_beside(path);
+  if (saved.empty() || overrides.kernel.empty()) return saved;
+  return contains(read_text_file(saved, {}), '"' + overrides.kernel + '"') ? saved : std::filesystem::path();
 }
 
 std::vector<BufferData> changed_outputs(Trial& trial, const Experiment& experiment) {
@@ -191,7 +140,11 @@ std::vector<Experiment> Lab::open(const std::string& target, const Overrides& ov
                                   const std::stop_token& stop) {
   const bool unsaved =
       !target.empty() && overlay.contains(std::filesystem::absolute(target).lexically_normal());
-  const std::filesystem::path path = unsaved ? std::filesystem::path(target) : resolve_target(target);
+  std::filesystem::path path = unsaved ? std::filesystem::path(target) : resolve_target(target);
+  if (!has(std::array{".json", ".toml"}, lower_case(path.extension().string()))) {
+    if (std::filesystem::path saved = saved_experiment(path, overrides); !saved.empty())
+      path = std::move(saved);
+  }
   const std::string extension = lower_case(path.extension().string());
   std::vector<Experiment> experiments;
   if (extension == ".json") {
@@ -200,41 +153,77 @@ std::vector<Experiment> Lab::open(const std::string& target, const Overrides& ov
     for (Experiment& experiment : experiments) apply_overrides(experiment, overrides);
     return experiments;
   }
-  if (extension == ".toml") {
-    Experiment& experiment = experiments.emplace_back(load_experiment(path, overlay));
-    // A flag set's -I can reach further headers, and a --set may name a macro of those.
-    set_flags(experiment, overrides.flags);
-    read_headers(experiment, stop);
-    apply_overrides(experiment, overrides);
-    return experiments;
-  }
-  const Experiment source = open_source(path, {.flags = overrides.flags}, overlay, stop);
   const State::Turn turn(*state_, options, stop);
-  Signatures signatures = read_signatures(turn.session, source, options);
-  // A --set in capitals may be a macro that the source needs, or a parameter that a macro would break.
-  if (!signatures.built && !overrides.sets.empty())
-    signatures = read_signatures(turn.session, with_macros(source, overrides.sets), options);
-  return guess_experiments(source, signatures, overrides);
+  Overrides rest = overrides;
+  if (extension != ".toml") {
+    const SourceReading reading = read_bare(turn.session, path, rest, overlay, options.devices);
+    return try_launches(turn.session, reading, rest);
+  }
+  Experiment& experiment = experiments.emplace_back(load_experiment(path, overlay));
+  // An -I can reach further headers, and a --set may name a macro of those.
+  set_flags(experiment, rest.flags);
+  add_host_options(experiment, std::exchange(rest.options, ""));
+  add_all_headers(turn.session, experiment);
+  // Before variants are left out, which may be the only users of a parameter.
+  Experiment whole = experiment;
+  apply_overrides(whole, {.sets = rest.sets, .local = rest.local});
+  bind_tuning(turn.session, whole);
+  if (rest.local.empty()) refuse_idle_tuning(turn.session, whole);
+  apply_overrides(experiment, rest);
+  bind_tuning(turn.session, experiment);
+  return experiments;
 }
 
 Experiment Lab::open_source(const std::filesystem::path& path, const Overrides& overrides,
                             const Overlay& overlay, const std::stop_token& stop) {
-  Experiment source = load_source(path, overlay);
-  set_flags(source, overrides.flags);
-  read_headers(source, stop);
-  return with_macros(std::move(source), overrides.sets);
+  const State::Turn turn(*state_, {}, stop);
+  Experiment source = load_bare(turn.session, path, overrides, overlay);
+  for (const std::string& text : overrides.sets) {
+    const auto [name, values] = split_assignment(text);
+    if (could_be_macro(source, name)) set_macro(source, name, values);
+  }
+  return source;
 }
 
-void Lab::read_headers(Experiment& experiment, const std::stop_token& stop) {
-  const State::Turn turn(*state_, {}, stop);
-  add_all_headers(turn.session, experiment);
+BareKernel Lab::read_kernel(const std::filesystem::path& path, const Overrides& overrides,
+                            const Overlay& overlay, const RunOptions& options, const std::stop_token& stop) {
+  const State::Turn turn(*state_, options, stop);
+  Overrides rest = overrides;
+  BareKernel kernel{read_bare(turn.session, path, rest, overlay, options.devices)};
+  if (kernel.reading.built_by.empty() || kernel.reading.kernels.empty()) return kernel;
+  for (Guess& guess : guess_launches(kernel.reading, rest))
+    kernel.guesses.push_back(to_experiment(std::move(guess)));
+  return kernel;
 }
 
 std::vector<KernelSignature> Lab::signatures(const Experiment& experiment, const RunOptions& options,
                                              const std::stop_token& stop) {
   const State::Turn turn(*state_, options, stop);
-  const Signatures found = read_signatures(turn.session, experiment, options);
-  return found.built ? found.kernels : std::vector<KernelSignature>{};
+  const std::vector<BuildResult> builds =
+      build_experiment(turn.session, experiment, state_->fleet.choose(options.devices), true);
+  if (stop.stop_requested()) throw Cancelled();
+  return builds.empty() ? std::vector<KernelSignature>{} : builds.back().kernels;
+}
+
+Experiment Lab::fit(const Experiment& experiment, const KernelSignature& kernel,
+                    const std::stop_token& stop) {
+  const State::Turn turn(*state_, {}, stop);
+  return fit_sizes(turn.session, experiment, kernel);
+}
+
+void Lab::bind_macros(Experiment& experiment, const std::stop_token& stop) {
+  const State::Turn turn(*state_, {}, stop);
+  bind_tuning(turn.session, experiment);
+}
+
+Build Lab::generate_code(const Experiment& experiment, const std::stop_token& stop) {
+  const State::Turn turn(*state_, {}, stop);
+  return list_code(turn.session, experiment);
+}
+
+void Lab::read_headers(Experiment& experiment, const std::stop_token& stop) {
+  const State::Turn turn(*state_, {}, stop);
+  add_all_headers(turn.session, experiment);
 }
 
 std::vector<BuildResult> Lab::build(const Experiment& experiment, const RunOptions& options,
@@ -268,8 +257,9 @@ std::vector<BufferData> Lab::outputs(const Experiment& experiment, const Cell& c
   return changed_outputs(trial, experiment);
 }
 
-std::vector<BufferData> Lab::expected_outputs(const Experiment& experiment, const Cell& cell,
+std::vector<BufferData> Lab::expected_outputs(const Experiment& whole, const Cell& cell,
                                               const std::stop_token& stop) {
+  const Experiment experiment = for_problem(whole, cell.problem);
   const State::Turn turn(*state_, {}, stop);
   ProblemData data(experiment, cell.problem, stop);
   require_prepared(turn.session, data);

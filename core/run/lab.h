@@ -18,6 +18,7 @@
 #include "core/model/profile.h"
 #include "core/model/results.h"
 #include "core/model/settings.h"
+#include "core/model/source_reading.h"
 
 namespace kl {
 
@@ -56,6 +57,11 @@ struct RunObserver {
   std::function<void(std::size_t index, const Cell&, bool finished)> cell;
 };
 
+struct BareKernel {
+  SourceReading reading;
+  std::vector<Experiment> guesses;
+};
+
 /// The engine. It keeps a warm worker process for each driver, and replaces one that fails.
 ///
 /// Every call blocks and may come from any thread. Calls take turns, so nothing disturbs a measurement; one
@@ -70,9 +76,9 @@ public:
   Inventory discover(const std::stop_token& stop = {},
                      const std::function<void(const Progress&)>& progress = {});
 
-  /// The experiments that a TARGET means, with overrides applied: one for a .toml or library name, one for
-  /// each kernel of a bare .cl file, all those of a results file. A bare file that no device can build gives
-  /// an experiment whose cells fail to build. Runs no kernel.
+  /// The experiments that a TARGET means, with overrides applied: one for a .toml, a library name or a .cl
+  /// file with an experiment beside it, and all those of a results file. The launches of a bare .cl file are
+  /// guessed and tried, which runs its kernels; one that no device builds gives cells that fail to build.
   std::vector<Experiment> open(const std::string& target, const Overrides& overrides = {},
                                const Overlay& overlay = {}, const RunOptions& options = {},
                                const std::stop_token& stop = {});
@@ -86,9 +92,24 @@ public:
   /// call.
   void read_headers(Experiment& experiment, const std::stop_token& stop = {});
 
+  /// What a bare file needs in order to build, and an untried launch for each kernel. Runs no kernel.
+  BareKernel read_kernel(const std::filesystem::path& path, const Overrides& overrides = {},
+                         const Overlay& overlay = {}, const RunOptions& options = {},
+                         const std::stop_token& stop = {});
+
   /// The kernels of the experiment's main source, from the first chosen device that builds it (else empty).
   std::vector<KernelSignature> signatures(const Experiment& experiment, const RunOptions& options = {},
                                           const std::stop_token& stop = {});
+
+  /// The experiment with the sizes that a watched run shows its first launch, of `kernel`, to need.
+  Experiment fit(const Experiment& experiment, const KernelSignature& kernel,
+                 const std::stop_token& stop = {});
+
+  /// Makes tuning parameters set the macros of their names, as open() does. Needs read_headers first.
+  void bind_macros(Experiment& experiment, const std::stop_token& stop = {});
+
+  /// The built-in driver's code for the first variant's kernels, for any launch. Runs no kernel.
+  Build generate_code(const Experiment& experiment, const std::stop_token& stop = {});
 
   /// Builds each source with each flag set and the first -D values, on each chosen device. Runs nothing.
   std::vector<BuildResult> build(const Experiment& experiment, const RunOptions& options = {},

@@ -67,7 +67,8 @@ void run_problems(const Session& session, const RunOptions& options, Ledger& led
     const Cell& cell = results.cells[i];
     const Cell* next = i + 1 < results.cells.size() ? &results.cells[i + 1] : nullptr;
     if (next != nullptr && next->experiment == cell.experiment && next->problem == cell.problem) continue;
-    run_problem(session, options, ledger, *results.find_experiment(cell.experiment),
+    run_problem(session, options, ledger,
+                for_problem(*results.find_experiment(cell.experiment), cell.problem),
                 std::exchange(cells, {}));
     ledger.checkpoint();
   }

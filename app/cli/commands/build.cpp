@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/cli/lab_options.h"
+#include "core/experiment/macros.h"
 #include "core/formats/experiment_file.h"
 #include "core/formats/flag_catalogue.h"
 #include "core/formats/json_fields.h"
@@ -30,6 +31,16 @@ std::vector<Experiment> open_for_build(LabSession& session, const std::string& t
   return {session.lab.open_source(path, session.options.overrides, {}, session.interrupts.token())};
 }
 
+void print_lacking(const Outline& outline) {
+  for (const MacroUse& macro : outline.macros) {
+    const std::vector<std::string> values = proposed_values(macro);
+    if (!macro.lacking || macro.misspelt || values.empty() || lower_case(macro.name) == macro.name) continue;
+    print_line("The macro " + macro.name + " is lacking, and is used as " + describe_use(macro) +
+                   ": try --set " + macro.name + "=" + values[0],
+               "  ");
+  }
+}
+
 void print_log(const Outcome& outcome) {
   const BuildResult& result = outcome.result;
   print_line(outcome.file + " on " + result.device +
@@ -39,6 +50,7 @@ void print_log(const Outcome& outcome) {
   const bool log_says_it = result.status == Status::build_failed && !result.build.diagnostics.empty();
   if (!result.message.empty() && !log_says_it) print_line(result.message, "  ");
   if (!result.build.log.empty()) print_line(result.build.log, "  ");
+  print_lacking(result.outline);
 }
 
 /// A row for each file and set of options, and a column for each device.

@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
 #include "app/report/delegate.h"
+#include "core/support/text.h"
 
 namespace kl::cli {
 namespace {
@@ -8,6 +9,9 @@ namespace {
 struct Arguments {
   std::vector<std::string> inputs;
   std::string output;
+  std::string title;
+  std::string notes;
+  std::string sections;
 };
 
 Action declare(Options& options) {
@@ -16,8 +20,17 @@ Action declare(Options& options) {
   options.text("-o,--output", arguments->output, "FILE",
                "The extension picks the format: .html, .pdf, .md, .csv or .json");
   options.require("--output");
+  options.text("--title", arguments->title, "TEXT", "In place of the experiment's");
+  options.text("--notes", arguments->notes, "TEXT",
+               "Paragraphs of your own, one a line, which open the report");
+  options.text("--sections", arguments->sections, "NAMES",
+               "Only these of conclusions, charts, measurements, flags, failures, logs, printed, method, "
+               "machines, source");
   return [arguments] {
-    if (!report::run_with_helper({arguments->output, arguments->inputs})) return exit_usage;
+    report::Style style{valid_utf8(arguments->title), valid_utf8(arguments->notes),
+                        split(arguments->sections, ',')};
+    for (std::string& name : style.sections) name = std::string(trim(name));
+    if (!report::run_with_helper({arguments->output, arguments->inputs, {}, style})) return exit_usage;
     print_line("Wrote " + arguments->output);
     return exit_ok;
   };

@@ -145,7 +145,11 @@ const Command command{
                    "Write the experiment, with its guesses and these options");
       options.flag("--json", arguments->json, "Print the results file instead of tables");
       arguments->lab.declare_machines(options);
-      return [arguments] { return run(*arguments); };
+      return [arguments] {
+        // A kernel's saved experiment may be the file that is about to be written.
+        arguments->lab.overrides.bare |= !arguments->experiment_file.empty();
+        return run(*arguments);
+      };
     }};
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include "core/data/compare.h"
+#include "core/data/picture.h"
 
 namespace kl::gui {
 
@@ -13,7 +14,8 @@ struct BufferPair {
   BufferData actual;
   std::optional<BufferData> reference;  // of the same type and size
   Difference difference;
-  uint64_t width = 1;  // of a row of its picture, in elements
+  uint64_t width = 1;                   // of a row of its picture, in elements
+  std::optional<PictureLayout> layout;  // if its numbers can be read as colours
 
   // Infinite where only one side is a number.
   double error(uint64_t element, size_t component) const;

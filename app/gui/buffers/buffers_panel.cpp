@@ -2,6 +2,7 @@
 
 #include <QtWidgets>
 
+#include "app/gui/buffers/colour_view.h"
 #include "app/gui/buffers/picture_view.h"
 #include "app/gui/session/session.h"
 #include "app/gui/support/file_dialogs.h"
@@ -11,10 +12,14 @@
 #include "core/data/npy.h"
 #include "core/formats/flag_catalogue.h"
 #include "core/formats/replacing.h"
+#include "core/plan/job.h"
 #include "core/support/files.h"
 
 namespace kl::gui {
 namespace {
+
+const char* const differences_mode = "Differences";
+const char* const colour_mode = "Colour";
 
 // Without expected data, a cell is compared with a correct one, or else with another device's.
 std::optional<size_t> stand_in(const Analysis& analysis, size_t index) {
@@ -30,7 +35,9 @@ std::optional<size_t> stand_in(const Analysis& analysis, size_t index) {
 Tolerance tolerance_of(const Experiment& experiment, const Cell& cell, const std::string& name) {
   const Buffer* buffer = experiment.find_buffer(name);
   return {buffer ? buffer->rtol : std::nullopt, buffer ? buffer->atol : std::nullopt,
-          buffer && buffer->any_order, flag_traits(cell.flags, cell.is_baseline()).fast_maths};
+          buffer && buffer->any_order,
+          flag_traits((cell.is_baseline() ? "" : experiment.options + " ") + cell.flags, cell.is_baseline())
+              .fast_maths};
 }
 
 }  // namespace
@@ -47,11 +54,12 @@ BuffersPanel::BuffersPanel(Session& session)
       description_(new ElidedLabel("muted")),
       model_(new BufferModel(this)),
       table_(new QTableView),
-      picture_(new PictureView) {
+      picture_(new PictureView),
+      colours_(new ColourView) {
   load_->setToolTip("Launch the selected cell once more and read its outputs (Ctrl+B)");
   buffer_->setMaximumWidth(220);
   component_->setMaximumWidth(220);
-  mode_->addItems({"Values", "Differences"});
+  colours_->setObjectName("buffer_colours");
   element_->setObjectName("buffer_element");
   element_->setPlaceholderText("Go to element");
   element_->setToolTip("An element's index, or x, y");
@@ -80,13 +88,14 @@ BuffersPanel::BuffersPanel(Session& session)
             [this] { show_worst(); }),
        tool({"trace_writer", "Trace", "Ctrl+Alt+W", "Trace the work-item that wrote this element", "run"},
             [this] { trace_writer(false); }),
-       tool({"save_buffer", "Save", "Ctrl+Alt+S", "Save this output as a .npy file", "export"},
+       tool({"save_buffer", "Save", "Ctrl+Alt+S", "Save this output as a .npy file or a picture", "export"},
             [this] { ask_to_save(); })},
       0));
   QSplitter* split = make_splitter(Qt::Horizontal, "buffer_split");
   split->addWidget(table_);
   split->addWidget(picture_);
-  split->setSizes({550, 450});
+  split->addWidget(colours_);
+  split->setSizes({550, 450, 1000});
   state_ = new EmptyState(split, {});
   QHBoxLayout* top = row_of({load_, controls_, nullptr}, 6);
   top->setStretchFactor(controls_, 1);
@@ -160,6 +169,8 @@ void BuffersPanel::load() {
         auto loaded = std::make_shared<Loaded>();
         loaded->description =
             qs(outcome->label(cells.back()) + (against.empty() ? "" : " against " + against));
+        const PictureSize input = input_picture_size(*experiment, cell.problem);
+        loaded->has_input_picture = input.width > 0;
         for (BufferData& output : outputs) {
           const auto reference = std::ranges::find(references, output.name, &BufferData::name);
           const Tolerance tolerance = tolerance_of(*experiment, cell, output.name);
@@ -167,6 +178,8 @@ void BuffersPanel::load() {
               pair_up(std::move(output),
                       reference == references.end() ? std::nullopt : std::optional(std::move(*reference)),
                       tolerance, cell.global.size() > 1 ? cell.global.front() : 0));
+          BufferPair& pair = loaded->buffers.back();
+          pair.layout = picture_layout(pair.actual, input);
         }
         return loaded;
       },
@@ -201,10 +214,15 @@ void BuffersPanel::choose_buffer() {
   const bool wrong = difference.mismatches > 0;
   component_->clear();
   for (const Component& component : pair()->actual.type.components) component_->addItem(qs(component.name));
-  component_->setVisible(component_->count() > 1);
   component_->setCurrentIndex(wrong ? static_cast<int>(difference.worst_component) : 0);
-  mode_->setEnabled(pair()->reference.has_value());
-  mode_->setCurrentIndex(wrong ? 1 : 0);
+  mode_->clear();
+  mode_->addItem("Values");
+  if (pair()->reference) mode_->addItem(differences_mode);
+  if (pair()->layout) mode_->addItem(colour_mode);
+  mode_->setEnabled(mode_->count() > 1);
+  mode_->setCurrentText(pair()->layout && loaded_->has_input_picture ? colour_mode
+                        : wrong                                      ? differences_mode
+                                                                     : "Values");
   description_->set_text(loaded_->description +
                          (!pair()->reference ? ": nothing to compare with"
                           : wrong            ? QString(": %L1 of %L2 numbers differ beyond the tolerance")
@@ -216,7 +234,20 @@ void BuffersPanel::choose_buffer() {
 }
 
 void BuffersPanel::draw() {
-  const bool errors = mode_->currentIndex() == 1;
+  const bool in_colour = mode_->currentText() == colour_mode;
+  colours_->setVisible(in_colour);
+  table_->setHidden(in_colour);
+  picture_->setHidden(in_colour);
+  component_->setVisible(!in_colour && component_->count() > 1);
+  if (in_colour) {
+    colours_->set_pictures({});
+    draw_job_.start(
+        [pair = pair()](const std::stop_token&) { return draw_in_colour(*pair); },
+        [this](std::vector<CaptionedPicture> pictures) { colours_->set_pictures(std::move(pictures)); },
+        [this](const QString& message) { unload(message); });
+    return;
+  }
+  const bool errors = mode_->currentText() == differences_mode;
   picture_->set_picture({}, 1, errors);
   draw_job_.start([pair = pair(), component = component_->currentIndex(), errors](
                       const std::stop_token& stop) { return draw_buffer(*pair, component, errors, stop); },
@@ -272,19 +303,23 @@ void BuffersPanel::turn_page(int direction) {
 
 void BuffersPanel::ask_to_save() {
   if (!loaded_) return;
-  ask_where_to_save(this, "Save the output", qs(pair()->actual.name), {"NumPy array (*.npy)"},
-                    [this, pair = pair()](const std::filesystem::path& file, int) {
-                      Paths inputs;
-                      if (const auto& outcome = results_.outcome())
-                        inputs = files_read_by(outcome->results.experiments);
-                      save_job_.start(
-                          [pair, file, inputs](const std::stop_token&) {
-                            require_replaceable(file, FileKind::array, inputs);
-                            write_file_atomically(file, to_npy(pair->actual));
-                            return true;
-                          },
-                          [](bool) {}, [this](const QString& message) { emit results_.failed(message); });
-                    });
+  QStringList filters = {"NumPy array (*.npy)"};
+  if (pair()->layout) filters.push_back("PNG picture (*.png)");
+  ask_where_to_save(
+      this, "Save the output", qs(pair()->actual.name), filters,
+      [this, pair = pair()](const std::filesystem::path& file, int) {
+        Paths inputs;
+        if (const auto& outcome = results_.outcome()) inputs = files_read_by(outcome->results.experiments);
+        save_job_.start(
+            [pair, file, inputs](const std::stop_token&) {
+              const bool as_picture = pair->layout && file.extension() == ".png";
+              require_replaceable(file, as_picture ? FileKind::picture : FileKind::array, inputs);
+              write_file_atomically(file,
+                                    as_picture ? to_png(pair->actual, *pair->layout) : to_npy(pair->actual));
+              return true;
+            },
+            [](bool) {}, [this](const QString& message) { emit results_.failed(message); });
+      });
 }
 
 }  // namespace kl::gui

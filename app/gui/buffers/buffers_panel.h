@@ -10,6 +10,7 @@ class QTableView;
 
 namespace kl::gui {
 
+class ColourView;
 class ElidedLabel;
 class EmptyState;
 class PictureView;
@@ -28,6 +29,7 @@ private:
   struct Loaded {
     std::vector<BufferPair> buffers;
     QString description;
+    bool has_input_picture = false;
   };
 
   void refresh() override;
@@ -55,6 +57,7 @@ private:
   BufferModel* model_;
   QTableView* table_;
   PictureView* picture_;
+  ColourView* colours_;
   EmptyState* state_;
   Background load_job_, draw_job_, save_job_;
 };

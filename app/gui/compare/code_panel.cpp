@@ -7,6 +7,7 @@
 #include "app/gui/session/session.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/formats/source_tree.h"
 
 namespace kl::gui {
 
@@ -31,40 +32,97 @@ CodePanel::CodePanel(Session& session, EditorTabs& editors)
 
   connect(language_, &QComboBox::textActivated, this, [this](const QString& language) {
     wanted_language_ = language;
-    shown_.reset();
+    show_build(shown_, files_);
+  });
+  // Diagnostics come first: generating code holds the driver for longer than a check of the text.
+  constexpr int pause_ms = 200;
+  pause_.setSingleShot(true);
+  pause_.setInterval(pause_ms);
+  connect(&pause_, &QTimer::timeout, this, &CodePanel::follow_typing);
+  connect(&session_.project, &Project::compiled, &pause_, qOverload<>(&QTimer::start));
+  connect(&editors_, &EditorTabs::edited, &pause_, &QTimer::stop);
+  connect(&session_.project, &Project::opened, this, [this] {
+    is_live_ = false;
     refresh();
   });
   connect(&editors_, &EditorTabs::edited, this, [this] { link(false); });
-  connect(&session_.project, &Project::parsed, this, [this] { link(session_.results_match_text()); });
+  connect(&session_.project, &Project::parsed, this, [this] { link(matches_text()); });
   connect(&editors_, &EditorTabs::cursor_moved, this, &CodePanel::follow_source);
   connect(view_, &QsciScintilla::cursorPositionChanged, this, &CodePanel::follow_code);
 }
 
 void CodePanel::refresh() {
   const Cell* cell = results_.current();
+  if (!cell && is_live_) return;
+  if (!cell) pause_.start();
+  generator_.abandon();
+  is_live_ = false;
   label_ = cell ? qs(results_.outcome()->label(results_.selection().back())) : "Generated code";
   const bool has_code = cell && cell->build && !cell->build->listings.empty();
   if (has_code && cell->build == shown_) {
-    link(session_.results_match_text());
+    link(matches_text());
     return;
   }
+  show_build(has_code ? cell->build : nullptr,
+             has_code ? results_.outcome()->sources(results_.selection().back()) : files_);
+  if (!has_code) {
+    state_->show_hint(
+        !cell ? "The code appears here once a kernel compiles. After a run it is the selected cell's."
+        : !cell->build || cell->status == Status::build_failed
+            ? "This cell has no built code."
+            : "This driver shows no generated code. Select a cell of the built-in device for "
+              "assembly and IR, or of an NVIDIA GPU for PTX.");
+  }
+}
+
+void CodePanel::follow_typing() {
+  const Project& project = session_.project;
+  const bool is_editable =
+      project.kind() == Project::Kind::kernel || project.kind() == Project::Kind::experiment;
+  if (!isVisible() || !is_editable || !project.experiment() || !project.parsed_files() ||
+      session_.runner.busy())
+    return;
+  // A bare kernel's guess is of the last text that compiled.
+  if (project.experiment()->files != *project.parsed_files() ||
+      (results_.current() && session_.results_match_text() && !is_live_))
+    return;
+  generator_.start(
+      [lab = session_.engine.access().lab, experiment = *project.experiment()](const std::stop_token&) {
+        Experiment bound = experiment;
+        lab->bind_macros(bound);
+        return std::make_shared<const Build>(lab->generate_code(bound));
+      },
+      [this, experiment = *project.experiment()](std::shared_ptr<const Build> build) {
+        if (build->listings.empty()) return;
+        const Variant& variant = experiment.variants.front();
+        std::vector<std::string> files{file_key(variant.source.empty() ? experiment.source : variant.source)};
+        for (const auto& file : experiment.files) {
+          if (file.first != files.front()) files.push_back(file.first);
+        }
+        is_live_ = true;
+        live_files_ = experiment.files;
+        label_ = qs("builtin · " + variant.name + " · as typed");
+        show_build(std::move(build), std::move(files));
+      },
+      [this](const QString& message) { state_->show_hint(message); });
+}
+
+bool CodePanel::matches_text() const {
+  const Files* text = session_.project.parsed_files();
+  return is_live_ ? text && *text == live_files_ : session_.results_match_text();
+}
+
+void CodePanel::show_build(std::shared_ptr<const Build> build, std::vector<std::string> files) {
   job_.abandon();
   origins_.clear();
   link(false);
-  shown_ = has_code ? cell->build : nullptr;
-  language_->setVisible(has_code);
-  if (!has_code) {
-    state_->show_hint(!cell ? "Run, then select a cell to see the code that its driver generated."
-                      : !cell->build || cell->status == Status::build_failed
-                          ? "This cell has no built code."
-                          : "This driver shows no generated code. Select a cell of the built-in device for "
-                            "assembly and IR, or of an NVIDIA GPU for PTX.");
-    return;
-  }
+  shown_ = std::move(build);
+  files_ = std::move(files);
+  language_->setVisible(shown_ != nullptr);
+  if (!shown_) return;
   language_->clear();
   for (const Listing& listing : shown_->listings) language_->addItem(listing_caption(listing.language));
   language_->setCurrentText(wanted_language_);
-  files_ = results_.outcome()->sources(results_.selection().back());
   job_.start([build = shown_, index = language_->currentIndex(),
               files = files_](const std::stop_token&) { return map_code(build->listings[index], files); },
              [this](CodeMap map) {
@@ -76,7 +134,7 @@ void CodePanel::refresh() {
                    origins_, [](const CodeMap::Origin& origin) { return origin.file >= 0; });
                if (code != origins_.end())
                  view_->setFirstVisibleLine(std::max(static_cast<int>(code - origins_.begin()) - 1, 0));
-               link(session_.results_match_text());
+               link(matches_text());
              },
              [this](const QString& message) { state_->show_hint(message); });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QTimer>
 #include "app/gui/compare/selection_panel.h"
 #include "core/editing/code_map.h"
 
@@ -14,14 +15,17 @@ class EmptyState;
 class SourceEditor;
 struct Session;
 
-// The selected cell's generated code. Its lines share a colour with their source lines, and the cursor on
-// either side marks the other.
+// The selected cell's generated code or, after an edit, the built-in driver's for the present text. Its lines
+// share a colour with their source lines, and the cursor on either side marks the other.
 class CodePanel : public SelectionPanel {
 public:
   CodePanel(Session& session, EditorTabs& editors);
 
 private:
   void refresh() override;
+  void follow_typing();
+  void show_build(std::shared_ptr<const Build> build, std::vector<std::string> files);
+  bool matches_text() const;
   void link(bool linked);
   void follow_source();
   void follow_code();
@@ -39,7 +43,10 @@ private:
   ElidedLabel* title_;
   CodeView* view_;
   EmptyState* state_;
-  Background job_;
+  bool is_live_ = false;
+  Files live_files_;
+  QTimer pause_;
+  Background job_, generator_;
 };
 
 }  // namespace kl::gui

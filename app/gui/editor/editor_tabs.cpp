@@ -130,6 +130,12 @@ void EditorTabs::save_all() {
   emit saved();
 }
 
+void EditorTabs::save(const std::filesystem::path& open_file) {
+  find(open_file)->save();
+  update_titles();
+  emit saved();
+}
+
 void EditorTabs::show_problems(const std::vector<Problem>& problems) {
   problems_ = problems;
   for (SourceEditor* editor : editors()) editor->show_problems(problems);

@@ -43,6 +43,7 @@ public:
   void activate(const std::filesystem::path& path);
 
   void save_all();
+  void save(const std::filesystem::path& open_file);
   void show_problems(const std::vector<Problem>& problems);
   void show_heat(std::vector<LineHeat> heat);
   void show_step(std::optional<LineValues> step);

@@ -17,6 +17,7 @@ SummaryBar::SummaryBar(Session& session)
       more_(new QToolButton),
       doubts_(new Banner("doubts")) {
   conclusion_->setObjectName("conclusion");
+  doubts_->most_characters = 4000;
   experiments_->setMaximumWidth(220);
   more_->setToolTip("Show or hide all the conclusions and warnings (Ctrl+Shift+A)");
   further_->setContentsMargins(10, 0, 10, 5);
@@ -66,13 +67,17 @@ void SummaryBar::refresh() {
   origin_->setText(outcome ? results.origin() : QString());
   further_->setText(sentences.mid(1).join('\n'));
   further_->setVisible(expanded_ && sentences.size() > 1);
+  // More would leave the matrix no room, so the rest are counted until they are asked for.
+  constexpr qsizetype most_doubts = 5;
   const qsizetype hidden =
-      std::max<qsizetype>(sentences.size() - 1, 0) + std::max<qsizetype>(doubts.size() - 1, 0);
+      std::max<qsizetype>(sentences.size() - 1, 0) + std::max<qsizetype>(doubts.size() - most_doubts, 0);
   more_->setText(expanded_ ? "Less" : QString("%1 more").arg(hidden));
   more_->setVisible(hidden > 0);
 
   // A banner that the user has dismissed stays away until it has something new to say.
-  const QString text = expanded_ ? doubts.join('\n') : doubts.value(0);
+  if (!expanded_ && doubts.size() > most_doubts)
+    doubts = doubts.first(most_doubts) << "And " + counted(doubts.size() - most_doubts, "more warning") + ".";
+  const QString text = doubts.size() > 1 ? "• " + doubts.join("\n• ") : doubts.value(0);
   const bool unfinished = outcome && !results.running() && !outcome->results.complete;
   const QString message = text.isEmpty() && unfinished ? "This run was interrupted." : text;
   if (std::exchange(shown_doubts_, message) == message) return;

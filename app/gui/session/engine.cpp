@@ -40,6 +40,18 @@ void Engine::rescan() {
     emit failed(settings_error_);
   }
   access_.lab = std::make_shared<Lab>(settings_);
+  discover();
+}
+
+void Engine::share(const Engine& other) {
+  settings_ = other.settings_;
+  settings_error_ = other.settings_error_;
+  access_.lab = other.access_.lab;
+  inventory_ = other.inventory_;
+  discover();
+}
+
+void Engine::discover() {
   discovery_.start([lab = access_.lab](const std::stop_token& stop) { return lab->discover(stop); },
                    [this](Inventory inventory) {
                      inventory_ = std::move(inventory);

@@ -32,6 +32,8 @@ public:
   void change_settings(const Settings& settings);
   // Reads the settings and looks for devices, with fresh workers.
   void rescan();
+  // Uses the workers of another window, so that their runs take turns.
+  void share(const Engine& other);
 
   bool discovering() const { return discovery_.busy(); }
   const Inventory& inventory() const { return inventory_; }
@@ -46,6 +48,8 @@ signals:
   void failed(const QString& message);
 
 private:
+  void discover();
+
   Settings settings_;
   QString settings_error_;
   LabAccess access_;

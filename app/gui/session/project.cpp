@@ -1,10 +1,12 @@
 #include "app/gui/session/project.h"
 
+#include <QFileInfo>
+#include "app/gui/support/preferences.h"
 #include "app/gui/support/text.h"
 #include "core/formats/experiment_file.h"
-#include "core/run/guess/guess.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
+#include "core/support/names.h"
 #include "core/support/text.h"
 
 namespace kl::gui {
@@ -17,21 +19,37 @@ constexpr int typing_pause_ms = 120;
 // A header that is not open is still opened by a click on one of its problems.
 constexpr size_t most_open_files = 16;
 
+QString choices_key(const fs::path& kernel) {
+  return "choices/" + qs(content_hash(kernel.string()));
+}
+
+// The options, then each --set and --arg behind a letter that tells them apart.
+void remember_choices(const fs::path& kernel, const Overrides& choices) {
+  QStringList texts = {"o" + qs(choices.options)};
+  for (const std::string& text : choices.sets) texts.push_back("s" + qs(text));
+  for (const std::string& text : choices.args) texts.push_back("a" + qs(text));
+  set_preference(choices_key(kernel), texts);
+}
+
+Overrides remembered_choices(const fs::path& kernel) {
+  Overrides choices{.bare = true};
+  for (const QString& entry : preference(choices_key(kernel)).toStringList()) {
+    const std::string text = entry.mid(1).toStdString();
+    if (entry.startsWith('o')) choices.options = text;
+    if (entry.startsWith('s')) choices.sets.push_back(text);
+    // A data file that has gone would keep the kernel from opening.
+    if (entry.startsWith('a') && QFileInfo::exists(entry.section('(', 1).chopped(1)))
+      choices.args.push_back(text);
+  }
+  return choices;
+}
+
 struct Parse {
   std::optional<Experiment> experiment;
   std::optional<Error> error;
 };
 
 }  // namespace
-
-struct Project::Compilation {
-  bool succeeded = true;
-  Files files;
-  std::vector<Problem> problems;
-  std::vector<KernelSignature> kernels;
-  std::vector<Experiment> guesses;
-  std::optional<Error> error;
-};
 
 std::vector<Experiment> Target::to_build() const {
   if (!stored.empty()) return stored;
@@ -40,23 +58,19 @@ std::vector<Experiment> Target::to_build() const {
 
 std::vector<Experiment> Target::to_run(Lab& lab, const RunOptions& options,
                                        const std::stop_token& stop) const {
-  return is_bare_kernel() ? lab.open(path, {}, unsaved, options, stop) : to_build();
+  return stored.empty() ? lab.open(path, is_bare_kernel() ? choices : Overrides{}, unsaved, options, stop)
+                        : stored;
 }
 
-std::vector<Problem> problems_of(const std::vector<Diagnostic>& diagnostics, const Experiment& experiment,
-                                 const fs::path& folder, const QString& source) {
-  std::vector<Problem> problems;
-  for (const Diagnostic& diagnostic : diagnostics) {
-    const Location& at = diagnostic.location;
-    const bool own = experiment.files.contains(at.file);
-    problems.push_back({diagnostic.severity,
-                        own ? (folder / at.file).lexically_normal() : fs::path(),
-                        own ? at.line : 0,
-                        at.column,
-                        qs(diagnostic.message),
-                        {source}});
+std::vector<Experiment> Target::to_build(Lab& lab, const std::stop_token& stop) const {
+  if (is_bare_kernel())
+    return {lab.read_kernel(path, choices, unsaved, {.devices = {"builtin"}}, stop).reading.source};
+  std::vector<Experiment> experiments = to_build();
+  for (Experiment& experiment : experiments) {
+    lab.read_headers(experiment, stop);
+    lab.bind_macros(experiment, stop);
   }
-  return problems;
+  return experiments;
 }
 
 Project::Project(Engine& engine, OpenFiles& files) : engine_(engine), files_(files) {
@@ -83,6 +97,11 @@ void Project::reset(Kind kind, const fs::path& path) {
   kernels_.clear();
   guesses_.clear();
   chosen_guess_ = 0;
+  tried_.reset();
+  choices_ = remembered_choices(path);
+  source_ = {};
+  macros_.clear();
+  builtin_has_built_ = false;
   compiler_problems_.clear();
 }
 
@@ -134,7 +153,7 @@ Experiment Project::with_headers() const {
 }
 
 Target Project::target() const {
-  return {path_, files_.unsaved(), stored_};
+  return {path_, files_.unsaved(), stored_, choices_};
 }
 
 const Experiment* Project::experiment() const {
@@ -150,6 +169,23 @@ const std::map<std::string, std::string>* Project::parsed_files() const {
 void Project::choose_guess(size_t index) {
   chosen_guess_ = index;
   emit parsed();
+}
+
+void Project::adopt_guesses(const Target& target, const std::vector<Experiment>& tried) {
+  if (kind_ != Kind::kernel || target.path != path_ || tried.empty() || guesses_.empty()) return;
+  tried_ = {tried.front().files, target.choices, tried};
+  if (!guesses_are_tried()) return;
+  const std::string shown = guesses_[chosen_guess_].variants.front().name;
+  guesses_ = tried;
+  const auto same = std::ranges::find_if(
+      guesses_, [&](const Experiment& guess) { return find_named(guess.variants, shown); });
+  choose_guess(same == guesses_.end() ? 0 : same - guesses_.begin());
+}
+
+void Project::set_choices(const Overrides& choices) {
+  choices_ = choices;
+  remember_choices(path_, choices);
+  pause_.start(typing_pause_ms);
 }
 
 std::vector<Problem> Project::problems() const {
@@ -172,10 +208,7 @@ void Project::set_experiment_text(const std::string& text) {
   if (kind_ == Kind::experiment) {
     files_.edit(path_, text);
   } else if (kind_ == Kind::kernel) {
-    fs::path file = fs::path(path_).replace_extension(".toml");
-    for (int number = 2; fs::exists(file); ++number) {
-      file = folder() / (path_.stem().string() + "-" + std::to_string(number) + ".toml");
-    }
+    const fs::path file = new_experiment_beside(path_);
     files_.edit(file, text);
     parser_.abandon();
     kind_ = Kind::experiment;
@@ -184,9 +217,10 @@ void Project::set_experiment_text(const std::string& text) {
   }
 }
 
-void Project::add_file(const std::string& name, const std::string& text) {
-  files_.edit(folder() / name, text);
-  files_.go_to(folder() / name, 0, 0);
+void Project::add_file(const std::string& name, const std::string& text, int line) {
+  const fs::path file = (folder() / name).lexically_normal();
+  files_.edit(file, text);
+  files_.go_to(file, line, 0);
 }
 
 void Project::parse() {
@@ -236,55 +270,44 @@ void Project::open_files(const Experiment& experiment) {
 
 void Project::compile(const Experiment& experiment) {
   compiler_.start(
-      [lab = engine_.access().lab, experiment, folder = folder(), stop = closing_.get_token(),
-       bare = kind_ == Kind::kernel](const std::stop_token& stale) {
-        Compilation result{.files = experiment.files};
-        const Inventory inventory = lab->discover(stop);
-        if (inventory.devices.empty() || stale.stop_requested()) return result;
-        Experiment source = experiment;
-        lab->read_headers(source, stop);
-        result.files = source.files;
-        // The first device is the built-in one. One flag set is enough to find mistakes.
-        Experiment lean = source;
-        lean.baselines.clear();
-        const auto general = std::ranges::find_if(source.flags, [](const FlagSet& set) {
-          return set.only.devices.empty() && set.only.extensions.empty();
-        });
-        lean.flags = {general == source.flags.end() ? FlagSet{.name = "default"} : *general};
-        for (const BuildResult& built : lab->build(lean, {.devices = {inventory.devices.front().id}}, stop)) {
-          result.succeeded = result.succeeded && !is_failure(built.status);
-          std::ranges::copy(problems_of(built.build.diagnostics, source, folder, qs(built.device)),
-                            std::back_inserter(result.problems));
-          std::ranges::copy(built.kernels, std::back_inserter(result.kernels));
+      [lab = engine_.access().lab, experiment, stop = closing_.get_token(), choices = choices_,
+       bare = kind_ == Kind::kernel, builtin_only = builtin_has_built_](const std::stop_token& stale) {
+        // The first device is the built-in one.
+        std::vector<std::string> devices;
+        for (const Device& device : lab->discover(stop).devices) {
+          if (devices.empty() || (!builtin_only && !contains(device.id, "@"))) devices.push_back(device.id);
         }
-        if (!bare) return result;
-        for (const KernelSignature& kernel : result.kernels) {
-          try {
-            result.guesses.push_back(guess_experiment(source, kernel));
-          } catch (const Error& error) {
-            result.error = error;
-          }
-        }
-        return result;
+        if (devices.empty() || stale.stop_requested()) return Compilation{.source = experiment};
+        return bare ? compile_kernel(*lab, experiment, choices, devices, stop)
+                    : compile_experiment(*lab, experiment, devices, stop);
       },
       [this](Compilation result) {
         compiler_problems_ = std::move(result.problems);
-        if (result.error) error_ = result.error;
+        builtin_has_built_ = builtin_has_built_ || (result.by_builtin && !result.kernels.empty());
         // Text that was parsed since has a compilation of its own to come.
         if (!pause_.isActive() && !parser_.busy()) {
-          experiment_->files = std::move(result.files);
+          experiment_->files = result.source.files;
           open_files(*experiment_);
         }
+        // Clang says nothing of a macro that has a value.
+        for (const MacroUse& known : macros_) {
+          if (find_named(result.source.defines, known.name) && !find_named(result.macros, known.name))
+            result.macros.push_back(known);
+        }
+        macros_ = std::move(result.macros);
+        source_ = std::move(result.source);
         if (result.succeeded) {
           kernels_ = std::move(result.kernels);
-          guesses_ = std::move(result.guesses);
+          guesses_ = guesses_are_tried() ? tried_->guesses : std::move(result.guesses);
           if (chosen_guess_ >= guesses_.size()) chosen_guess_ = 0;
         }
         emit parsed();
         emit compiled();
       },
       [this](const QString& message) {
-        compiler_problems_ = {{.message = message}};
+        compiler_problems_.clear();
+        error_ = Error(message.toStdString());
+        emit parsed();
         emit compiled();
       });
 }

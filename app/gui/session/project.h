@@ -3,6 +3,7 @@
 #include <QTimer>
 #include <optional>
 
+#include "app/gui/session/compilation.h"
 #include "app/gui/session/engine.h"
 #include "app/gui/session/open_files.h"
 #include "app/gui/session/problem.h"
@@ -15,16 +16,14 @@ struct Target {
   std::filesystem::path path;
   Overlay unsaved;
   std::vector<Experiment> stored;  // of a results file, which has no files of its own
+  Overrides choices;               // of a bare kernel
 
   bool is_bare_kernel() const { return stored.empty() && path.extension() != ".toml"; }
   // Enough to build. These throw Error.
   std::vector<Experiment> to_build() const;
+  std::vector<Experiment> to_build(Lab& lab, const std::stop_token& stop) const;  // with headers and macros
   std::vector<Experiment> to_run(Lab& lab, const RunOptions& options, const std::stop_token& stop) const;
 };
-
-// What `source` reported about an experiment whose files are shown as lying in `folder`.
-std::vector<Problem> problems_of(const std::vector<Diagnostic>& diagnostics, const Experiment& experiment,
-                                 const std::filesystem::path& folder, const QString& source);
 
 // What is open: a bare kernel, an experiment or a results file. It keeps each of its files open, and
 // parses and compiles their text whenever typing pauses. It never runs a kernel.
@@ -60,6 +59,20 @@ public:
   const std::vector<Experiment>& guesses() const { return guesses_; }
   size_t chosen_guess() const { return chosen_guess_; }
   void choose_guess(size_t index);
+  // Guesses that were tried for `target`. They stand until its text or choices change.
+  void adopt_guesses(const Target& target, const std::vector<Experiment>& tried);
+  bool guesses_are_tried() const {
+    return tried_ && tried_->choices == choices_ && tried_->files == source_.files;
+  }
+
+  // What the user has set for a bare kernel, which is guessed anew with it. It is remembered for the file.
+  const Overrides& choices() const { return choices_; }
+  void set_choices(const Overrides& choices);
+  // The macros that the source lacks or tests.
+  const std::vector<MacroUse>& macros() const { return macros_; }
+  // A bare kernel's source, with the macros that were given or proposed.
+  const Experiment& source() const { return source_; }
+
   // The mistakes in the present text.
   std::vector<Problem> problems() const;
 
@@ -68,8 +81,12 @@ public:
   // Replaces it, as an edit of its open file. A bare kernel first becomes an experiment with a file beside
   // it.
   void set_experiment_text(const std::string& text);
-  // Opens a file that does not exist yet, with this text.
-  void add_file(const std::string& name, const std::string& text);
+  // The present text of one of the open sources.
+  std::string source_text(const std::string& key) const {
+    return files_.text_of((folder() / key).lexically_normal());
+  }
+  // Gives a file this text, and brings it to the front at that line. It need not exist yet.
+  void add_file(const std::string& name, const std::string& text, int line = 0);
 
 signals:
   // Whoever holds the open files emits these two.
@@ -83,7 +100,11 @@ signals:
   void compiled();
 
 private:
-  struct Compilation;
+  struct Tried {
+    Files files;
+    Overrides choices;
+    std::vector<Experiment> guesses;
+  };
 
   void reset(Kind kind, const std::filesystem::path& path);
   void parse();
@@ -100,6 +121,12 @@ private:
   std::vector<KernelSignature> kernels_;
   std::vector<Experiment> guesses_;
   size_t chosen_guess_ = 0;
+  std::optional<Tried> tried_;
+  Overrides choices_;
+  Experiment source_;
+  std::vector<MacroUse> macros_;
+  // Asking the other drivers takes long, so it stops once the built-in one has built the source.
+  bool builtin_has_built_ = false;
   std::vector<Problem> compiler_problems_;
   QTimer pause_;
   // A stale compilation is left to finish, because stopping it would cost the warm worker.

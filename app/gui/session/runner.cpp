@@ -2,8 +2,13 @@
 
 #include <mutex>
 
+#include "app/gui/support/text.h"
+#include "core/editing/launch_editing.h"
+#include "core/editing/reference.h"
 #include "core/support/files.h"
+#include "core/support/names.h"
 #include "core/support/paths.h"
+#include "core/support/text.h"
 
 namespace kl::gui {
 
@@ -14,6 +19,7 @@ struct Runner::Live {
   Progress progress;
   bool changed = false;
   std::string unsaved_because;
+  std::vector<Experiment> opened;
 };
 
 History history_of(const Project& project) {
@@ -66,13 +72,11 @@ void Runner::build(const std::vector<std::filesystem::path>& files) {
   job_.start(
       [access = engine_.access(), target = project_.target(), files](const std::stop_token& stop) {
         Built done;
-        if (files.empty()) done.first = target.to_build();
+        if (files.empty()) done.first = target.to_build(*access.lab, stop);
         for (const std::filesystem::path& file : files) done.first.push_back(Target{file}.to_build().front());
         const RunOptions options = access.options(stop);
-        for (Experiment& experiment : done.first) {
-          access.lab->read_headers(experiment, stop);
+        for (const Experiment& experiment : done.first)
           std::ranges::move(access.lab->build(experiment, options, stop), std::back_inserter(done.second));
-        }
         if (!files.empty()) done.first.clear();
         return done;
       },
@@ -84,9 +88,72 @@ void Runner::build(const std::vector<std::filesystem::path>& files) {
   begin("Building");
 }
 
+void Runner::try_launch() {
+  const Target target = project_.target();
+  job_.start(
+      [access = engine_.access(), target, kernels = project_.kernels()](const std::stop_token& stop) {
+        std::vector<Experiment> experiments = target.to_run(*access.lab, access.options(stop), stop);
+        if (target.is_bare_kernel()) return experiments;
+        const Experiment& own = experiments.front();
+        const KernelSignature* kernel =
+            own.variants.empty() ? nullptr : find_named(kernels, own.variants[0].steps[0].kernel);
+        if (!kernel) throw Error("The first variant must be one launch of a kernel that compiles.");
+        return std::vector{own, access.lab->fit(own, *kernel, stop)};
+      },
+      [this, target, text = project_.experiment_text()](const std::vector<Experiment>& experiments) {
+        end();
+        if (target.is_bare_kernel()) {
+          project_.adopt_guesses(target, experiments);
+          return;
+        }
+        if (project_.experiment_text() != text) return;
+        TomlDocument document(text);
+        write_sizes(document, experiments.front(), experiments.back());
+        project_.set_experiment_text(document.text());
+        emit noted((document.text() == text ? "No size was changed. " : "The sizes were changed. ") +
+                   qs(join(experiments.back().assumptions, " ")));
+      },
+      [this](const QString& message) { fail(message); });
+  begin("Trying the launch in a watched run");
+}
+
+void Runner::keep_reference() {
+  const Cell cell = *results_.current();
+  const Experiment* ran = results_.outcome()->results.find_experiment(cell.experiment);
+  const bool bare = project_.kind() == Project::Kind::kernel;
+  if (cell.samples_ns.empty() || !ran)
+    throw Error("Select a cell that ran, whose outputs are to be the reference.");
+  if (!cell.check.unstable.empty())
+    throw Error("This cell's outputs change from launch to launch, so they cannot be the reference.");
+  if (!bare && (!project_.experiment() || project_.experiment()->text != ran->text))
+    throw Error("The experiment has changed since this run. Run it again first.");
+  job_.start(
+      [lab = engine_.access().lab, experiment = *ran, cell,
+       text = bare ? ran->text : project_.experiment_text(),
+       file = bare ? new_experiment_beside(project_.path()) : project_.path()](const std::stop_token& stop) {
+        TomlDocument document(text);
+        const std::vector<std::string> kept =
+            keep_as_reference(document, file, cell.problem, lab->outputs(experiment, cell, stop));
+        return std::pair(document.text(), join(kept, ", "));
+      },
+      [this, cell, before = project_.experiment_text()](const std::pair<std::string, std::string>& done) {
+        if (project_.experiment_text() != before)
+          return fail("The experiment was edited meanwhile, so no reference was set.");
+        end();
+        project_.set_experiment_text(done.first);
+        emit reference_kept();
+        emit noted(qs("Every later run is checked against " + done.second + " as " + cell.variant + " on " +
+                      cell.device + " wrote it" +
+                      (cell.problem.empty() ? "." : ", for " + to_string(cell.problem) + ".")));
+      },
+      [this](const QString& message) { fail(message); });
+  begin("Keeping the reference");
+}
+
 void Runner::run(bool resume) {
   const auto live = std::make_shared<Live>();
-  live->progress.activity = "Starting";
+  live->progress.activity =
+      project_.kind() == Project::Kind::kernel ? "Trying the guessed launch" : "Starting";
   std::shared_ptr<const Results> earlier;
   if (resume && results_.outcome()) earlier = {results_.outcome(), &results_.outcome()->results};
   job_.start(
@@ -95,7 +162,7 @@ void Runner::run(bool resume) {
         RunOptions options = access.options(stop);
         options.resume = earlier;
         options.audience = Audience::owner;
-        const std::vector<Experiment> experiments = target.to_run(*access.lab, options, stop);
+        const std::vector<Experiment>& experiments = live->opened = target.to_run(*access.lab, options, stop);
         try {
           const std::filesystem::path file = history.new_file();
           require_writable(file);
@@ -119,7 +186,8 @@ void Runner::run(bool resume) {
                         bool) { update([&] { live->results.cells[index] = cell; }); }};
         return std::make_shared<Results>(access.lab->run(experiments, options, observer, stop));
       },
-      [this, live](const std::shared_ptr<Results>& results) {
+      [this, live, target = project_.target()](const std::shared_ptr<Results>& results) {
+        project_.adopt_guesses(target, live->opened);
         results_.load([results] { return std::move(*results); }, {});
         end();
         emit ran();

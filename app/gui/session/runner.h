@@ -28,6 +28,10 @@ public:
   void profile(const std::string& gpu);
   // By default in the selected cell.
   void trace(const TraceRequest& request, std::optional<Cell> cell = std::nullopt);
+  // Repairs a bare kernel's guesses in watched runs, or fits an experiment's sizes to its kernel.
+  void try_launch();
+  // Makes the selected cell's outputs the experiment's expected ones. Throws Error.
+  void keep_reference();
   void cancel();
   // Stops the job and reports nothing more of it.
   void abandon();
@@ -44,6 +48,8 @@ signals:
   void traced(const Experiment& experiment, const Trace& trace);
   // A run has ended, and is in the history.
   void ran();
+  void reference_kept();
+  void noted(const QString& message);
   void failed(const QString& message);
 
 private:

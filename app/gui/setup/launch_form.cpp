@@ -1,4 +1,5 @@
-// The form's outline, parameters and variants. Buffers and baselines are in launch_form_data.cpp.
+// The form's outline, parameters and variants. Buffers and baselines are in launch_form_data.cpp, and
+// macros in launch_form_macros.cpp.
 
 #include "app/gui/setup/launch_form.h"
 
@@ -7,6 +8,7 @@
 #include "app/gui/session/project.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/editing/variants.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -33,28 +35,64 @@ QString declaration_of(const KernelParameter& parameter) {
 
 void LaunchForm::build() {
   add_guess_note();
+  const bool needs_macros = std::ranges::any_of(project().macros(), &MacroUse::lacking);
+  if (needs_macros) add_macros();
   add_parameters("problem", "Problem sizes", "Names that change the answer. Several values are swept.",
-                 "size", "1024", Spelling::sweep);
+                 "size", "1024");
   add_parameters("tuning", "Tuning",
                  "Names that must not change the answer, such as a work-group size. "
                  "Several values are swept, and \"auto\" leaves a local size to the driver.",
-                 "wg", "[\"auto\", 16, 64, 256]", Spelling::sweep);
+                 "wg", "[\"auto\", 16, 64, 256]");
   add_variant();
   add_buffers();
-  add_parameters("defines", "Defines", "Macros passed to the compiler with -D.", "NAME", "1",
-                 Spelling::value);
+  if (!needs_macros) add_macros();
   add_baselines();
   add_measuring();
 }
 
 void LaunchForm::add_guess_note() {
   if (project().kind() != Project::Kind::kernel) return;
-  auto* note = make_paragraph(
-      "This launch is guessed from the kernel's signature. Change anything to make it "
-      "an experiment file beside the kernel.",
-      "muted");
-  note->setToolTip(plain_tooltip(qs(join(project().experiment()->assumptions, "\n"))));
+  const std::vector<std::string>& guesses = project().experiment()->assumptions;
+  const bool tried = project().guesses_are_tried();
+  const auto verdict = std::ranges::find_if(
+      guesses, [](const std::string& sentence) { return sentence.starts_with("No launch"); });
+  QLabel* note =
+      verdict != guesses.end()
+          ? make_paragraph(qs(*verdict), "warning")
+          : make_paragraph(
+                tried ? "This launch is a guess that was tried. Changing it makes an experiment file."
+                      : "This launch is a guess. Run tries and repairs it first.",
+                "muted");
+  note->setObjectName("guess_note");
+  const auto push = [this](const char* name, const QString& text, const QString& help,
+                           const std::function<void()>& act) {
+    auto* pushed = new QPushButton(text);
+    pushed->setObjectName(name);
+    pushed->setToolTip(help);
+    connect(pushed, &QPushButton::clicked, this, act);
+    return pushed;
+  };
+  QPushButton* attempt =
+      push("guess_try", "Try it", "Try the launch in a watched run, and repair it (Ctrl+T)", try_launch_);
+  attempt->setEnabled(!tried);
   add_row(nullptr, {note});
+  add_row(nullptr, {attempt, push("guess_list", shows_guesses_ ? "Hide the guesses" : "What is guessed",
+                                  "Each guess, with its reason", [this] {
+                                    shows_guesses_ = !shows_guesses_;
+                                    rebuild();
+                                  })});
+  for (const std::string& text : project().choices().args) {
+    const std::string name = text.substr(0, text.find('='));
+    QToolButton* forget = button("choices." + qs(name) + ":remove", "close", "Guess its contents again", {});
+    connect(forget, &QToolButton::clicked, this,
+            [this, name] { choose(&Overrides::args, name, std::nullopt); });
+    add_row(nullptr,
+            {make_paragraph(qs(name + " is " +
+                               std::filesystem::path(text.substr(0, text.size() - 1)).filename().string()),
+                            "muted"),
+             forget});
+  }
+  if (shows_guesses_) add_row(nullptr, {make_paragraph(qs(join(guesses, "\n")), "muted")});
   if (project().guesses().size() < 2) return;
   QStringList names;
   for (const Experiment& guess : project().guesses()) names.push_back(qs(guess.name));
@@ -64,7 +102,7 @@ void LaunchForm::add_guess_note() {
 }
 
 void LaunchForm::add_parameters(const char* table, const QString& title, const QString& help,
-                                const char* first_name, const char* first_value, Spelling spelling) {
+                                const char* first_name, const char* first_value) {
   add_heading(title, help,
               {button(QString(table) + ":add", "add", "Add one. " + help, [=](TomlDocument& edited) {
                 edited.set({table, unused_name(first_name, edited.keys({table}))}, first_value);
@@ -72,23 +110,16 @@ void LaunchForm::add_parameters(const char* table, const QString& title, const Q
   for (const std::string& name : document().keys({table})) {
     const TomlPath path = {table, name};
     QLineEdit* key = key_field(path);
-    QLineEdit* value =
-        spelling == Spelling::sweep
-            ? field(path, spelling, "64, 256 or 16..1024*2",
-                    "One value, a list, or a range such as 1..8, 0..100+25 or 16..1024*2")
-            : field(path, spelling, "expression", "A number or an expression of the parameters");
+    QLineEdit* value = field(path, Spelling::sweep, "64, 256 or 16..1024*2",
+                             "One value, a list, or a range such as 1..8, 0..100+25 or 16..1024*2");
     add_row(key, {value, remove_button(path)});
   }
 }
 
 void LaunchForm::add_variant() {
-  std::vector<std::string> names;
+  const std::vector<std::string> names = variant_names(document());
   QStringList captions;
-  for (int i = 0; i < document().size({"variants"}); ++i) {
-    const std::string name = document().get({"variants", i, "name"});
-    names.push_back(name.empty() ? document().get({"variants", i, "kernel"}) : name);
-    captions.push_back(qs(names.back()));
-  }
+  for (const std::string& name : names) captions.push_back(qs(name));
   if (names.empty()) return;
   variant_ = std::min(variant_, static_cast<int>(names.size()) - 1);
   const TomlPath variant = {"variants", variant_};
@@ -96,12 +127,8 @@ void LaunchForm::add_variant() {
   if (names.size() == 1) remove->setEnabled(false);
   add_heading(names.size() == 1 ? "Launch" : QString("Variants (%1)").arg(names.size()),
               "Variants are ways to compute the same outputs. All of them are measured.",
-              {button("variants:add", "add", "Add a variant, as a copy of this one",
-                      [this, variant, names](TomlDocument& edited) {
-                        edited.duplicate(variant);
-                        const std::string name = unused_name(names[variant_], names);
-                        edited.set({"variants", ++variant_, "name"}, toml_string(name));
-                      }),
+              {button("variants:add", "add", "Add a variant, with a copy of this one's kernel to change",
+                      [this](TomlDocument& edited) { copy_variant(edited); }),
                remove});
   if (names.size() > 1) {
     QComboBox* shown = switcher("variants:shown", captions, variant_, "The variant that the form shows");
@@ -120,6 +147,26 @@ void LaunchForm::add_variant() {
             "Device ids, or cpu, gpu and accelerator. Elsewhere the variant is skipped.");
 }
 
+void LaunchForm::copy_variant(TomlDocument& edited) {
+  std::vector<std::string> taken = variant_names(edited);
+  const std::string old_name = taken[variant_];
+  const KernelSignature* kernel = kernel_of(edited, {"variants", variant_});
+  const bool can_copy = kernel && !kernel->outline.definition.file.empty();
+  std::ranges::copy(names_of(project().kernels()), std::back_inserter(taken));
+  const std::string name = unused_name(can_copy ? kernel->name : old_name, taken);
+  if (can_copy) {
+    const Definition& place = kernel->outline.definition;
+    project().add_file(place.file,
+                       with_kernel_copied(project().source_text(place.file), kernel->outline, name),
+                       place.last_line + 2);
+  }
+  edited.duplicate({"variants", variant_});
+  const TomlPath copy = {"variants", ++variant_};
+  edited.set(copy / "name", toml_string(name));
+  edited.erase(copy / "description");
+  if (can_copy) edited.set(copy / "kernel", toml_string(name));
+}
+
 const KernelSignature* LaunchForm::kernel_of(const TomlDocument& source, const TomlPath& launch) const {
   const std::vector<KernelSignature>& kernels = project().kernels();
   const auto found = std::ranges::find(kernels, source.get(launch / "kernel"), &KernelSignature::name);
@@ -130,12 +177,22 @@ void LaunchForm::add_launch(const TomlPath& launch) {
   QStringList kernels;
   for (const KernelSignature& kernel : project().kernels()) kernels.push_back(qs(kernel.name));
   kernels.removeDuplicates();
-  add_row(make_label("Kernel"), {choice(launch / "kernel", kernels, "The kernel to launch")});
+  const QString own = qs(document().get(launch / "kernel"));
+  if (!kernels.contains(own)) kernels.push_back(own);
+  add_row(make_label("Kernel"),
+          {selector(name_of(launch / "kernel"), kernels, static_cast<int>(kernels.indexOf(own)),
+                    "The kernel to launch", [this, launch, kernels](int index) {
+                      restructure([&](TomlDocument& edited) {
+                        choose_kernel(edited, launch, kernels[index].toStdString());
+                      });
+                    })});
   add_mismatch_note(launch);
   add_field("Global size", launch / "global", Spelling::extents, "1024x1024 or n",
             "Work-items in one to three dimensions: 1024x1024, 2^20, or n, n / 2");
   add_field("Local size", launch / "local", Spelling::extents, "the driver's choice",
             "The work-group's size: 16x16, or a tuning name to sweep it");
+  add_field("First id", launch / "offset", Spelling::extents, "0",
+            "The global offset, for a kernel that reaches back from its own element");
   if (const KernelSignature* kernel = kernel_of(document(), launch)) {
     for (size_t i = 0; i < kernel->parameters.size(); ++i) {
       add_argument(argument_path(document(), launch, *kernel, i), qs(kernel->parameters[i].name),

@@ -4,6 +4,7 @@
 
 #include "app/gui/session/project.h"
 #include "app/gui/setup/launch_form.h"
+#include "app/gui/support/file_dialogs.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
 #include "core/data/compare.h"
@@ -29,7 +30,8 @@ constexpr FillKind fill_kinds[] = {
     {"random", "Random", "[0, 1]", Spelling::list, "Low, high; seeded and uniform, without the high end"},
     {"expression", "Formula", "\"i\"", Spelling::text,
      "Of the element's index i, its coordinates x, y and z, and the component's number c"},
-    {"file", "File", "\"data.npy\"", Spelling::text, "A .npy or raw file, relative to the experiment"}};
+    {"file", "File", "\"data.npy\"", Spelling::text,
+     "A picture, or a .npy, text or raw file, relative to the experiment"}};
 
 }  // namespace
 
@@ -100,6 +102,8 @@ void LaunchForm::add_fill(const TomlPath& table, const QString& label, bool opti
                optional ? "The right output. Without it, a baseline or a vote of the drivers decides."
                         : "What it holds before each launch",
                [this, table, optional](int index) {
+                 const bool is_file = index > 0 && std::string_view(fill_kinds[index - 1].key) == "file";
+                 if (is_file && !optional) return ask_for_data(table);
                  restructure([&](TomlDocument& edited) {
                    const FillKind* chosen = index > 0 ? &fill_kinds[index - 1] : nullptr;
                    for (const FillKind& kind : fill_kinds) {
@@ -110,11 +114,38 @@ void LaunchForm::add_fill(const TomlPath& table, const QString& label, bool opti
                      edited.set(table / chosen->key, chosen->first_value);
                  });
                });
-  if (current) {
-    add_row(make_label(label), {box, field(table / current->key, current->spelling, {}, current->help)});
-  } else {
-    add_row(make_label(label), {box});
+  QWidget* value = current ? field(table / current->key, current->spelling, {}, current->help) : nullptr;
+  if (optional) {
+    value ? add_row(make_label(label), {box, value}) : add_row(make_label(label), {box});
+    if (document().kind(table / "when") != Kind::missing)
+      add_field("Only when", table / "when", Spelling::value, "always",
+                "The problems for which that is expected");
+    return;
   }
+  QToolButton* browse =
+      button(name_of(table) + ":browse", "open", "Fill it from a picture or a data file", {});
+  connect(browse, &QToolButton::clicked, this, [this, table] { ask_for_data(table); });
+  value ? add_row(make_label(label), {box, value, browse}) : add_row(make_label(label), {box, browse});
+}
+
+void LaunchForm::ask_for_data(const TomlPath& buffer) {
+  const auto fill = [this, buffer](const std::vector<std::filesystem::path>& files) {
+    const std::string& name = std::get<std::string>(buffer.back());
+    const std::string value = "file(" + files.front().string() + ")";
+    if (project().kind() == Project::Kind::kernel) return choose(&Overrides::args, name, value);
+    restructure([&](TomlDocument& edited) {
+      const Experiment old = parse_experiment(edited.text(), project().path());
+      Experiment sized = old;
+      apply_overrides(sized, {.args = {name + "=" + value}});
+      write_sizes(edited, old, sized);
+      for (const FillKind& kind : fill_kinds) edited.erase(buffer / kind.key);
+      edited.set(buffer / "file",
+                 toml_string(std::filesystem::proximate(files.front(), project().folder()).string()));
+    });
+  };
+  ask_what_to_open(
+      this, "Fill the buffer from",
+      {"Pictures and data (*.png *.jpg *.jpeg *.npy *.csv *.tsv *.txt *.bin *.raw)", "All files (*)"}, fill);
 }
 
 void LaunchForm::add_baselines() {

@@ -6,6 +6,7 @@
 #include "app/gui/support/appearance.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/formats/experiment_file.h"
 
 namespace kl::gui {
 namespace {
@@ -27,6 +28,10 @@ bool is_before_element(const TomlDocument& document, const TomlPath& path, int l
 
 std::string summary_of(const Project& project) {
   std::string summary = std::to_string(static_cast<int>(project.kind() == Project::Kind::results));
+  for (const MacroUse& macro : project.macros()) summary += macro.name + macro.use + macro.value;
+  if (project.kind() == Project::Kind::kernel) {
+    for (const NamedExpression& define : project.source().defines) summary += define.name + to_toml(define);
+  }
   for (const KernelSignature& kernel : project.kernels()) {
     summary += kernel.name + "(";
     for (const KernelParameter& parameter : kernel.parameters) {
@@ -84,7 +89,8 @@ void TomlForm::rebuild() {
     document_.emplace(shown_text_);
     if (shown_text_.empty()) {
       add_row(nullptr,
-              {make_paragraph("This form fills in once the file has a kernel that compiles.", "muted")});
+              {make_paragraph("The launch appears once the file has a kernel that compiles.", "muted")});
+      build_without_document();
     } else {
       build();
     }

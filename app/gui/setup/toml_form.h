@@ -26,6 +26,8 @@ protected:
   using Edit = std::function<void(TomlDocument&)>;
 
   virtual void build() = 0;
+  // For a bare kernel that has no launch yet.
+  virtual void build_without_document() {}
   // Called after a field has changed the document, for texts that depend on it.
   virtual void document_edited() {}
   void rebuild();

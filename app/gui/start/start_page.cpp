@@ -162,12 +162,17 @@ void StartPage::add_recent(const std::filesystem::path& file) {
   set_preference("recent", QStringList(files.mid(0, 12)));
 }
 
+QStringList StartPage::recent_files() {
+  QStringList files = preference("recent").toStringList();
+  files.removeIf([](const QString& file) { return !QFileInfo::exists(file); });
+  return files;
+}
+
 void StartPage::showEvent(QShowEvent* event) {
   QWidget::showEvent(event);
   recent_->clear();
-  for (const QString& file : preference("recent").toStringList()) {
-    if (QFileInfo::exists(file)) add_item(*recent_, file.section('/', -2), QFileInfo(file).path(), file);
-  }
+  for (const QString& file : recent_files())
+    add_item(*recent_, file.section('/', -2), QFileInfo(file).path(), file);
   const std::filesystem::path sample = resources_folder() / "samples" / "gpu.json";
   if (QFileInfo::exists(path_text(sample)))
     add_item(*recent_, "Sample results", "A GPU and two CPU drivers, side by side", path_text(sample));

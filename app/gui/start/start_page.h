@@ -19,6 +19,8 @@ public:
   StartPage();
 
   static void add_recent(const std::filesystem::path& file);
+  // Those that still exist, the latest first.
+  static QStringList recent_files();
   // Opens the library's selected experiment.
   void open_selected(bool run);
 

@@ -49,6 +49,18 @@ void ask_what_to_open(QWidget* parent, const QString& title, const QStringList& 
   dialog->open();
 }
 
+void ask_for_new_folder(QWidget* parent, const QString& title, const QString& name,
+                        const std::function<void(const std::filesystem::path&)>& chosen) {
+  QFileDialog* dialog = make_dialog(parent, title, {});
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  // Nothing is replaced: a name that is taken gets a number.
+  dialog->setOption(QFileDialog::DontConfirmOverwrite);
+  dialog->selectFile(name);
+  QObject::connect(dialog, &QDialog::accepted, parent,
+                   [dialog, chosen] { chosen(to_path(dialog->selectedFiles().value(0))); });
+  dialog->open();
+}
+
 void ask_for_folder(QWidget* parent, const QString& title,
                     const std::function<void(const std::filesystem::path&)>& chosen) {
   QFileDialog* dialog = make_dialog(parent, title, {});

@@ -168,7 +168,7 @@ bool Banner::attempt(const std::function<void()>& act) {
 
 void Banner::show_message(Tone tone, const QString& text, const std::vector<Choice>& choices) {
   restyle(this, "banner", tone == Tone::note ? "note" : tone == Tone::warning ? "warning" : "error");
-  constexpr int most_characters = 500;  // a banner must leave room for the panel under it
+
   label_->setText(text.size() > most_characters ? text.left(most_characters) + "…" : text);
   label_->setToolTip(text.size() > most_characters ? plain_tooltip(text) : QString());
   while (QLayoutItem* item = buttons_->takeAt(0)) {

@@ -79,6 +79,9 @@ public:
   void show_error(const QString& text) { show_message(Tone::error, text); }
   // Runs `act`, and shows whatever it throws. Returns whether all went well.
   bool attempt(const std::function<void()>& act);
+  // A banner must leave room for the panel under it, so longer text is cut.
+  int most_characters = 500;
+
   QString text() const { return isHidden() ? QString() : label_->text(); }
 
 private:

@@ -8,6 +8,7 @@
 #include "core/plan/sweep.h"
 #include "core/run/launch/headers.h"
 #include "core/run/launch/trial.h"
+#include "core/support/names.h"
 
 namespace kl {
 namespace {
@@ -37,6 +38,13 @@ std::vector<Program> programs_of(const Experiment& experiment) {
   return programs;
 }
 
+void add_kernels(const std::vector<Step>& steps, std::vector<std::string>& kernels) {
+  for (const Step& step : steps) {
+    if (!step.kernel.empty() && !has(kernels, step.kernel)) kernels.push_back(step.kernel);
+    add_kernels(step.steps, kernels);
+  }
+}
+
 void build(const Session& session, const Experiment& experiment, protocol::BuildRequest request,
            BuildResult& result) {
   try {
@@ -60,6 +68,19 @@ void build(const Session& session, const Experiment& experiment, protocol::Build
 }
 
 }  // namespace
+
+Build list_code(const Session& session, const Experiment& experiment) {
+  const std::vector<Program> programs = programs_of(experiment);
+  if (programs.empty() || session.fleet.route("builtin") == nullptr) return {};
+  const Program& first = programs.front();
+  protocol::BuildRequest request =
+      build_request(experiment, first.variant, experiment.flags.front().options, first.scope);
+  request.salt = "signatures";
+  add_kernels(first.variant.steps, request.listed);
+  BuildResult result{.device = "builtin"};
+  build(session, experiment, request, result);
+  return std::move(result.build);
+}
 
 std::vector<BuildResult> build_experiment(const Session& session, const Experiment& experiment,
                                           const std::vector<Device>& devices, bool until_built) {

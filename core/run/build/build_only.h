@@ -9,4 +9,7 @@ namespace kl {
 std::vector<BuildResult> build_experiment(const Session& session, const Experiment& experiment,
                                           const std::vector<Device>& devices, bool until_built = false);
 
+/// Lab::generate_code, once the fleet is connected.
+Build list_code(const Session& session, const Experiment& experiment);
+
 }  // namespace kl

@@ -4,9 +4,10 @@
 #include <bit>
 #include <numeric>
 
+#include "core/data/picture.h"
 #include "core/experiment/expression.h"
 #include "core/experiment/types.h"
-#include "core/formats/experiment_file.h"
+#include "core/run/guess/integers.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -16,81 +17,51 @@ namespace {
 using Kind = KernelParameter::Kind;
 using Words = std::initializer_list<std::string_view>;
 
-/// Up to this extent a one-dimensional kernel may index a square matrix, so its buffers are made that large.
+/// Up to this extent a one-dimensional kernel is given square matrices, and beyond it short rows.
 constexpr std::uint64_t largest_square = 4096;
+/// All the constant memory that a device must have.
+constexpr std::size_t constant_bytes = 65536;
 
-/// What a size-like name most likely measures.
-enum class Extent { none, x, y, z, side, total };
-
-Extent extent_named(const std::string& name) {
-  const std::string word = lower_case(name);
-  const auto is = [&](Words words) { return has(words, word); };
-  const auto holds = [&](Words pieces) {
-    return std::ranges::any_of(pieces, [&](std::string_view piece) { return contains(word, piece); });
-  };
-  if (holds({"iter", "step", "pass", "repeat", "block", "group", "tile", "local", "filter", "kernel", "mask",
-             "radius", "bin"}))
-    return Extent::none;
-  if (is({"w", "nx", "lda", "ldb", "ldc", "ld"}) || holds({"width", "col", "pitch"})) return Extent::x;
-  if (is({"h", "ny"}) || holds({"height", "row"})) return Extent::y;
-  if (is({"nz"}) || holds({"depth"})) return Extent::z;
-  if (is({"n", "m", "k", "size", "dim", "side", "order", "stride"})) return Extent::side;
-  return word.starts_with("n_") || holds({"size", "count", "len", "num", "total", "elem"}) ? Extent::total
-                                                                                           : Extent::none;
-}
-
-bool is_integer(const KernelParameter& parameter) {
-  const auto type = builtin_type(parameter.type);
-  return parameter.kind == Kind::value && type && type->components.size() == 1 &&
-         !is_float(type->components[0].scalar);
-}
-
-std::string product(const std::vector<Expression>& factors) {
-  std::vector<std::string> texts;
-  texts.reserve(factors.size());
-  for (const Expression& factor : factors) texts.push_back(factor.text);
-  return join(texts, " * ");
-}
-
-ElementType element_type(const KernelParameter& parameter) {
-  const bool is_known = builtin_type(parameter.type) || !parameter.structs.empty();
-  return resolve_type(parameter.structs, is_known ? parameter.type : "float");
+bool is_buffer(const KernelParameter& parameter) {
+  return parameter.kind == Kind::global || parameter.kind == Kind::constant;
 }
 
 class Guesser {
 public:
   Guesser(const Experiment& source, const KernelSignature& kernel, const Overrides& overrides)
-      : kernel_(kernel), rest_(overrides), experiment_(source) {
+      : kernel_(kernel), rest_(overrides), guess_{source, kernel}, experiment_(guess_.experiment) {
     experiment_.flags = {{"default", "", {}}, {"unoptimised", "-cl-opt-disable", {}}};
     step_.kernel = kernel.name;
     rest_.kernel.clear();
+    rest_.options.clear();
+    for (const auto* assignments : {&rest_.args, &rest_.sets}) {
+      for (const std::string& text : *assignments) guess_.given.insert(split_assignment(text).first);
+    }
   }
 
-  Experiment run() {
+  Guess run() {
     choose_global();
     choose_local();
     for (const KernelParameter& parameter : kernel_.parameters) add_argument(parameter);
     experiment_.variants = {{.name = kernel_.name, .steps = {step_}}};
-    // Also marks the experiment as guessed, for a kernel whose every value was given.
-    if (experiment_.assumptions.empty())
-      experiment_.assumptions.emplace_back("The launch is as given on the command line.");
+    rest_.args.insert(rest_.args.end(), interleaved_.begin(), interleaved_.end());
+    // Overrides treat a guessed launch differently, and know it by its assumptions.
+    experiment_.assumptions.emplace_back();
     apply_overrides(experiment_, rest_);
-    experiment_.text = to_toml(experiment_);
-    return std::move(experiment_);
+    experiment_.assumptions.pop_back();
+    return std::move(guess_);
   }
 
 private:
-  static std::optional<std::string> assigned(const std::vector<std::string>& assignments,
-                                             const std::string& name) {
-    for (const std::string& text : assignments) {
+  std::optional<std::string> assigned(const std::string& name) const {
+    for (const std::string& text : rest_.args) {
       if (const auto [key, value] = split_assignment(text); key == name) return value;
     }
     return std::nullopt;
   }
 
-  void assume(const std::string& name, const std::string& sentence) {
-    if (!assigned(rest_.args, name) && !assigned(rest_.sets, name))
-      experiment_.assumptions.push_back(sentence);
+  bool is(const KernelParameter& parameter, std::string_view role) const {
+    return has_role(kernel_, parameter.name, role);
   }
 
   /// Whether it calls a built-in function with one of these in its name.
@@ -99,62 +70,125 @@ private:
     return std::ranges::any_of(pieces, [&](std::string_view piece) { return contains(names, piece); });
   }
 
-  bool is_matrix_width(const KernelParameter& parameter) const {
-    return is_integer(parameter) && extent_named(parameter.name) != Extent::none &&
-           has(kernel_.outline.factors, parameter.name);
+  /// A pointer to bytes that the kernel reads as floats is given floats.
+  ElementType element_type(const KernelParameter& parameter) const {
+    if (parameter.kind == Kind::image) return *builtin_type(pixel_type(image_format(parameter)));
+    const ParameterUse* use = find_named(kernel_.outline.parameters, parameter.name);
+    const std::optional<ElementType> real =
+        use != nullptr && is_buffer(parameter) ? builtin_type(use->accessed_as) : std::nullopt;
+    if (real && parameter.structs.empty() && parameter.size <= 1) return *real;
+    const bool is_known = builtin_type(parameter.type) || !parameter.structs.empty();
+    return resolve_type(parameter.structs, is_known ? parameter.type : "float");
   }
 
-  /// Without --global, a size or a buffer's count that was given says how large the launch is meant to be.
-  std::optional<Expression> implied_extent(std::size_t dimension, std::size_t dimensions) const {
+  /// As the 3 of `rgb[3 * i + 2]`.
+  std::uint64_t elements_per_item(const KernelParameter& parameter) const {
+    const ParameterUse* use = find_named(kernel_.outline.parameters, parameter.name);
+    return use == nullptr || !is_buffer(parameter)
+               ? 1
+               : std::max<std::uint64_t>(1, use->step / element_type(parameter).size);
+  }
+
+  bool is_given_picture(const KernelParameter& parameter) const {
+    const std::optional<std::string> value =
+        parameter.kind == Kind::image || is_buffer(parameter) ? assigned(parameter.name) : std::nullopt;
+    const std::optional<Fill> fill = value ? parse_buffer_override(*value).fill : std::nullopt;
+    return fill && is_picture_name(fill->file);
+  }
+
+  ImageFormat image_format(const KernelParameter& parameter) const {
+    const bool as_bytes = is_given_picture(parameter);
+    if (calls({"_imagef", "_imageh"}) &&
+        !(parameter.read_only ? calls({"read_imageui"}) && !calls({"read_imagef"})
+                              : calls({"write_imageui"}) && !calls({"write_imagef"})))
+      return {"RGBA", as_bytes ? "unorm_int8" : "float"};
+    if (calls({"_imageui"})) return {"RGBA", as_bytes ? "unsigned_int8" : "unsigned_int32"};
+    return {"RGBA", calls({"_imagei"}) ? "signed_int32" : "float"};
+  }
+
+  /// The launch that a given buffer asks for: its shape, in work-items.
+  std::vector<Expression> items_in(const KernelParameter& parameter) const {
+    const std::optional<std::string> value = assigned(parameter.name);
+    if (!value || (parameter.kind != Kind::global && parameter.kind != Kind::image)) return {};
+    const BufferOverride change = parse_buffer_override(*value);
+    std::vector<Expression> shape = shape_given(change, element_type(parameter));
+    if (shape.empty() || !names_in({product(shape)}).empty()) return {};
+    if (guess_.dimensions == 1 && change.shape.empty()) shape = {{product(shape)}};
+    if (!is_given_picture(parameter))
+      shape[0] = {std::to_string(
+          std::max<std::uint64_t>(1, evaluate_size(shape[0], {}) / elements_per_item(parameter)))};
+    return shape;
+  }
+
+  /// Without a global size, a bound or a buffer that was given says how large the launch is meant to be.
+  std::optional<Expression> implied_extent(std::size_t dimension) const {
     std::optional<Expression> from_buffer;
     for (const KernelParameter& parameter : kernel_.parameters) {
-      const std::optional<std::string> value = assigned(rest_.args, parameter.name);
-      const Extent extent = extent_named(parameter.name);
-      const bool fits = dimensions == 1
-                            ? extent == Extent::side || extent == Extent::total
-                            : extent == Extent::side || static_cast<std::size_t>(extent) == dimension + 1;
-      if (value && is_integer(parameter) && fits && names_in(parse_extents(*value)[0]).empty())
+      const std::optional<std::string> value = assigned(parameter.name);
+      if (value && is_integer(parameter) && integer(parameter).dimension == dimension &&
+          names_in(parse_extents(*value)[0]).empty())
         return parse_extents(*value)[0];
-      if (!value || parameter.kind != Kind::global || from_buffer || square_) continue;
-      const BufferOverride change = parse_buffer_override(*value);
-      std::vector<Expression> shape = shape_given(change, element_type(parameter));
-      if (dimensions == 1 && change.shape.empty() && !shape.empty()) shape = {{product(shape)}};
-      if (shape.size() == dimensions && names_in(shape[dimension]).empty()) from_buffer = shape[dimension];
+      const std::vector<Expression> items =
+          from_buffer || square_ ? std::vector<Expression>{} : items_in(parameter);
+      if (items.size() == guess_.dimensions) from_buffer = items[dimension];
     }
     return from_buffer;
   }
 
+  IntegerGuess integer(const KernelParameter& parameter) const {
+    const bool has_short_rows = !sizes_.empty() && sizes_[0] > largest_square;
+    return guess_integer(kernel_, parameter.name, extents_, has_short_rows ? "16" : extents_[0].text);
+  }
+
+  std::ptrdiff_t count_sizes_used_as(std::string_view role) const {
+    return std::ranges::count_if(kernel_.parameters, [&](const KernelParameter& parameter) {
+      return is_integer(parameter) && is(parameter, role) && !names_in({integer(parameter).value}).empty();
+    });
+  }
+
+  /// Each loop over a size multiplies the work by that size.
+  std::uint64_t usual_extent() const {
+    if (!kernel_.outline.name.empty() && !calls({"_id"})) return 1;
+    const std::ptrdiff_t long_loops = count_sizes_used_as("loop_bound");
+    const bool loops = kernel_.outline.loops;
+    if (guess_.dimensions == 3) return long_loops > 0 ? 32 : 64;
+    if (guess_.dimensions == 2) return long_loops > 1 ? 64 : long_loops == 1 ? 256 : loops ? 512 : 1024;
+    if (long_loops > 1) return 256;
+    if (square_) return 1024;
+    const bool walks_constants =
+        std::ranges::any_of(kernel_.parameters, [&](const KernelParameter& parameter) {
+          const ParameterUse* use = find_named(kernel_.outline.parameters, parameter.name);
+          return parameter.kind == Kind::constant && (use == nullptr || use->step > 0);
+        });
+    return long_loops == 1 || walks_constants ? 4096 : loops ? 1 << 16 : 1 << 20;
+  }
+
   void choose_global() {
-    std::vector<Expression> extents =
+    const std::vector<Expression> given =
         rest_.global.empty() ? std::vector<Expression>{} : parse_extents(std::exchange(rest_.global, ""));
-    const bool given = !extents.empty();
-    const std::size_t dimensions = given ? extents.size() : kernel_.outline.dimensions;
-    square_ = dimensions == 1 && std::ranges::any_of(kernel_.parameters, [&](const KernelParameter& p) {
-                return is_matrix_width(p);
-              });
-    const bool has_constant =
-        std::ranges::count(kernel_.parameters, Kind::constant, &KernelParameter::kind) > 0;
-    // A loop may run over the whole size, which would make the work quadratic.
-    const int usual = dimensions == 3                         ? 64
-                      : dimensions == 2                       ? (kernel_.outline.loops ? 256 : 1024)
-                      : square_                               ? 1024
-                      : kernel_.outline.loops || has_constant ? 4096
-                                                              : 1 << 20;
-    std::vector<std::string> spelled;
-    for (std::size_t d = 0; d < dimensions; ++d) {
-      if (!given)
-        extents.push_back(implied_extent(d, dimensions).value_or(Expression{std::to_string(usual)}));
-      std::string name = dimensions == 1 ? "n" : std::array{"width", "height", "depth"}.at(d);
+    guess_.dimensions = given.empty() ? kernel_.outline.dimensions : given.size();
+    for (std::size_t d = 0; d < guess_.dimensions; ++d) {
+      std::string name = guess_.dimensions == 1 ? "n" : std::array{"width", "height", "depth"}.at(d);
       for (const KernelParameter* clash = nullptr;
-           (clash = find_named(kernel_.parameters, name)) != nullptr && !is_integer(*clash);)
+           ((clash = find_named(kernel_.parameters, name)) != nullptr && !is_integer(*clash)) ||
+           find_named(experiment_.tuning, name) != nullptr;)
         name += "_";
-      sizes_.push_back(evaluate_size({extents[d].text, {}, "--global"}, {}));
-      spelled.push_back(std::to_string(sizes_.back()));
-      experiment_.problem.push_back({name, {{spelled.back()}}});
       extents_.push_back({name});
     }
+    square_ = guess_.dimensions == 1 && count_sizes_used_as("pitch") > 0;
+    std::vector<std::uint64_t> sizes;
+    for (std::size_t d = 0; d < guess_.dimensions; ++d) {
+      const std::optional<Expression> fixed = given.empty() ? implied_extent(d) : given[d];
+      guess_.size_is_given |= fixed || guess_.given.contains(extents_[d].text);
+      sizes.push_back(fixed ? evaluate_size({fixed->text, {}, "the global size"}, {}) : usual_extent());
+      if (const std::uint64_t group = d < kernel_.required_local.size() ? kernel_.required_local[d] : 1;
+          !fixed)
+        sizes.back() = (sizes.back() + group - 1) / group * group;
+      experiment_.problem.push_back({extents_[d].text, {{std::to_string(sizes.back())}}});
+    }
+    sizes_ = sizes;
+    square_ = square_ && sizes_[0] <= largest_square;
     step_.global = extents_;
-    if (!given) assume(extents_[0].text, "The global size is " + join(spelled, "x") + " (--global).");
   }
 
   std::vector<std::uint64_t> usual_local() const {
@@ -165,21 +199,31 @@ private:
     const auto& variables = kernel_.outline.local_variables;
     const auto array =
         std::ranges::find(variables, dimensions, [](const auto& extents) { return extents.size(); });
-    std::uint64_t side = dimensions == 1 ? 64 : dimensions == 2 ? 8 : 4;
-    if (array != variables.end() && !has(*array, 0U))
-      side = std::min<std::uint64_t>(std::bit_floor(std::ranges::min(*array)), dimensions == 1   ? 1024
-                                                                               : dimensions == 2 ? 32
-                                                                                                 : 8);
-    std::vector<std::uint64_t> local;
-    local.reserve(dimensions);
-    for (const std::uint64_t size : sizes_) local.push_back(std::gcd(size, side));
+    const std::uint64_t largest = dimensions == 1 ? 1024 : dimensions == 2 ? 32 : 8;
+    std::vector<std::uint64_t> local(dimensions, dimensions == 1 ? 64 : dimensions == 2 ? 8 : 4);
+    for (std::size_t d = 0; d < dimensions; ++d) {
+      if (array != variables.end() && !has(*array, 0U))
+        local[d] = std::min(std::bit_floor(std::ranges::min(*array)), largest);
+      local[d] = std::gcd(sizes_[d], local[d]);
+    }
     return local;
+  }
+
+  /// A local size that comes from the source follows the tuned macro that has its value.
+  std::string spelled_local(std::uint64_t extent) const {
+    const bool is_in_source = !kernel_.required_local.empty() || !kernel_.outline.local_variables.empty();
+    for (const Parameter& macro : experiment_.tuning) {
+      if (is_in_source && extent > 1 && macro.values.front().text == std::to_string(extent))
+        return macro.name;
+    }
+    return std::to_string(extent);
   }
 
   void choose_local() {
     std::vector<std::vector<Expression>> sizes;
     for (const std::string& text : std::exchange(rest_.local, {})) sizes.push_back(parse_extents(text));
     if (!sizes.empty()) {
+      guess_.local_is_given = true;
       step_.local = sizes.size() == 1 ? sizes[0] : sweep_local_sizes(experiment_, sizes);
       return;
     }
@@ -187,48 +231,26 @@ private:
         !calls({"get_local_", "get_group_id", "get_num_groups", "barrier", "work_group_", "sub_group_"}) &&
         std::ranges::count(kernel_.parameters, Kind::local, &KernelParameter::kind) == 0)
       return;
-    std::vector<std::string> spelled;
-    for (const std::uint64_t extent : usual_local())
-      step_.local.push_back({spelled.emplace_back(std::to_string(extent))});
-    assume("", "The local size is " + join(spelled, "x") + " on every device, since the kernel " +
-                   (kernel_.required_local.empty() ? "uses work-groups (--local)." : "requires it."));
+    for (const std::uint64_t extent : usual_local()) step_.local.push_back({spelled_local(extent)});
   }
 
-  ElementType type_of(const KernelParameter& parameter) {
+  ElementType declare_type(const KernelParameter& parameter) {
     for (const StructType& type : parameter.structs) {
       if (find_named(experiment_.structs, type.name) == nullptr) experiment_.structs.push_back(type);
     }
-    if (builtin_type(parameter.type) || !parameter.structs.empty())
-      return resolve_type(experiment_.structs, parameter.type);
-    experiment_.assumptions.push_back("The type '" + parameter.type + "' of " + parameter.name +
-                                      " is float.");
-    return *builtin_type("float");
-  }
-
-  std::string if_square(const std::string& yes, const std::string& no) const {
-    return extents_[0].text + " <= " + std::to_string(largest_square) + " ? " + yes + " : " + no;
-  }
-
-  Buffer random_buffer(const std::string& name, const ElementType& type,
-                       std::vector<Expression> shape) const {
-    Buffer buffer{.name = name,
-                  .type = type.name,
-                  .shape = std::move(shape),
-                  .fill = {Fill::Kind::random, {{"0.1"}, {"1"}}}};
-    const Scalar scalar = type.components[0].scalar;
-    if (builtin_type(type.name) && !is_float(scalar)) {
-      const std::size_t bits = std::min<std::size_t>(31, 8 * size_of(scalar) - is_signed(scalar));
-      buffer.fill.values = {{"0"}, {"min(" + index_limit() + ", 2^" + std::to_string(bits) + ")"}};
-    }
-    return buffer;
+    ElementType type = element_type(parameter);
+    if (parameter.kind != Kind::image && parameter.structs.empty() && !builtin_type(parameter.type))
+      experiment_.assumptions.push_back("The type '" + parameter.type + "' of " + parameter.name + " is " +
+                                        type.name + ".");
+    return type;
   }
 
   /// An index must be valid in every buffer, those that were given a smaller count included.
   std::string index_limit() const {
     std::string limit = product(extents_);
     for (const KernelParameter& parameter : kernel_.parameters) {
-      const std::optional<std::string> value = assigned(rest_.args, parameter.name);
-      if (!value || (parameter.kind != Kind::global && parameter.kind != Kind::constant)) continue;
+      const std::optional<std::string> value = assigned(parameter.name);
+      if (!value || !is_buffer(parameter)) continue;
       if (const auto shape = shape_given(parse_buffer_override(*value), element_type(parameter));
           !shape.empty())
         limit += ", " + product(shape);
@@ -236,52 +258,69 @@ private:
     return limit;
   }
 
-  void add_buffer(const KernelParameter& parameter) {
-    const ElementType type = type_of(parameter);
-    const std::string& n = extents_[0].text;
-    std::vector<Expression> shape =
-        square_ ? std::vector<Expression>{{if_square(n + " * " + n, n)}} : extents_;
-    // 64 KiB is all the constant memory that a device must have.
-    if (parameter.kind == Kind::constant)
-      shape = {{"min(" + product(extents_) + ", " +
-                std::to_string(std::max<std::size_t>(1, 65536 / type.size)) + ")"}};
-    const Buffer& buffer = experiment_.buffers.emplace_back(random_buffer(parameter.name, type, shape));
-    const std::string count = square_ && sizes_[0] <= largest_square && parameter.kind != Kind::constant
-                                  ? n + " * " + n
-                              : square_ ? n
-                                        : product(shape);
-    assume(parameter.name,
-           parameter.name + " holds " + count + " random " + type.name + " values " +
-               (buffer.fill.values[0].text == "0" ? "that are valid indices" : "from 0.1 to 1") + " (--arg " +
-               parameter.name + "=COUNT:FILL).");
+  Fill fill_for(const KernelParameter& parameter, const ElementType& type) const {
+    const Scalar scalar = type.components[0].scalar;
+    if (!builtin_type(type.name) || is_float(scalar)) return {Fill::Kind::random, {{"0.1"}, {"1"}}};
+    if (is(parameter, "loop_starts")) return {Fill::Kind::counting, {{"0"}, {"4"}}};
+    if (is(parameter, "loop_ends")) return {Fill::Kind::counting, {{"4"}, {"4"}}};
+    if (is(parameter, "loop_lengths")) return {Fill::Kind::random, {{"1"}, {"5"}}};
+    const std::string range =
+        "2^" + std::to_string(std::min<std::size_t>(31, 8 * size_of(scalar) - is_signed(scalar)));
+    // An output starts with numbers that the kernel is unlikely to write, so that its work shows.
+    const bool is_data =
+        (is(parameter, "written") && !is(parameter, "read")) ||
+        (size_of(scalar) == 1 && !kernel_.outline.parameters.empty() && guess_.given.empty());
+    return {Fill::Kind::random, {{"0"}, {is_data ? range : "min(" + index_limit() + ", " + range + ")"}}};
   }
 
-  void add_image(const KernelParameter& parameter) {
-    const ImageFormat format{"RGBA", calls({"_imageui"})  ? "unsigned_int32"
-                                     : calls({"_imagei"}) ? "signed_int32"
-                                                          : "float"};
+  std::vector<Expression> shape_for(const KernelParameter& parameter, const ElementType& type) {
     std::vector<Expression> shape = extents_;
-    shape.resize(contains(parameter.type, "3d") ? 3 : contains(parameter.type, "2d") ? 2 : 1, {"1"});
-    experiment_.buffers.push_back(random_buffer(parameter.name, *builtin_type(pixel_type(format)), shape));
-    experiment_.buffers.back().image = format;
-    assume(parameter.name, parameter.name + " is a random RGBA " + format.channel + " image of " +
-                               product(shape) + " pixels.");
+    if (parameter.kind == Kind::image) {
+      shape.resize(contains(parameter.type, "3d") ? 3 : contains(parameter.type, "2d") ? 2 : 1, {"1"});
+      return shape;
+    }
+    if (parameter.kind == Kind::constant)
+      return {{"min(" + product(extents_) + ", " +
+               std::to_string(std::max<std::size_t>(1, constant_bytes / type.size)) + ")"}};
+    if (square_ && is(parameter, "rows")) shape.push_back(shape[0]);
+    if (const std::uint64_t each = elements_per_item(parameter); each > 1) {
+      shape[0].text = std::to_string(each) + " * " + shape[0].text;
+      guess_.reasons[parameter.name] = "each work-item takes " + std::to_string(each);
+    }
+    return shape;
   }
 
-  std::string scalar_value(const KernelParameter& parameter, const ElementType& type) const {
-    if (!is_integer(parameter))
-      return is_float(type.components[0].scalar) && builtin_type(type.name) ? "0.5" : "1";
-    const std::string word = lower_case(parameter.name);
-    const Extent extent = extent_named(parameter.name);
-    if (extent == Extent::none)
-      return contains(word, "iter") || contains(word, "steps")     ? "16"
-             : contains(word, "offset") || contains(word, "start") ? "0"
-                                                                   : "1";
-    if (extent == Extent::total) return product(extents_);
-    if (extents_.size() == 1 && word == "stride") return "1";
-    const std::size_t dimension = extent == Extent::y ? 1 : extent == Extent::z ? 2 : 0;
-    if (dimension < extents_.size()) return extents_[dimension].text;
-    return square_ && dimension == 1 ? if_square(extents_[0].text, "1") : "1";
+  /// A kernel that takes three or four numbers for each pixel is given the colours side by side, not grey.
+  void interleave_picture(const KernelParameter& parameter, const ElementType& type) {
+    const std::uint64_t channels = elements_per_item(parameter);
+    if (!is_given_picture(parameter) || type.components.size() != 1 || channels < 3 || channels > 4) return;
+    const BufferOverride change = parse_buffer_override(*assigned(parameter.name));
+    if (!change.shape.empty()) return;
+    const std::vector<Expression> shape = shape_given(change, type);
+    interleaved_.push_back(parameter.name + "=" + std::to_string(channels) + "x" + shape[0].text + "x" +
+                           shape[1].text);
+  }
+
+  void add_buffer(const KernelParameter& parameter) {
+    const ElementType type = declare_type(parameter);
+    Buffer buffer{.name = parameter.name,
+                  .type = type.name,
+                  .shape = shape_for(parameter, type),
+                  .fill = fill_for(parameter, type)};
+    if (parameter.kind == Kind::image) buffer.image = image_format(parameter);
+    // By position, so that renaming a parameter leaves the answer alone.
+    buffer.seed = experiment_.buffers.size() + 1;
+    experiment_.buffers.push_back(std::move(buffer));
+    interleave_picture(parameter, type);
+  }
+
+  std::string local_bytes(const KernelParameter& parameter) {
+    // A driver that chooses the local size may take its largest.
+    const std::string items = product(step_.local);
+    const bool may_be_automatic = items.starts_with("0") || items.starts_with("local");
+    guess_.reasons[parameter.name] = "that is one element for each work-item";
+    return std::to_string(declare_type(parameter).size) + " * " +
+           (may_be_automatic ? "(" + items + " > 0 ? " + items + " : 4096)" : items);
   }
 
   void add_argument(const KernelParameter& parameter) {
@@ -289,48 +328,53 @@ private:
       throw Error("the driver does not describe the arguments of " + kernel_.name +
                   "; write an experiment file");
     Argument argument{.name = parameter.name, .values = {{parameter.name}}};
-    if (parameter.kind == Kind::global || parameter.kind == Kind::constant) {
+    if (is_buffer(parameter) || parameter.kind == Kind::image) {
       add_buffer(parameter);
-    } else if (parameter.kind == Kind::image) {
-      add_image(parameter);
     } else if (parameter.kind == Kind::sampler) {
       argument = {.name = parameter.name, .kind = Argument::Kind::sampler};
-      assume(parameter.name,
-             parameter.name + " takes the nearest pixel, by unnormalised coordinates clamped to the edge.");
     } else if (parameter.kind == Kind::local) {
-      // A driver that chooses the local size may take its largest.
-      const std::string items = product(step_.local);
-      argument.kind = Argument::Kind::local;
-      const bool may_be_automatic = items.starts_with("0") || items.starts_with("local");
-      argument.values = {{std::to_string(type_of(parameter).size) + " * " +
-                          (may_be_automatic ? "(" + items + " > 0 ? " + items + " : 4096)" : items)}};
-      assume(parameter.name, parameter.name + " is local memory of one element for each work-item (--arg " +
-                                 parameter.name + "=BYTES).");
+      argument = {parameter.name, Argument::Kind::local, {{local_bytes(parameter)}}};
+    } else if (is_integer(parameter)) {
+      const IntegerGuess choice = integer(parameter);
+      const bool can_hold_size = parameter.size >= 4 || names_in({choice.value}).empty();
+      argument.values = {
+          {can_hold_size ? choice.value
+                         : "min(" + choice.value + ", " + (parameter.size == 1 ? "127" : "32767") + ")"}};
+      guess_.reasons[parameter.name] = choice.reason;
     } else {
-      const ElementType type = type_of(parameter);
-      argument.values = {{scalar_value(parameter, type)}};
+      const ElementType type = declare_type(parameter);
+      argument.values = {{is_float(type.components[0].scalar) && builtin_type(type.name) ? "0.5" : "1"}};
       if (!builtin_type(parameter.type)) argument.type = type.name;
-      const std::string& value = argument.values[0].text;
-      assume(parameter.name, parameter.name + " is " +
-                                 (value == parameter.name ? "the launch's extent" : value) + " (--arg " +
-                                 parameter.name + "=VALUE).");
     }
     step_.args.push_back(std::move(argument));
   }
 
   const KernelSignature& kernel_;
   Overrides rest_;  ///< Those that the guesses have not used up.
-  Experiment experiment_;
+  Guess guess_;
+  Experiment& experiment_;
   Step step_;
-  std::vector<Expression> extents_;   ///< The parameters that hold the global size.
-  std::vector<std::uint64_t> sizes_;  ///< Their values.
+  std::vector<Expression> extents_;       ///< The parameters that hold the global size.
+  std::vector<std::uint64_t> sizes_;      ///< Their values.
+  std::vector<std::string> interleaved_;  ///< Pictures' shapes, as overrides that follow the user's.
   bool square_ = false;
 };
 
 }  // namespace
 
-Experiment guess_experiment(const Experiment& source, const KernelSignature& kernel,
-                            const Overrides& overrides) {
+bool has_role(const KernelSignature& kernel, const std::string& parameter, std::string_view role) {
+  const ParameterUse* use = find_named(kernel.outline.parameters, parameter);
+  return use != nullptr && has(use->roles, role);
+}
+
+std::string product(const std::vector<Expression>& factors) {
+  std::vector<std::string> texts;
+  texts.reserve(factors.size());
+  for (const Expression& factor : factors) texts.push_back(factor.text);
+  return join(texts, " * ");
+}
+
+Guess guess_launch(const Experiment& source, const KernelSignature& kernel, const Overrides& overrides) {
   return Guesser(source, kernel, overrides).run();
 }
 

@@ -1,13 +1,37 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "core/experiment/overrides.h"
 #include "core/model/signature.h"
 
 namespace kl {
 
-/// A launch for a kernel that has no experiment, with `assumptions` and `text` filled in.
-/// `source` comes from load_source. The overrides are applied, and replace the guesses that they cover.
-Experiment guess_experiment(const Experiment& source, const KernelSignature& kernel,
-                            const Overrides& overrides = {});
+/// A launch for a kernel that has no experiment, while it is being improved.
+struct Guess {
+  Experiment experiment;  ///< Its `assumptions` are only those about the source.
+  KernelSignature kernel;
+  std::size_t dimensions = 1;   ///< The first problem parameters are the launch's extents.
+  std::set<std::string> given;  ///< The arguments that the user set, which stay as they are.
+  bool size_is_given = false;
+  bool local_is_given = false;
+  bool values_are_given = false;               ///< Only sizes may change.
+  std::map<std::string, std::string> reasons;  ///< By argument: why it has its value or size, as a clause.
+  std::vector<std::string> findings;           ///< Sentences on what trying it showed.
+
+  Step& launch() { return experiment.variants.front().steps.front(); }
+  const Step& launch() const { return experiment.variants.front().steps.front(); }
+};
+
+/// From what Clang says of the kernel; nothing is run. `source` has no launch. The overrides are applied, and
+/// replace the guesses that they cover.
+Guess guess_launch(const Experiment& source, const KernelSignature& kernel, const Overrides& overrides = {});
+
+/// Whether the outline gives the parameter this role. docs/driver.md lists them.
+bool has_role(const KernelSignature& kernel, const std::string& parameter, std::string_view role);
+
+/// "a * b", for extents that are names or products.
+std::string product(const std::vector<Expression>& factors);
 
 }  // namespace kl

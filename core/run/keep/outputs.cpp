@@ -4,6 +4,7 @@
 
 #include "core/data/npy.h"
 #include "core/formats/replacing.h"
+#include "core/plan/job.h"
 #include "core/support/files.h"
 #include "core/support/paths.h"
 #include "core/support/text.h"
@@ -43,6 +44,12 @@ void save_outputs(Trial& trial, const Experiment& experiment, const std::filesys
     const std::filesystem::path path = folder / (name_of(trial.cell) + "." + buffer.name + ".npy");
     require_replaceable(path, FileKind::array, files_read_by({&experiment, 1}));
     write_file_atomically(path, to_npy(*trial.output(i)));
+    const PictureSize input = input_picture_size(experiment, trial.cell.problem);
+    const std::optional<PictureLayout> layout = picture_layout(*trial.output(i), input);
+    if (!layout || input.width == 0) continue;
+    const std::filesystem::path picture = std::filesystem::path(path).replace_extension(".png");
+    require_replaceable(picture, FileKind::picture, files_read_by({&experiment, 1}));
+    write_file_atomically(picture, to_png(*trial.output(i), *layout));
   }
 }
 

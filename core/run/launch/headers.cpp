@@ -303,7 +303,8 @@ void add_all_headers(const Session& session, Experiment& experiment) {
         experiment.baselines, [&](const Baseline& baseline) { return file_key(baseline.source) == source; });
     for (const FlagSet& set : experiment.flags) {
       if (&set != &experiment.flags.front() && !contains(set.options, "-I")) continue;
-      BuildRequest request = source_request(experiment, source, is_native ? "" : set.options);
+      BuildRequest request =
+          source_request(experiment, source, is_native ? "" : experiment.options + " " + set.options);
       Offer(session, experiment, request).add_named_in(request.file, request.source);
       if (!is_native && mentions(request, "include")) ask_clang(session, experiment, request);
       for (const auto& header : request.headers)

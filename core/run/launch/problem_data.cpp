@@ -5,11 +5,14 @@
 
 #include "core/data/data_file.h"
 #include "core/data/pattern.h"
+#include "core/data/picture.h"
 #include "core/experiment/expression.h"
+#include "core/experiment/types.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
+#include "core/support/names.h"
 #include "core/support/paths.h"
 #include "core/support/text.h"
 
@@ -61,6 +64,12 @@ std::string from_file(const Experiment& experiment, const Fill& fill, const Buff
                                         ? embedded->second
                                         : read_file(data_path(experiment, fill), limits::data_bytes),
                                     data_path(experiment, fill).string(), spec.type, spec.bytes);
+  if (is_picture_name(fill.file) && spec.image_order == find_named(image_orders(), "BGRA")->value) {
+    const std::size_t channel = spec.type.size / 4;
+    for (char* pixel = data.bytes.data(); pixel != data.bytes.data() + data.bytes.size();
+         pixel += spec.type.size)
+      std::swap_ranges(pixel, pixel + channel, pixel + 2 * channel);
+  }
   if (data.bytes.size() == spec.bytes) return std::move(data.bytes);
   throw Error(fill.location, "buffers." + spec.name,
               fill.file + " holds " + std::to_string(data.count()) + " elements of " + spec.type.name +

@@ -69,7 +69,8 @@ Trial::Trial(const Session& session, const Route& route, ProblemData& data, Cell
 }
 
 bool Trial::fast_math() const {
-  return flag_traits(cell.flags, cell.is_baseline()).fast_maths;
+  const std::string shared = cell.is_baseline() ? "" : data_.experiment().options + " ";
+  return flag_traits(shared + cell.flags, cell.is_baseline()).fast_maths;
 }
 
 void Trial::fail(const protocol::Failure& failure) {
@@ -87,7 +88,7 @@ void Trial::fail(const protocol::Failure& failure) {
     cell.message = likely_misfit_;
   }
   if (cell.printed.empty()) cell.printed = worker_.printed().out;
-  if (cell.status == Status::timeout) cell.message += "; if it is only slow, raise --timeout";
+  if (cell.status == Status::timeout) cell.message += "; if it is only slow, raise the time-out";
   const bool kernels_fault =
       failure.stage == Stage::launch && (cell.status == Status::crashed || cell.status == Status::wrong);
   if (kernels_fault && !cell.is_baseline())

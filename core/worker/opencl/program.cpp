@@ -101,6 +101,9 @@ public:
         target.explains() ? explained_as_cached(compiled.main, target.device) : cache_.served_the_build();
     read_kernels();
     if (!target.explains() && !is_pocl(target)) read_binary();
+    for (const std::string& name : request.listed) {
+      if (target.explains() && kernels_.contains(name)) explain_kernel(kernels_.at(name), file_, build);
+    }
   }
 
   protocol::BuildReply report() override {
@@ -109,6 +112,7 @@ public:
     Build& build = reply.build;
     std::erase_if(build.resources,
                   [&](const KernelResources& kernel) { return !used_.contains(kernel.kernel); });
+    for (KernelResources& kernel : build.resources) kernel.local_bytes += local_arguments_[kernel.kernel];
     if (target_.explains()) {
       build.time_ns += compile_ns();
       for (const std::string& name : used_) explain_kernel(kernels_.at(name), file_, build);
@@ -132,6 +136,10 @@ public:
     if (!launched_) {
       for (const LaunchSpec& spec : job.launches) {
         if (!spec.kernel.empty()) used_.insert(spec.kernel);
+        std::uint64_t bytes = 0;
+        for (const ArgumentSpec& argument : spec.args)
+          bytes += argument.kind == ArgumentSpec::Kind::local ? argument.number : 0;
+        local_arguments_[spec.kernel] = std::max(local_arguments_[spec.kernel], bytes);
         identity_ += spec.kernel;
         for (const auto* extents : {&spec.global, &spec.local, &spec.offset}) {
           for (const std::uint64_t extent : *extents) identity_ += " " + std::to_string(extent);
@@ -232,6 +240,8 @@ private:
   cl::Program program_;
   Kernels kernels_;
   std::set<std::string> used_;
+  /// Their bytes, by kernel. The resources were read before any argument was set.
+  std::map<std::string, std::uint64_t> local_arguments_;
   protocol::BuildReply reply_;
   bool launched_ = false;
   double first_launch_compile_ns_ = 0;

@@ -13,6 +13,8 @@
 #include <set>
 
 #include "cpu-backend/compiler/frontend/clang_compile.h"
+#include "cpu-backend/compiler/frontend/macro_uses.h"
+#include "cpu-backend/compiler/frontend/parameter_uses.h"
 #include "cpu-backend/compiler/guarded_run.h"
 
 namespace kl::cpu {
@@ -35,18 +37,39 @@ public:
   }
 
   json::Object describe() const {
-    return json::Object{
-        {"name", kernel_.getNameAsString()}, {"builtins", json::Array(builtins_)},
-        {"dimensions", dimensions_},         {"loops", loops_},
-        {"factors", json::Array(factors_)},  {"local_variables", json::Array(local_variables_)}};
+    return json::Object{{"name", kernel_.getNameAsString()},
+                        {"builtins", json::Array(builtins_)},
+                        {"dimensions", dimensions_},
+                        {"loops", loops_},
+                        {"parameters", parameter_uses(kernel_)},
+                        {"local_variables", json::Array(local_variables_)},
+                        {"definition", definition()}};
   }
 
 private:
+  /// Null for a kernel whose name or body comes from a macro.
+  json::Value definition() const {
+    if (kernel_.getLocation().isMacroID() || kernel_.getEndLoc().isMacroID()) return nullptr;
+    const clang::SourceManager& sources = ast_.getSourceManager();
+    const clang::PresumedLoc name = sources.getPresumedLoc(kernel_.getLocation());
+    unsigned first = sources.getPresumedLineNumber(kernel_.getBeginLoc());
+    for (const clang::Attr* attribute : kernel_.attrs()) {
+      if (!attribute->isInherited() && attribute->getLocation().isValid())
+        first = std::min(first, sources.getPresumedLineNumber(attribute->getLocation()));
+    }
+    return json::Object{{"file", json::fixUTF8(name.getFilename())},
+                        {"first_line", first},
+                        {"name_line", name.getLine()},
+                        {"name_column", name.getColumn()},
+                        {"last_line", sources.getPresumedLineNumber(kernel_.getEndLoc())},
+                        {"last_column", sources.getPresumedColumnNumber(kernel_.getEndLoc())}};
+  }
+
   void visit(const clang::Stmt* statement) {
     if (!statement) return;
     loops_ |= llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(statement);
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(statement)) visit_call(*call);
-    if (const auto* operation = llvm::dyn_cast<clang::BinaryOperator>(statement)) note_factors(*operation);
+
     if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
       for (const clang::Decl* declaration : declarations->decls()) note_if_local(*declaration);
     }
@@ -68,14 +91,6 @@ private:
       dimensions_ = std::max(dimensions_, dimension->getExtValue() + 1);
   }
 
-  void note_factors(const clang::BinaryOperator& operation) {
-    if (operation.getOpcode() != clang::BO_Mul && operation.getOpcode() != clang::BO_MulAssign) return;
-    for (const clang::Expr* side : {operation.getLHS(), operation.getRHS()}) {
-      if (const auto* variable = llvm::dyn_cast<clang::DeclRefExpr>(side->IgnoreParenCasts()))
-        factors_.insert(variable->getDecl()->getNameAsString());
-    }
-  }
-
   void note_if_local(const clang::Decl& declaration) {
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
     if (!variable || variable->getType().getAddressSpace() != clang::LangAS::opencl_local) return;
@@ -89,7 +104,7 @@ private:
   const clang::ASTContext& ast_;
   std::set<const clang::Stmt*> visited_;
   std::set<std::string> builtins_;
-  std::set<std::string> factors_;
+
   std::vector<std::vector<std::uint64_t>> local_variables_;
   std::int64_t dimensions_ = 1;
   bool loops_ = false;
@@ -127,12 +142,15 @@ class Outliner : public clang::ASTFrontendAction {
 public:
   json::Array missing;
   json::Array kernels;
+  json::Array macros;
+  unsigned errors = 0;
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<MissingHeaders>(compiler.getSourceManager(), missing));
+    macro_uses_.emplace(compiler);
     return std::make_unique<clang::ASTConsumer>();
   }
 
@@ -144,7 +162,11 @@ private:
           function->isThisDeclarationADefinition())
         kernels.push_back(KernelUses(*function).describe());
     }
+    macros = macro_uses_->describe();
+    errors = macro_uses_->errors();
   }
+
+  std::optional<MacroUses> macro_uses_;
 };
 
 }  // namespace
@@ -176,8 +198,10 @@ std::string outline(std::string_view source, const BuildOptions& options) {
     std::string log;
     run_action(outliner, source, {}, options, llvm::vfs::getRealFileSystem(), log);
   });
-  return document(
-      json::Object{{"missing", std::move(outliner.missing)}, {"kernels", std::move(outliner.kernels)}});
+  return document(json::Object{{"missing", std::move(outliner.missing)},
+                               {"kernels", std::move(outliner.kernels)},
+                               {"macros", std::move(outliner.macros)},
+                               {"errors", outliner.errors}});
 }
 
 }  // namespace kl::cpu

@@ -11,7 +11,7 @@ namespace kl::cpu {
 /// The names in `#include` and `__has_include`, in every branch. No macro is expanded and no file is read.
 std::string list_includes(const std::string& source);
 
-/// The headers that a build looks for in vain, and what each kernel uses.
+/// The headers and macros that a build lacks, and what each kernel uses.
 std::string outline(std::string_view source, const BuildOptions& options);
 
 }  // namespace kl::cpu

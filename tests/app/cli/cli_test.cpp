@@ -4,6 +4,7 @@
 #include <csignal>
 #include <random>
 
+#include "core/data/picture.h"
 #include "core/formats/results_file.h"
 #include "core/support/json.h"
 #include "core/support/paths.h"
@@ -253,6 +254,56 @@ TEST_F(CommandLine, ProfileCheckAndTracePrintTheirJson) {
   EXPECT_EQ(finding.at("kind"), "out-of-bounds");
   EXPECT_EQ(finding.at("line"), 3);
   EXPECT_EQ(finding.at("index"), 8000);
+}
+
+TEST_F(CommandLine, AReferenceJudgesLaterEdits) {
+  const auto scale_by = [&](const std::string& factor) {
+    write("k.cl", "kernel void k(global const float* x, global float* y) { y[get_global_id(0)] = " + factor +
+                      " * x[get_global_id(0)]; }");
+  };
+  const Words run{"run", "k.cl", "--flags=", "--budget", "0"};
+  scale_by("2");
+  ASSERT_EQ(lab({"reference", "k.cl", "--global", "256"}), 0) << err();
+  scale_by("(1 + 1)");
+  EXPECT_EQ(lab(run), 0);
+  EXPECT_THAT(out(), HasSubstr("✓"));
+  EXPECT_THAT(err(), HasSubstr("using k.toml"));
+  scale_by("2.1f");
+  EXPECT_EQ(lab(run), 1);
+  // It says nothing of another size.
+  EXPECT_EQ(lab({"run", "k.cl", "--flags=", "--budget", "0", "--set", "n=64"}), 0) << err();
+  EXPECT_THAT(out(), HasSubstr("unchecked"));
+  EXPECT_EQ(lab({"reference", "k.cl"}), 0) << err();
+  EXPECT_EQ(lab(run), 0);
+  EXPECT_EQ(lab({"reference", "saxpy"}), 2);
+}
+
+TEST_F(CommandLine, APictureGoesInAndComesOut) {
+  const BufferData colours{"p", *builtin_type("uchar"), {3, 2, 2}, "abcdefghijkl"};
+  write("in.png", to_png(colours, *picture_layout(colours)));
+  write("k.cl",
+        "kernel void green(global const uchar* rgb, global uchar* out) { size_t i = get_global_id(0); out[i] "
+        "= rgb[3 * i + 1]; }");
+  ASSERT_EQ(lab({"run", "k.cl", "--arg", "rgb=in.png", "--flags=", "--budget", "0", "--save-outputs", "o"}),
+            0)
+      << err();
+  const BufferData grey =
+      parse_picture(read_file(path("o/k.green.n=4.builtin.default.out.png")), "", colours.type);
+  EXPECT_THAT(grey.shape, ElementsAre(2, 2));
+  EXPECT_EQ(grey.bytes, "behk");
+}
+
+TEST_F(CommandLine, AReportTakesATitleNotesAndSections) {
+  const std::string results = std::string(KL_TESTS_FOLDER) + "/core/formats/format-1/results.json";
+  ASSERT_EQ(lab({"report", results, "-o", "r.html", "--title", "Mine <1>", "--notes", "First.\nSecond.",
+                 "--sections", "method, source"}),
+            0)
+      << err();
+  const std::string page = read_file(path("r.html"));
+  EXPECT_THAT(page, testing::AllOf(HasSubstr("Mine &lt;1&gt;"), HasSubstr("Second."), HasSubstr(">Method<"),
+                                   Not(HasSubstr(">Measurements<"))));
+  EXPECT_EQ(lab({"report", results, "-o", "r.html", "--sections", "methods"}), 2);
+  EXPECT_THAT(err(), HasSubstr("did you mean 'method'"));
 }
 
 }  // namespace

@@ -42,9 +42,14 @@ private slots:
     QVERIFY(rig.run());
 
     Rig::press("Ctrl+E");
+    EVENTUALLY(rig.find<QDialog>("report_dialog"));
+    rig.find<QLineEdit>("report_title")->setText("My title");
+    rig.find<QCheckBox>("method")->setChecked(false);
+    rig.find<QDialog>("report_dialog")->accept();
     QVERIFY(rig.answer_dialog(rig.folder / "my report"));
     EVENTUALLY(!rig.banner("window_banner").startsWith("Writing"));
     const QString report = qs(read_file(rig.folder / "my report.html"));
+    QVERIFY(report.contains("My title") && !report.contains(">Method<"));
     QVERIFY(report.contains("<svg") && report.contains("pocl") && report.contains("&lt;b&gt;mine"));
 
     for (const auto& [name, start] : {std::pair("c.png", "\x89PNG"), {"c.svg", "<?xml"}, {"c.pdf", "%PDF"}}) {

@@ -6,6 +6,7 @@
 #include "core/support/files.h"
 #include "core/support/paths.h"
 #include "tests/app/gui/rig.h"
+#include "tests/app/gui/samples.h"
 #include "tests/core/presentation/every_mark.h"
 
 namespace kl::gui {
@@ -138,6 +139,41 @@ void tuning(const Album& album) {
   every_chart(rig, album, "tuning");
 }
 
+void own_kernel(const Album& album) {
+  Rig rig;
+  QWidget* window = rig.window.get();
+  require(rig.open(rig.write("flip.cl", tiled_kernel)));
+  require(Rig::wait([&] { return rig.find<CodeView>("generated_code")->text().contains("ret"); }));
+  album.review("own-kernel-opened", window);
+  require(rig.run());
+  album.keep("own-kernel", window);
+  Rig::press("Ctrl+E");
+  album.review("dialog-report", rig.find<QDialog>("report_dialog"));
+}
+
+void picture(const Album& album) {
+  Rig rig;
+  QImage photo(320, 240, QImage::Format_RGB32);
+  QConicalGradient wheel(photo.rect().center(), 0);
+  for (int stop = 0; stop <= 6; ++stop)
+    wheel.setColorAt(stop / 6.0, QColor::fromHsv(stop * 60 % 360, 200, 240));
+  QPainter(&photo).fillRect(photo.rect(), wheel);
+  require(photo.save(path_text(rig.folder / "wheel.png")) &&
+          rig.open(rig.write("invert.cl", inverting_kernel)));
+  rig.find<QToolButton>("buffers.in:browse")->click();
+  require(rig.answer_dialog(rig.folder / "wheel.png") && rig.run());
+  Rig::press("Ctrl+Alt+K");
+  require(Rig::wait([&] { return rig.session().project.kind() == Project::Kind::experiment; }));
+  Rig::press("Ctrl+4");
+  rig.window->editors()
+      .find(rig.folder / "invert.cl")
+      ->replace_file_bytes(qs(inverting_kernel).replace("in[at];", "in[at / 24 * 24];").toStdString());
+  require(rig.run());
+  Rig::press("Ctrl+B");
+  require(Rig::wait([&] { return rig.find<QWidget>("buffer_colours")->isVisible(); }));
+  album.keep("picture", rig.window.get());
+}
+
 void marks(const Album& album) {
   Rig rig;
   const Results results = test::every_mark();
@@ -177,6 +213,8 @@ int main(int argc, char** argv) {
   for (const auto& [name, scene] : {std::pair<QString, void (*)(const Album&)>("first-run", first_run),
                                     {"mistakes", mistakes},
                                     {"tuning", tuning},
+                                    {"own-kernel", own_kernel},
+                                    {"picture", picture},
                                     {"marks", marks},
                                     {"capture", capture},
                                     {"sample", sample}}) {

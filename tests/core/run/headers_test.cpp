@@ -85,7 +85,7 @@ TEST_F(Headers, ClangSteersTheGuessedLaunch) {
   const std::string file = write("k.cl", R"(#define SIDE 8
       #include "tile.h"
       kernel void other() { get_global_id(2); }
-      kernel void k(global int* a, int width, int height) { local float t[TILE][TILE + 1]; a[row() * width] = 0; })");
+      kernel void k(global int* a, int width, int height) { local float t[TILE][TILE + 1]; a[row() * width] += 1; })");
   const Experiment guessed = lab.open(file, {.args = {"height=64"}, .kernel = "k"}).at(0);
   EXPECT_THAT(guessed.text, HasSubstr("width = 1024\nheight = 64\n"));
   EXPECT_THAT(guessed.text, HasSubstr("local = [16, 16]"));
