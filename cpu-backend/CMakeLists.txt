@@ -27,8 +27,8 @@ add_subdirectory(builtins)
 # Only the front end pays for Clang's headers.
 kl_sources(compiler_sources compiler)
 set(frontend_sources ${compiler_sources})
-list(FILTER frontend_sources INCLUDE REGEX /compiler/frontend/)
-list(FILTER compiler_sources EXCLUDE REGEX /compiler/frontend/)
+list(FILTER frontend_sources INCLUDE REGEX "/compiler/(frontend|spirv)/")
+list(FILTER compiler_sources EXCLUDE REGEX "/compiler/(frontend|spirv)/")
 
 add_library(kl-cpu-compiler STATIC ${compiler_sources})
 set_target_properties(kl-cpu-compiler PROPERTIES LINKER_LANGUAGE CXX)
@@ -37,6 +37,16 @@ target_precompile_headers(kl-cpu-compiler REUSE_FROM kl-cpu-builtins)
 
 add_library(kl-cpu-frontend STATIC ${frontend_sources})
 target_link_libraries(kl-cpu-frontend PUBLIC kl-cpu-compiler)
+find_library(KL_SPIRV_TOOLS libSPIRV-Tools.a REQUIRED)
+target_link_libraries(kl-cpu-frontend PRIVATE ${KL_SPIRV_TOOLS})
+# The names of SPIR-V's OpenCL instructions, by number, from Khronos's grammar.
+find_file(KL_SPIRV_GRAMMAR spirv/unified1/extinst.opencl.std.100.grammar.json REQUIRED)
+file(READ ${KL_SPIRV_GRAMMAR} grammar)
+string(REGEX MATCHALL "\"opname\" *: \"[a-z_0-9]+\",[ \n]*\"opcode\" *: [0-9]+" instructions "${grammar}")
+list(TRANSFORM instructions REPLACE ".*: (\".*\"),.*: ([0-9]+)" "{\\2, \\1},\n")
+list(JOIN instructions "" instructions)
+file(CONFIGURE OUTPUT spirv/opencl_std_names.inc CONTENT "${instructions}")
+target_include_directories(kl-cpu-frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/spirv)
 target_precompile_headers(kl-cpu-frontend REUSE_FROM kl-cpu-builtins)
 set_source_files_properties(compiler/frontend/clang_compile.cpp PROPERTIES COMPILE_DEFINITIONS
   KL_OPENCL_BASE_HEADER="${KL_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h")

@@ -46,14 +46,11 @@ void all_absent(Slots&... slots) {
 }  // namespace
 
 void add_absent_entries(cl_icd_dispatch& t) {
-  all_absent<CL_INVALID_OPERATION>(
-      t.clSetCommandQueueProperty, t.clEnqueueNativeKernel, t.clCreatePipe, t.clSVMAlloc, t.clSVMFree,
-      t.clEnqueueSVMFree, t.clEnqueueSVMMemcpy, t.clEnqueueSVMMemFill, t.clEnqueueSVMMap, t.clEnqueueSVMUnmap,
-      t.clEnqueueSVMMigrateMem, t.clSetKernelArgSVMPointer, t.clSetKernelExecInfo, t.clGetKernelSubGroupInfo,
-      t.clGetKernelSubGroupInfoKHR, t.clCreateProgramWithIL, t.clSetProgramSpecializationConstant,
-      t.clSetProgramReleaseCallback, t.clSetDefaultDeviceCommandQueue, t.clCreateSubDevicesEXT,
-      t.clGetGLContextInfoKHR, t.clCreateFromEGLImageKHR, t.clEnqueueAcquireEGLObjectsKHR,
-      t.clEnqueueReleaseEGLObjectsKHR, t.clCreateEventFromEGLSyncKHR);
+  all_absent<CL_INVALID_OPERATION>(t.clSetCommandQueueProperty, t.clEnqueueNativeKernel, t.clCreatePipe,
+                                   t.clSetProgramReleaseCallback, t.clSetDefaultDeviceCommandQueue,
+                                   t.clCreateSubDevicesEXT, t.clGetGLContextInfoKHR,
+                                   t.clCreateFromEGLImageKHR, t.clEnqueueAcquireEGLObjectsKHR,
+                                   t.clEnqueueReleaseEGLObjectsKHR, t.clCreateEventFromEGLSyncKHR);
   all_absent<CL_INVALID_MEM_OBJECT>(t.clGetPipeInfo);
   // No context is ever made from an OpenGL one.
   all_absent<CL_INVALID_CONTEXT>(t.clCreateFromGLBuffer, t.clCreateFromGLTexture, t.clCreateFromGLTexture2D,

@@ -9,8 +9,6 @@ namespace {
 
 using Place = Submission::Place;
 
-constexpr std::size_t max_pattern_bytes = 128;
-
 Place linear(Memory& buffer, size_t offset, size_t size) {
   return {{buffer.range(offset, size)}, &buffer};
 }
@@ -119,12 +117,8 @@ void enqueue_fill(cl_command_queue queue, cl_mem buffer, const void* pattern, si
                   cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   const Place to = linear(submission.buffer(buffer), offset, size);
-  require(std::has_single_bit(pattern_size) && pattern_size <= max_pattern_bytes, CL_INVALID_VALUE,
-          "the pattern's size is not a power of two up to 128");
-  require(offset % pattern_size == 0 && size % pattern_size == 0, CL_INVALID_VALUE,
-          "the offset or the size is no multiple of the pattern's size");
-  const std::byte* bytes = host_bytes(pattern);
-  submission.submit_fill(CL_COMMAND_FILL_BUFFER, to, {size, 1, 1}, {bytes, bytes + pattern_size});
+  submission.submit_fill(CL_COMMAND_FILL_BUFFER, to, {size, 1, 1},
+                         checked_pattern(pattern, pattern_size, offset, size));
 }
 
 }  // namespace

@@ -72,6 +72,7 @@ void make_executable(Build& build, ProgramBinary binary, const CodeOptions& opti
 
 ProgramBinary compile_source(Build& build, const Program& program, std::span<const Header> headers,
                              const BuildOptions& options) {
+  if (program.module) return compile(*program.module, program.constants(), options);
   CompiledObject compilation = compile(program.source, headers, options);
   build.log = std::move(compilation.log);
   build.cached = compilation.cached;
@@ -130,7 +131,8 @@ void compile_program(cl_program id, cl_uint device_count, const cl_device_id* de
     require(name, CL_INVALID_VALUE, "a header's name is null");
     headers.push_back({name, Program::from(header).source});
   }
-  require(program.origin == Program::Origin::source, CL_INVALID_OPERATION, "the program has no source");
+  require(program.origin == Program::Origin::source || program.module, CL_INVALID_OPERATION,
+          "the program has no source or SPIR-V");
   build_each(program, indices, options, {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE}, callback,
              [&](Build& build) {
                build.binary = std::make_shared<ProgramBinary>(

@@ -5,6 +5,7 @@
 #include "cpu-backend/api/device.h"
 #include "cpu-backend/api/lists.h"
 #include "cpu-backend/api/object.h"
+#include "cpu-backend/api/svm_heap.h"
 
 namespace kl::cpu {
 
@@ -28,6 +29,7 @@ public:
   const PropertyList<cl_context_properties> properties;
   const Devices devices;
   const std::uint64_t serial = ++created_;  ///< unlike the address, it is never used again
+  SvmHeap svm;
   DestructorCallbacks destructor_callbacks;
 
 private:

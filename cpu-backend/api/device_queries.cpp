@@ -2,6 +2,8 @@
 #include <array>
 #include <optional>
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MD5.h>
 #include "cpu-backend/api/answer.h"
 #include "cpu-backend/api/device.h"
 #include "cpu-backend/api/dispatch.h"
@@ -9,6 +11,8 @@
 #include "cpu-backend/api/platform.h"
 #include "cpu-backend/api/queue.h"
 #include "cpu-backend/builtins/features.h"
+#include "cpu-backend/compiler/program_ir.h"
+#include "cpu-backend/compiler/spirv/module.h"
 #include "cpu-backend/runtime/host_memory.h"
 #include "cpu-backend/runtime/processor.h"
 
@@ -21,6 +25,21 @@ constexpr cl_device_fp_config fp_config = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_F
 constexpr cl_device_atomic_capabilities atomic_capabilities =
     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
     CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+
+// From `cl_ext_float_atomics`, which Debian 12's headers predate: loads and stores, additions, and minima and
+// maxima, in global memory and, 16 bits further up, in local memory.
+constexpr cl_device_info single_atomics_query = 0x4231, double_atomics_query = 0x4232,
+                         half_atomics_query = 0x4233;
+constexpr cl_bitfield every_float_atomic = 0x7 | 0x7 << 16;
+
+// From `cl_khr_spirv_queries`, likewise.
+constexpr cl_device_info spirv_instruction_sets_query = 0x12B9, spirv_extensions_query = 0x12BA,
+                         spirv_capabilities_query = 0x12BB;
+
+/// The same for as long as `identity` is, in every process.
+auto uuid_of(const std::string& identity) {
+  return llvm::MD5::hash(llvm::arrayRefFromStringRef(identity));
+}
 
 cl_uint native_width(unsigned element_bytes) {
   return std::min(host_processor().vector_bytes / element_bytes, 16U);
@@ -89,10 +108,22 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
+    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
       return CL_TRUE;
-    case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
+    // In pixels.
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
+      return 1;
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+      return limits::work_group_size / sub_group_sizes.front();
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
+      return CL_MAKE_VERSION(2021, 0, 0);
+    case CL_DEVICE_LUID_VALID_KHR:
+    case CL_DEVICE_NODE_MASK_KHR:
+    case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
+
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
@@ -104,11 +135,9 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
     case CL_DEVICE_MAX_PIPE_ARGS:
     case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
     case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
-    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
-    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
+
       return 0;
     default:
       return std::nullopt;
@@ -165,12 +194,25 @@ std::optional<cl_ulong> ulong_property(cl_device_info name) {
       return atomic_capabilities;
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
       return atomic_capabilities | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM;
-    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
     case CL_DEVICE_SVM_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+      return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+             CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
+      return max_variable_bytes;
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      return CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+             CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR;
+    case single_atomics_query:
+    case double_atomics_query:
+    case half_atomics_query:
+      return every_float_atomic;
+    case CL_DEVICE_LUID_KHR:
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
+
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+
       return 0;
     default:
       return std::nullopt;
@@ -198,8 +240,9 @@ std::optional<std::string> text_property(cl_device_info name) {
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
       return "v0000-01-01-00";
     case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION:
       return "";
+    case CL_DEVICE_IL_VERSION:
+      return "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4";
     default:
       return std::nullopt;
   }
@@ -225,7 +268,7 @@ void get_device_info(cl_device_id id, cl_device_info name, size_t capacity, void
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
       return answer.list(std::vector(limits::dimensions, limits::work_group_size));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-      return answer.list(name_versions(extension_names(), CL_MAKE_VERSION(1, 0, 0)));
+      return answer.list(extension_versions());
     case CL_DEVICE_OPENCL_C_FEATURES:
       return answer.list(name_versions(language_features, api_version));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
@@ -233,9 +276,29 @@ void get_device_info(cl_device_id id, cl_device_info name, size_t capacity, void
                                     name_version("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
                                     name_version("OpenCL C", CL_MAKE_VERSION(1, 2, 0)),
                                     name_version("OpenCL C", CL_MAKE_VERSION(3, 0, 0))});
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+      return answer.list(sub_group_sizes);
+    case CL_DEVICE_UUID_KHR:
+      return answer.list(uuid_of(vendor_name + host_processor().name));
+    case CL_DRIVER_UUID_KHR:
+      return answer.list(uuid_of(version_text));
+    // A product of bytes is no quicker than the same sum written out.
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      return answer.value<cl_device_integer_dot_product_acceleration_properties_khr>({});
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-    case CL_DEVICE_ILS_WITH_VERSION:
       return answer.nothing();
+    case CL_DEVICE_ILS_WITH_VERSION:
+      return answer.list(std::array{
+          name_version("SPIR-V", CL_MAKE_VERSION(1, 0, 0)), name_version("SPIR-V", CL_MAKE_VERSION(1, 1, 0)),
+          name_version("SPIR-V", CL_MAKE_VERSION(1, 2, 0)), name_version("SPIR-V", CL_MAKE_VERSION(1, 3, 0)),
+          name_version("SPIR-V", CL_MAKE_VERSION(1, 4, 0))});
+    case spirv_instruction_sets_query:
+      return answer.list(std::array{"OpenCL.std"});
+    case spirv_extensions_query:
+      return answer.list(spirv::extensions());
+    case spirv_capabilities_query:
+      return answer.list(spirv::capabilities());
     default:
       unknown_query();
   }

@@ -13,7 +13,7 @@ const cl_icd_dispatch& dispatch_table() {
                            add_buffer_command_entries, add_image_entries,   add_image_command_entries,
                            add_mapping_entries,        add_sampler_entries, add_program_entries,
                            add_build_entries,          add_kernel_entries,  add_kernel_query_entries,
-                           add_launch_entries,         add_absent_entries}) {
+                           add_launch_entries,         add_svm_entries,     add_absent_entries}) {
       add(entries);
     }
     return entries;

@@ -23,13 +23,18 @@ void add_buffer_command_entries(cl_icd_dispatch& table);
 void add_image_entries(cl_icd_dispatch& table);
 void add_image_command_entries(cl_icd_dispatch& table);
 void add_mapping_entries(cl_icd_dispatch& table);
+void add_svm_entries(cl_icd_dispatch& table);
 void add_sampler_entries(cl_icd_dispatch& table);
 void add_program_entries(cl_icd_dispatch& table);
 void add_build_entries(cl_icd_dispatch& table);
 void add_kernel_entries(cl_icd_dispatch& table);
 void add_kernel_query_entries(cl_icd_dispatch& table);
+
 void add_launch_entries(cl_icd_dispatch& table);
 void add_absent_entries(cl_icd_dispatch& table);
+
+/// `clGetKernelSuggestedLocalWorkSizeKHR`, which has no place in the table.
+void* suggested_local_size_entry();
 
 /// The result of a call that can return an object together with an error.
 template <class T>

@@ -4,16 +4,24 @@
 
 namespace kl::cpu {
 
-KernelFunction::KernelFunction(const std::shared_ptr<const ProgramIr>& program, std::size_t index)
+KernelFunction::KernelFunction(const std::shared_ptr<const ProgramIr>& program, std::size_t index,
+                               std::shared_ptr<VariableStorage> variables)
     : profile{.flush_denormals = program->options.flush_denormals, .max_threads = program->options.threads},
       info(program->kernels[index]),
       options(program->options),
-      watched(*program, info),
-      code_(program, index) {}
+      watched(*program, info, variables),
+      code_(program, index, std::move(variables)) {}
+
+unsigned KernelFunction::threads_of(unsigned device_threads) const {
+  return profile.max_threads == 0 ? device_threads : std::min(profile.max_threads, device_threads);
+}
+
+Extent KernelFunction::local_size_for(const NdRange& range, unsigned device_threads) const {
+  return code_.choose_local_size(range, threads_of(device_threads));
+}
 
 PreparedLaunch KernelFunction::prepare(LaunchRequest request, unsigned device_threads) {
-  const unsigned threads =
-      profile.max_threads == 0 ? device_threads : std::min(profile.max_threads, device_threads);
+  const unsigned threads = threads_of(device_threads);
   try {
     if (request.range.local[0] == 0) request.range.local = code_.choose_local_size(request.range, threads);
     PreparedLaunch launch = code_.prepare(request, threads);
@@ -49,9 +57,11 @@ std::string KernelFunction::log() {
   return log + failure_;
 }
 
-Executable::Executable(ProgramIr program) {
+Executable::Executable(ProgramIr program) : variable_bytes(program.variable_bytes) {
   const auto shared = std::make_shared<const ProgramIr>(std::move(program));
-  for (std::size_t index = 0; index < shared->kernels.size(); ++index) functions.emplace_back(shared, index);
+  const auto variables = std::make_shared<VariableStorage>(shared);
+  for (std::size_t index = 0; index < shared->kernels.size(); ++index)
+    functions.emplace_back(shared, index, variables);
 }
 
 KernelFunction* Executable::find(std::string_view name) {

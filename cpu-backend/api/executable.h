@@ -18,7 +18,11 @@ namespace kl::cpu {
 /// One kernel of a built program, shared by every `cl_kernel` of its name.
 class KernelFunction {
 public:
-  KernelFunction(const std::shared_ptr<const ProgramIr>& program, std::size_t index);
+  KernelFunction(const std::shared_ptr<const ProgramIr>& program, std::size_t index,
+                 std::shared_ptr<VariableStorage> variables);
+
+  /// The local size that a launch gets if it names none.
+  Extent local_size_for(const NdRange& range, unsigned device_threads) const;
 
   /// The code for a launch, with its local size chosen if `request` has none (a first extent of 0). Throws
   /// `std::runtime_error`, and keeps its message for the build log.
@@ -39,6 +43,8 @@ public:
   WatchedVersions watched;
 
 private:
+  unsigned threads_of(unsigned device_threads) const;
+
   KernelCode code_;
   std::atomic<PreparedLaunch::Entry> latest_{nullptr};
   std::mutex mutex_;
@@ -54,6 +60,7 @@ public:
 
   KernelFunction* find(std::string_view name);
 
+  const std::size_t variable_bytes;
   std::deque<KernelFunction> functions;
 };
 

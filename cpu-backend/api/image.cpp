@@ -1,3 +1,4 @@
+#include <utility>
 #include "cpu-backend/api/answer.h"
 #include "cpu-backend/api/dispatch.h"
 #include "cpu-backend/api/limits.h"
@@ -81,12 +82,50 @@ std::size_t set_pitches(ImageLayout& layout, std::size_t row_pitch, std::size_t 
   return size;
 }
 
-Ref<Memory> view_of_buffer(const Context& context, cl_mem id, cl_mem_flags flags, std::size_t size) {
-  Memory* buffer = Memory::find(id);
-  require(buffer && !buffer->image && buffer->context.get() == &context, CL_INVALID_IMAGE_DESCRIPTOR,
-          "a 1D image buffer needs a buffer of its context");
-  require(size <= buffer->size, CL_INVALID_IMAGE_DESCRIPTOR, "the buffer is smaller than the image");
-  return makeIntrusiveRefCnt<Memory>(*buffer, flags, 0, size);
+/// The object whose memory an image shares: a buffer or, for a 2D image, another just like it.
+Memory& parent_of(const Context& context, const cl_image_desc& desc, const ImageLayout& layout) {
+  Memory* parent = Memory::find(desc.buffer);
+  require(parent && parent->context.get() == &context, CL_INVALID_IMAGE_DESCRIPTOR,
+          "mem_object is no object of the image's context");
+  if (!parent->image) return *parent;
+  const ImageLayout& other = *parent->image;
+  require(layout.type == CL_MEM_OBJECT_IMAGE2D && other.type == layout.type, CL_INVALID_IMAGE_DESCRIPTOR,
+          "only a 2D image is made from an image, and from a 2D one");
+  require(other.extent == layout.extent &&
+              other.descriptor.channel_order == layout.descriptor.channel_order &&
+              other.descriptor.channel_type == layout.descriptor.channel_type &&
+              (desc.image_row_pitch == 0 || std::cmp_equal(desc.image_row_pitch, other.descriptor.row_pitch)),
+          CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the image differs from the one that it is made from");
+  return *parent;
+}
+
+Ref<Memory> view_of(Memory& parent, cl_mem_flags flags, std::size_t row_pitch, ImageLayout& layout) {
+  if (parent.image) row_pitch = parent.image->descriptor.row_pitch;
+  // A 1D view has one row, which programs describe with the pitch of their buffer.
+  if (layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER) row_pitch = 0;
+  require(row_pitch % layout.pixel_bytes == 0, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+          "the row pitch is no multiple of a pixel");
+  const std::size_t size = set_pitches(layout, row_pitch, 0, CL_INVALID_IMAGE_DESCRIPTOR);
+  require(size <= parent.size, CL_INVALID_IMAGE_DESCRIPTOR, "the buffer is smaller than the image");
+  return makeIntrusiveRefCnt<Memory>(parent, flags, 0, size);
+}
+
+Ref<Memory> new_image(Context& context, cl_mem_flags flags, const cl_image_desc& desc, void* host_pointer,
+                      ImageLayout& layout, cl_int malformed) {
+  require(host_pointer || (desc.image_row_pitch == 0 && desc.image_slice_pitch == 0), malformed,
+          "pitches are given without host_ptr");
+  std::size_t size = set_pitches(layout, desc.image_row_pitch, desc.image_slice_pitch, malformed);
+  ImageLayout host = layout;
+  host.descriptor.data = host_pointer;
+  if ((flags & CL_MEM_USE_HOST_PTR) == 0) size = set_pitches(layout, 0, 0, malformed);
+  auto image = makeIntrusiveRefCnt<Memory>(context, flags, size, host_pointer);
+  layout.descriptor.data = image->data();
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
+    const BoxSize origin{};
+    copy_box(context.devices.front()->team, layout.box(origin.data(), layout.extent),
+             host.box(origin.data(), layout.extent), layout.bytes_of(layout.extent));
+  }
+  return image;
 }
 
 template <cl_int malformed>
@@ -97,30 +136,16 @@ cl_mem create_image_with_properties(cl_context context_id, const cl_mem_properti
   auto properties = checked_properties(list);
   check_memory_flags(flags);
   ImageLayout layout = shape_of(format, desc, malformed);
-  const bool is_view = layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
-  if (desc->buffer && !is_view) {
-    require(layout.type == CL_MEM_OBJECT_IMAGE2D, malformed, "this type of image takes no buffer");
-    fail(CL_INVALID_OPERATION, "2D images made from other memory objects are not supported");
-  }
+  const bool is_view = desc->buffer || layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  require(!is_view || layout.type == CL_MEM_OBJECT_IMAGE1D_BUFFER || layout.type == CL_MEM_OBJECT_IMAGE2D,
+          malformed, "this type of image takes no buffer");
   check_host_pointer(flags, host_pointer);
-  // A view has one row, which programs describe with the pitch of their buffer.
-  require(host_pointer || is_view || (desc->image_row_pitch == 0 && desc->image_slice_pitch == 0), malformed,
-          "pitches are given without host_ptr");
-
-  std::size_t size = set_pitches(layout, desc->image_row_pitch, desc->image_slice_pitch, malformed);
-  ImageLayout host = layout;
-  host.descriptor.data = host_pointer;
-  if ((flags & CL_MEM_USE_HOST_PTR) == 0) size = set_pitches(layout, 0, 0, malformed);
-  const auto image = is_view ? view_of_buffer(context, desc->buffer, flags, size)
-                             : makeIntrusiveRefCnt<Memory>(context, flags, size, host_pointer);
+  const auto image = is_view
+                         ? view_of(parent_of(context, *desc, layout), flags, desc->image_row_pitch, layout)
+                         : new_image(context, flags, *desc, host_pointer, layout, malformed);
   layout.descriptor.data = image->data();
   image->image = layout;
   image->properties = std::move(properties);
-  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
-    const BoxSize origin{};
-    copy_box(context.devices.front()->team, layout.box(origin.data(), layout.extent),
-             host.box(origin.data(), layout.extent), layout.bytes_of(layout.extent));
-  }
   return image->publish();
 }
 

@@ -168,6 +168,13 @@ const Kernel::Target* Kernel::target_for(const Device& device) const {
   return device.parent ? target_for(*device.parent) : nullptr;
 }
 
+const KernelFunction& Kernel::function_on(cl_device_id device) const {
+  require(device || targets.size() == 1, CL_INVALID_DEVICE, "the kernel has several devices; name one");
+  const Target* target = device ? target_for(Device::from(device)) : &targets.front();
+  require(target, CL_INVALID_DEVICE, "the kernel was not built for the device");
+  return *target->function;
+}
+
 void add_kernel_entries(cl_icd_dispatch& table) {
   table.clCreateKernel = entry<create_kernel>;
   table.clCreateKernelsInProgram = entry<create_kernels_in_program>;

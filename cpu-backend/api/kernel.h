@@ -13,6 +13,7 @@ struct Arguments {
   struct State {
     bool set = false;
     Memory::Weak memory;  ///< the specification forbids a kernel to keep its arguments alive
+    MemoryRange svm;      ///< what a pointer to shared virtual memory can reach
   };
 
   /// The local memory that the arguments ask for, saturated.
@@ -35,6 +36,9 @@ public:
 
   /// The target for a device, or for the nearest one that it is a part of. Null if there is none.
   const Target* target_for(const Device& device) const;
+
+  /// For a query, in which a null device stands for the only one. Fails if the kernel was not built for it.
+  const KernelFunction& function_on(cl_device_id device) const;
 
   /// The name and signature, in which all targets agree.
   const KernelInfo& info() const { return targets.front().function->info; }

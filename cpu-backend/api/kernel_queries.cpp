@@ -1,5 +1,6 @@
 #include <llvm/Support/JSON.h>
 
+#include <numeric>
 #include "cpu-backend/api/answer.h"
 #include "cpu-backend/api/cl_kernel_lab.h"
 #include "cpu-backend/api/dispatch.h"
@@ -40,7 +41,9 @@ void get_kernel_info(cl_kernel id, cl_kernel_info name, size_t capacity, void* v
       return answer.value<cl_program>(kernel.program->id());
     case CL_KERNEL_ATTRIBUTES:
       // The specification wants none for a program that was not made from source.
-      return answer.text(kernel.program->origin == Program::Origin::binary ? "" : function.info.attributes);
+      return answer.text(kernel.program->origin == Program::Origin::binary || kernel.program->module
+                             ? ""
+                             : function.info.attributes);
     case CL_KERNEL_IR_KL:
       return answer.text(function.explanation()->ir);
     case CL_KERNEL_ASSEMBLY_KL:
@@ -57,11 +60,7 @@ void get_kernel_info(cl_kernel id, cl_kernel_info name, size_t capacity, void* v
 void get_work_group_info(cl_kernel id, cl_device_id device, cl_kernel_work_group_info name, size_t capacity,
                          void* value, size_t* size) {
   const Kernel& kernel = Kernel::from(id);
-  require(device || kernel.targets.size() == 1, CL_INVALID_DEVICE,
-          "the kernel has several devices; name one");
-  const Kernel::Target* target = device ? kernel.target_for(Device::from(device)) : &kernel.targets.front();
-  require(target, CL_INVALID_DEVICE, "the kernel was not built for the device");
-  const KernelInfo& info = target->function->info;
+  const KernelInfo& info = kernel.function_on(device).info;
   const Answer answer{capacity, value, size};
   switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
@@ -72,8 +71,55 @@ void get_work_group_info(cl_kernel id, cl_device_id device, cl_kernel_work_group
       return answer.value<cl_ulong>(saturating_mad(kernel.arguments.local_bytes(info), 1, info.local_bytes));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return answer.value<size_t>(preferred_group_multiple());
+    // The code generator spills as it needs, and does not say how much.
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+      return answer.value<cl_ulong>(0);
     case CL_KERNEL_PRIVATE_MEM_SIZE:
       return answer.value<cl_ulong>(info.private_bytes);
+    default:
+      unknown_query();
+  }
+}
+
+void get_sub_group_info(cl_kernel id, cl_device_id device, cl_kernel_sub_group_info name, size_t input_size,
+                        const void* input, size_t capacity, void* value, size_t* size) {
+  const KernelFunction& function = Kernel::from(id).function_on(device);
+  const size_t lanes = sub_group_size(function.info, function.options);
+  const Answer answer{capacity, value, size};
+  const auto holds_sizes = [](size_t bytes, size_t most) {
+    return bytes > 0 && bytes % sizeof(size_t) == 0 && bytes <= most * sizeof(size_t);
+  };
+  const auto product_of_input = [&](size_t most) {
+    require(input && holds_sizes(input_size, most), CL_INVALID_VALUE,
+            "the input is null, or its size does not suit param_name");
+    const auto* sizes = static_cast<const size_t*>(input);
+    return std::accumulate(sizes, sizes + input_size / sizeof(size_t), size_t{1},
+                           [](size_t a, size_t b) { return saturating_mad(a, b); });
+  };
+  switch (name) {
+    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
+      product_of_input(limits::dimensions);
+      return answer.value<size_t>(lanes);
+    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
+      return answer.value<size_t>(llvm::divideCeil(product_of_input(limits::dimensions), lanes));
+    case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
+      const size_t count = product_of_input(1);
+      const size_t bytes = value ? std::min(capacity, sizeof(Extent)) : sizeof(Extent);
+      require(holds_sizes(bytes, limits::dimensions), CL_INVALID_VALUE,
+              "param_value_size is not that of one to three sizes");
+      const Extent local =
+          function.info.required_local_size.value_or(Extent{saturating_mad(count, lanes), 1, 1});
+      const size_t items = local[0] * local[1] * local[2];
+      const bool fits =
+          count > 0 && items <= limits::work_group_size && llvm::divideCeil(items, lanes) == count;
+      return answer.bytes((fits ? local : Extent{}).data(), bytes);
+    }
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS:
+      return answer.value<size_t>(limits::work_group_size / lanes);
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+      return answer.value<size_t>(0);
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+      return answer.value<size_t>(function.info.required_sub_group_size);
     default:
       unknown_query();
   }
@@ -135,6 +181,7 @@ void get_arg_info(cl_kernel id, cl_uint index, cl_kernel_arg_info name, size_t c
 void add_kernel_query_entries(cl_icd_dispatch& table) {
   table.clGetKernelInfo = entry<get_kernel_info>;
   table.clGetKernelWorkGroupInfo = entry<get_work_group_info>;
+  table.clGetKernelSubGroupInfo = table.clGetKernelSubGroupInfoKHR = entry<get_sub_group_info>;
   table.clGetKernelArgInfo = entry<get_arg_info>;
 }
 

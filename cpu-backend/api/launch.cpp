@@ -27,7 +27,7 @@ public:
     boost::container::small_vector<MemoryRange, usual_arg_count> ranges;
     for (const Arguments::State& state : kernel.arguments.states) {
       Memory* memory = state.memory.get();
-      ranges.push_back(memory ? MemoryRange{memory->data(), memory->size} : MemoryRange{});
+      ranges.push_back(memory ? MemoryRange{memory->data(), memory->size} : state.svm);
       if (memory) memory_.emplace_back(memory);
     }
     try {
@@ -102,10 +102,31 @@ NdRange checked_range(const KernelInfo& info, cl_uint dimensions, const size_t* 
   require(volume(range.local) <= limits::work_group_size, CL_INVALID_WORK_GROUP_SIZE,
           "the work-group exceeds CL_DEVICE_MAX_WORK_GROUP_SIZE");
   for (std::size_t axis = 0; axis < limits::dimensions && volume(range.global) > 0; ++axis) {
-    require(range.local[axis] > 0 && range.global[axis] % range.local[axis] == 0, CL_INVALID_WORK_GROUP_SIZE,
-            "the local size does not divide the global size");
+    require(range.local[axis] > 0, CL_INVALID_WORK_GROUP_SIZE, "a local size is 0");
+    require(!info.needs_whole_groups || range.global[axis] % range.local[axis] == 0,
+            CL_INVALID_WORK_GROUP_SIZE,
+            "the local size does not divide the global size, as it must before OpenCL C 2.0");
   }
   return range;
+}
+
+const Kernel::Target* target_on(const Queue& queue, const Kernel& kernel) {
+  queue.context->require_same(*kernel.program->context);
+  const Kernel::Target* target = kernel.target_for(*queue.device);
+  require(target, CL_INVALID_PROGRAM_EXECUTABLE, "the kernel was not built for the queue's device");
+  return target;
+}
+
+void suggest_local_size(cl_command_queue queue_id, cl_kernel kernel_id, cl_uint dimensions,
+                        const size_t* offset, const size_t* global, size_t* local) {
+  const Queue& queue = Queue::from(queue_id);
+  const Kernel& kernel = Kernel::from(kernel_id);
+  const KernelFunction& function = *target_on(queue, kernel)->function;
+  const NdRange range = checked_range(function.info, dimensions, offset, global, nullptr);
+  require(volume(range.global) > 0, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is null or 0");
+  require(local, CL_INVALID_VALUE, "suggested_local_work_size is null");
+  check_arguments(kernel.arguments, function.info);
+  std::copy_n(function.local_size_for(range, queue.device->team.size()).begin(), dimensions, local);
 }
 
 template <cl_command_type type>
@@ -115,9 +136,7 @@ void enqueue_range(cl_command_queue queue_id, cl_kernel kernel_id, cl_uint dimen
   const Submission submission(queue_id, wait_count, wait_list, event);
   Queue& queue = submission.queue();
   const Kernel& kernel = Kernel::from(kernel_id);
-  queue.context->require_same(*kernel.program->context);
-  const Kernel::Target* target = kernel.target_for(*queue.device);
-  require(target, CL_INVALID_PROGRAM_EXECUTABLE, "the kernel was not built for the queue's device");
+  const Kernel::Target* target = target_on(queue, kernel);
   const NdRange range = checked_range(target->function->info, dimensions, offset, global, local);
   check_arguments(kernel.arguments, target->function->info);
   if (volume(range.global) == 0) return submission.submit(type);
@@ -134,13 +153,14 @@ void enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, 
 
 CheckedLaunch checked_launch(const Queue& queue, const Kernel& kernel, cl_uint dimensions,
                              const size_t* offset, const size_t* global, const size_t* local) {
-  queue.context->require_same(*kernel.program->context);
-  const Kernel::Target* target = kernel.target_for(*queue.device);
-  require(target, CL_INVALID_PROGRAM_EXECUTABLE, "the kernel was not built for the queue's device");
-  KernelFunction* function = target->function;
-  const NdRange range = checked_range(function->info, dimensions, offset, global, local);
+  KernelFunction* function = target_on(queue, kernel)->function;
+const NdRange range = checked_range(function->info, dimensions, offset, global, local);
   check_arguments(kernel.arguments, function->info);
   return {function, range};
+}
+
+void* suggested_local_size_entry() {
+  return reinterpret_cast<void*>(entry<suggest_local_size>);
 }
 
 void add_launch_entries(cl_icd_dispatch& table) {

@@ -9,8 +9,7 @@ namespace {
 
 void* map(const Submission& submission, cl_command_type type, bool blocking, Memory& memory,
           cl_map_flags flags, void* pointer) {
-  require(flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0,
-          CL_INVALID_VALUE, "the map flags are unknown or exclude each other");
+  check_map_flags(flags);
   memory.require_host_access((flags & CL_MAP_READ) != 0, (flags & ~cl_map_flags{CL_MAP_READ}) != 0);
   submission.submit(makeIntrusiveRefCnt<Event>(submission.queue(), type), blocking);
   memory.add_mapping(pointer);

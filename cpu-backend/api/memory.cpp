@@ -4,6 +4,7 @@
 
 #include "cpu-backend/api/answer.h"
 #include "cpu-backend/api/dispatch.h"
+#include "cpu-backend/api/region.h"
 
 namespace kl::cpu {
 namespace {
@@ -56,7 +57,7 @@ void get_memory_info(cl_mem id, cl_mem_info name, size_t capacity, void* value, 
     case CL_MEM_OFFSET:
       return answer.value<size_t>(memory.parent ? memory.data() - memory.parent->data() : 0);
     case CL_MEM_USES_SVM_POINTER:
-      return answer.value<cl_bool>(CL_FALSE);
+      return answer.value<cl_bool>(memory.context->svm.find(memory.data()).size > 0);
     case CL_MEM_PROPERTIES:
       return answer.list(memory.properties);
     default:
@@ -124,6 +125,28 @@ void check_host_pointer(cl_mem_flags flags, const void* host_pointer) {
   require(((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0) == (host_pointer != nullptr),
           CL_INVALID_HOST_PTR,
           "host_ptr goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and only those");
+}
+
+void check_map_flags(cl_map_flags flags) {
+  require(flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0,
+          CL_INVALID_VALUE, "the map flags are unknown or exclude each other");
+}
+
+void check_migration_flags(cl_mem_migration_flags flags) {
+  constexpr cl_mem_migration_flags known =
+      CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+  require((flags & ~known) == 0, CL_INVALID_VALUE, "a migration flag is unknown");
+}
+
+std::vector<std::byte> checked_pattern(const void* pattern, std::size_t pattern_size, std::size_t offset,
+                                       std::size_t size) {
+  constexpr std::size_t max_pattern_bytes = 128;
+  require(std::has_single_bit(pattern_size) && pattern_size <= max_pattern_bytes, CL_INVALID_VALUE,
+          "the pattern's size is not a power of two up to 128");
+  require(offset % pattern_size == 0 && size % pattern_size == 0, CL_INVALID_VALUE,
+          "the offset or the size is no multiple of the pattern's size");
+  const std::byte* bytes = host_bytes(pattern);
+  return {bytes, bytes + pattern_size};
 }
 
 std::vector<cl_mem_properties> checked_properties(const cl_mem_properties* list) {

@@ -58,6 +58,14 @@ void check_memory_flags(cl_mem_flags flags);
 /// Fails unless `host_pointer` is given exactly when the flags need it.
 void check_host_pointer(cl_mem_flags flags, const void* host_pointer);
 
+/// Fails at flags that are unknown or contradict each other.
+void check_map_flags(cl_map_flags flags);
+void check_migration_flags(cl_mem_migration_flags flags);
+
+/// The bytes of a fill's pattern. Fails unless whole copies of it make up `size` bytes from `offset`.
+std::vector<std::byte> checked_pattern(const void* pattern, std::size_t pattern_size, std::size_t offset,
+                                       std::size_t size);
+
 /// No property of memory objects is supported, but an empty list can be told from none.
 std::vector<cl_mem_properties> checked_properties(const cl_mem_properties* list);
 

@@ -1,4 +1,5 @@
 #include "cpu-backend/api/dispatch.h"
+#include "cpu-backend/api/memory.h"
 #include "cpu-backend/api/submission.h"
 
 namespace kl::cpu {
@@ -36,9 +37,7 @@ void enqueue_migrate(cl_command_queue queue, cl_uint count, const cl_mem* object
                      cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   for (cl_mem id : required_list(count, objects)) submission.memory(id);
-  constexpr cl_mem_migration_flags known =
-      CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-  require((flags & ~known) == 0, CL_INVALID_VALUE, "a migration flag is unknown");
+  check_migration_flags(flags);
   submission.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS);
 }
 

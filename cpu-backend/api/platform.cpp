@@ -33,7 +33,7 @@ void get_platform_info(cl_platform_id id, cl_platform_info name, size_t capacity
     case CL_PLATFORM_EXTENSIONS:
       return answer.text(extension_text());
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return answer.list(name_versions(extension_names(), CL_MAKE_VERSION(1, 0, 0)));
+      return answer.list(extension_versions());
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
       return answer.value<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR:
@@ -48,6 +48,11 @@ void* extension_function(const char* name) noexcept {
   const std::string_view wanted = name;
   if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(entry<get_platform_ids>);
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(entry<get_platform_info>);
+  if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return suggested_local_size_entry();
+  if (wanted == "clCreateProgramWithILKHR")
+    return reinterpret_cast<void*>(dispatch_table().clCreateProgramWithIL);
+  if (wanted == "clGetKernelSubGroupInfoKHR")
+    return reinterpret_cast<void*>(dispatch_table().clGetKernelSubGroupInfoKHR);
   return watch_function(wanted);
 }
 
@@ -75,8 +80,19 @@ void Platform::check(cl_platform_id id) {
 
 std::vector<std::string_view> extension_names() {
   std::vector<std::string_view> names(language_extensions.begin(), language_extensions.end());
-  names.insert(names.end(), {"cl_khr_icd", CL_KL_EXPLAIN_EXTENSION_NAME, CL_KL_WATCH_EXTENSION_NAME});
+  names.insert(names.end(), {"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_suggested_local_work_size",
+                             "cl_ext_cxx_for_opencl", "cl_khr_il_program",
+                             "cl_khr_spirv_no_integer_wrap_decoration", "cl_khr_spirv_linkonce_odr",
+                             "cl_khr_expect_assume", "cl_khr_spirv_queries", CL_KL_EXPLAIN_EXTENSION_NAME, CL_KL_WATCH_EXTENSION_NAME});
   return names;
+}
+
+std::vector<cl_name_version> extension_versions() {
+  std::vector<cl_name_version> versions = name_versions(extension_names(), CL_MAKE_VERSION(1, 0, 0));
+  for (cl_name_version& extension : versions)
+    if (std::string_view(extension.name) == "cl_khr_integer_dot_product")
+      extension.version = CL_MAKE_VERSION(2, 0, 0);
+  return versions;
 }
 
 std::string extension_text() {

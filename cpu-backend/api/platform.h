@@ -24,6 +24,7 @@ public:
 
 /// The platform's extensions, which are its device's too.
 std::vector<std::string_view> extension_names();
+std::vector<cl_name_version> extension_versions();
 std::string extension_text();
 
 cl_name_version name_version(std::string_view name, cl_version version);

@@ -46,6 +46,31 @@ cl_program create_with_binary(cl_context id, cl_uint count, const cl_device_id* 
   return program->publish();
 }
 
+cl_program create_with_il(cl_context id, const void* il, size_t length) {
+  Context& context = Context::from(id);
+  require(il && length > 0, CL_INVALID_VALUE, "the module is null or empty");
+  const auto program = makeIntrusiveRefCnt<Program>(context, context.devices, Program::Origin::spirv);
+  try {
+    program->module.emplace(std::string(static_cast<const char*>(il), length));
+  } catch (const spirv::ModuleError& error) {
+    context.report(error.what());
+    fail(CL_INVALID_VALUE, "the module is no valid SPIR-V; the context's callback is told why");
+  }
+  return program->publish();
+}
+
+void set_specialisation_constant(cl_program id, cl_uint spec_id, size_t size, const void* value) {
+  Program& program = Program::from(id);
+  require(program.module.has_value(), CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+  const size_t wanted = program.module->constant_size(spec_id);
+  require(wanted > 0, CL_INVALID_SPEC_ID, "the module has no such constant");
+  require(value && size == wanted, CL_INVALID_VALUE,
+          "spec_value is null, or spec_size not that of the constant");
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, value, std::min(size, sizeof bits));
+  program.set_constant(spec_id, bits);
+}
+
 cl_program create_with_built_in_kernels(cl_context id, cl_uint count, const cl_device_id* devices,
                                         const char*) {
   const Context& context = Context::from(id);
@@ -90,7 +115,7 @@ void get_program_info(cl_program id, cl_program_info name, size_t capacity, void
     case CL_PROGRAM_INCLUDES_KL:
       return answer.text(list_includes(program.source));
     case CL_PROGRAM_IL:
-      return answer.nothing();
+      return program.module ? answer.list(program.module->bytes()) : answer.nothing();
     case CL_PROGRAM_BINARY_SIZES: {
       std::vector<size_t> sizes;
       for (const Build& build : program.builds()) sizes.push_back(binary_bytes(build).size());
@@ -153,7 +178,7 @@ void get_build_info(cl_program id, cl_device_id device, cl_program_build_info na
     case CL_PROGRAM_BINARY_TYPE:
       return answer.value<cl_program_binary_type>(binary_type(build));
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-      return answer.value<size_t>(0);
+      return answer.value<size_t>(build.executable ? build.executable->variable_bytes : 0);
     case CL_PROGRAM_BUILD_CACHED_KL:
       return answer.value<cl_bool>(build.cached);
     case CL_PROGRAM_BUILD_OUTLINE_KL:
@@ -195,6 +220,16 @@ void Program::set_build(std::size_t index, Build build) {
   builds_[index] = std::move(build);
 }
 
+void Program::set_constant(std::uint32_t spec_id, std::uint64_t bits) {
+  const std::scoped_lock lock(mutex_);
+  constants_[spec_id] = bits;
+}
+
+spirv::Constants Program::constants() const {
+  const std::scoped_lock lock(mutex_);
+  return constants_;
+}
+
 void Program::begin_builds(std::span<const std::size_t> indices) {
   const std::scoped_lock lock(mutex_);
   require(kernel_count == 0, CL_INVALID_OPERATION, "the program has kernel objects");
@@ -218,6 +253,8 @@ void add_program_entries(cl_icd_dispatch& table) {
   table.clCreateProgramWithSource = entry<create_with_source>;
   table.clCreateProgramWithBinary = entry<create_with_binary>;
   table.clCreateProgramWithBuiltInKernels = entry<create_with_built_in_kernels>;
+  table.clCreateProgramWithIL = entry<create_with_il>;
+  table.clSetProgramSpecializationConstant = entry<set_specialisation_constant>;
   table.clRetainProgram = entry<Program::retain>;
   table.clReleaseProgram = entry<Program::release>;
   table.clGetProgramInfo = entry<get_program_info>;

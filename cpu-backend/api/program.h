@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "cpu-backend/api/context.h"
 #include "cpu-backend/api/executable.h"
 #include "cpu-backend/compiler/frontend/program_binary.h"
+#include "cpu-backend/compiler/spirv/module.h"
 
 namespace kl::cpu {
 
@@ -25,7 +27,7 @@ struct Build {
 
 class Program final : public RefCounted, public Object<Program, cl_program, CL_INVALID_PROGRAM> {
 public:
-  enum class Origin { source, binary, link };
+  enum class Origin { source, spirv, binary, link };
 
   Program(Context& context, Devices devices, Origin origin, std::string source = "");
 
@@ -42,15 +44,21 @@ public:
   /// The executable of the first device that has one. Fails if none has.
   Ref<Executable> any_executable() const;
 
+  /// For the builds that begin later.
+  void set_constant(std::uint32_t spec_id, std::uint64_t bits);
+  spirv::Constants constants() const;
+
   const Ref<Context> context;
   const Devices devices;
   const Origin origin;
   const std::string source;
+  std::optional<spirv::Module> module;  ///< set before the program is published
   std::atomic<unsigned> kernel_count{0};
 
 private:
   mutable std::mutex mutex_;
   std::vector<Build> builds_;
+  spirv::Constants constants_;
 };
 
 }  // namespace kl::cpu

@@ -86,7 +86,7 @@ void Submission::submit_copy(cl_command_type type, bool blocking, const Place& t
       copy_box(team, to.box, from.box, size);
     }
   };
-  submit(new HostCommand(queue_, type, std::move(work)), blocking);
+  submit_work(type, std::move(work), blocking);
 }
 
 void Submission::submit_fill(cl_command_type type, const Place& to, const BoxSize& size,
@@ -94,7 +94,12 @@ void Submission::submit_fill(cl_command_type type, const Place& to, const BoxSiz
   auto work = [=, owner = Ref(to.owner), pattern = std::move(pattern)](ThreadTeam& team) {
     fill_box(team, to.box, size, pattern);
   };
-  submit(new HostCommand(queue_, type, std::move(work)));
+  submit_work(type, std::move(work));
+}
+
+void Submission::submit_work(cl_command_type type, std::function<void(ThreadTeam&)> work,
+                             bool blocking) const {
+  submit(new HostCommand(queue_, type, std::move(work)), blocking);
 }
 
 void Submission::submit(cl_command_type type, Role role) const {

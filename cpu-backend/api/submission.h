@@ -40,6 +40,9 @@ public:
   void submit_fill(cl_command_type type, const Place& to, const BoxSize& size,
                    std::vector<std::byte> pattern) const;
 
+  /// `work` must own what it uses.
+  void submit_work(cl_command_type type, std::function<void(ThreadTeam&)> work, bool blocking = false) const;
+
   /// Submits a command with nothing to do.
   void submit(cl_command_type type, Role role = Role::work) const;
 

@@ -11,7 +11,7 @@ namespace kl::cpu {
 /// A kernel's watched code for each use, compiled when it is first wanted.
 class WatchedVersions {
 public:
-  WatchedVersions(const ProgramIr& program, const KernelInfo& kernel) : program(program), kernel_(kernel) {}
+  WatchedVersions(const ProgramIr& program, const KernelInfo& kernel, std::shared_ptr<VariableStorage> variables) : program(program), kernel_(kernel), variables_(std::move(variables)) {}
 
   /// Throws `CompileError`.
   const watch::WatchedCode& get(watch::Use use);
@@ -20,6 +20,7 @@ public:
 
 private:
   const KernelInfo& kernel_;
+  std::shared_ptr<VariableStorage> variables_;
   std::mutex mutex_;
   std::array<std::unique_ptr<watch::WatchedCode>, watch::use_count> versions_;
 };

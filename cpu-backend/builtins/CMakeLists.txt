@@ -34,6 +34,7 @@ kl_library_part(native -DBITS=32 -fapprox-func -freciprocal-math)
 kl_library_part(image -DBITS=32)
 kl_library_part(half)
 kl_library_part(work_item)
+kl_library_part(sub_group)
 
 # The driver's own vectoriser works across work-items, and wants scalar code. Some loops can only be unrolled
 # once a kernel has inlined them.

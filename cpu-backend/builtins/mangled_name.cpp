@@ -28,7 +28,11 @@ std::optional<MangledName> parse_mangled_name(llvm::StringRef mangled) {
       (mangled.consumeInteger(10, parsed.lanes) || !mangled.consume_front("_")))
     return std::nullopt;
   parsed.element = take_identifier(mangled);
-  if (parsed.element.empty()) parsed.element = mangled.take_front(mangled.starts_with("D") ? 2 : 1);
+  if (parsed.element.empty()) {
+    parsed.element = mangled.take_front(mangled.starts_with("D") ? 2 : 1);
+    mangled = mangled.substr(parsed.element.size());
+  }
+  parsed.rest = mangled;
   return parsed;
 }
 

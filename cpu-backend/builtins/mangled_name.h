@@ -14,6 +14,8 @@ struct MangledName {
   llvm::StringRef element;
   unsigned lanes = 1;  ///< of the first parameter, or of what it points to
 
+  llvm::StringRef rest;  ///< the other parameters, still mangled
+
   bool is_unsigned() const { return element.size() == 1 && llvm::StringRef("htjm").contains(element); }
 };
 

@@ -34,9 +34,10 @@ std::optional<Conversion> take_conversion(StringRef& format) {
   conversion.prefix += start.drop_back(format.size());
   if (format.consume_front("v") && format.consumeInteger(10, conversion.lanes)) return std::nullopt;
 
-  // `ll` and `z` are not OpenCL C, but programs use them and other drivers accept them.
-  constexpr std::pair<const char*, unsigned> lengths[] = {{"hh", 8},  {"hl", 32}, {"h", 16},
-                                                          {"ll", 64}, {"l", 64},  {"z", 64}};
+  // `ll` is not OpenCL C, nor are `z` and `t` before 3.1, but programs use them and other drivers accept
+  // them.
+  constexpr std::pair<const char*, unsigned> lengths[] = {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64},
+                                                          {"l", 64}, {"z", 64},  {"t", 64}};
   for (const auto& [modifier, bits] : lengths) {
     if (!format.consume_front(modifier)) continue;
     conversion.integer_bits = bits;

@@ -10,7 +10,8 @@ namespace kl::cpu {
 
 using Extent = std::array<std::uint64_t, 3>;
 
-/// A validated index space. Unused dimensions have size 1 and offset 0, and `local` divides `global`.
+/// A validated index space. Unused dimensions have size 1 and offset 0. Where `local` does not divide
+/// `global`, the last group is smaller.
 struct NdRange {
   std::uint64_t dimensions = 1;
   Extent global{1, 1, 1};
@@ -18,6 +19,10 @@ struct NdRange {
   Extent offset{0, 0, 0};
 
   bool operator==(const NdRange&) const = default;
+  /// The dimensions in which the last group is smaller.
+  std::array<bool, 3> remainders() const {
+    return {global[0] % local[0] != 0, global[1] % local[1] != 0, global[2] % local[2] != 0};
+  }
 };
 
 /// The host memory behind a buffer or image argument.

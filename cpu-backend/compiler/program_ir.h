@@ -19,7 +19,7 @@ enum class ArgKind {
 };
 
 /// Numbered as in `spir64` IR.
-enum class AddressSpace { private_memory, global, constant, local };
+enum class AddressSpace { private_memory, global, constant, local, generic };
 
 struct ArgInfo {
   ArgKind kind = ArgKind::value;
@@ -34,15 +34,24 @@ struct ArgInfo {
   std::string layout;      ///< JSON: the layout of the value, or of what a pointer points to
 };
 
+/// The metadata of a kernel that holds one string for each argument: `ArgInfo::layout`.
+inline constexpr const char* arg_layout_metadata = "kl.arg_layout";
+
 struct KernelInfo {
   std::string name;
   std::vector<ArgInfo> args;
   std::size_t arg_block_size = 0;
   std::optional<std::array<std::size_t, 3>> required_local_size;
-  std::string attributes;         ///< as `CL_KERNEL_ATTRIBUTES` spells them
-  std::size_t local_bytes = 0;    ///< of the `local` variables that it declares
-  std::size_t private_bytes = 0;  ///< of its variables, before optimisation
+  unsigned required_sub_group_size = 0;  ///< 0 for none
+  bool needs_whole_groups = true;        ///< whether the local size must divide the global size
+  std::string attributes;                ///< as `CL_KERNEL_ATTRIBUTES` spells them
+  std::size_t local_bytes = 0;           ///< of the `local` variables that it declares
+  std::size_t private_bytes = 0;         ///< of its variables, before optimisation
 };
+
+inline constexpr std::array<std::size_t, 4> sub_group_sizes{8, 16, 32, 64};
+/// A register of words with AVX-512. It is the same on every processor, since results can depend on it.
+inline constexpr unsigned default_sub_group_size = 16;
 
 /// The build options that act after the front end.
 struct CodeOptions {
@@ -51,15 +60,20 @@ struct CodeOptions {
   bool mad_enable = false;       ///< any multiply may fuse with an add
   bool flush_denormals = false;  ///< `-cl-denorms-are-zero`
   bool vectorise = true;
-  bool specialise = true;     ///< on the sizes and integer arguments of a launch
-  unsigned vector_width = 0;  ///< work-items in a vector; 0 lets the compiler choose
-  std::string cpu;            ///< an LLVM processor name such as `x86-64-v3`; empty for the host
-  unsigned threads = 0;       ///< the most that a launch may use; 0 for all of the device's
-  bool use_cache = true;      ///< whether `DiskCache::shared()` may be used
-  bool check = false;         ///< `-kl-check`: the code tests what the compiler assumed, as it runs
-  bool verify = false;        ///< the IR is verified after every pass, as it is under `check`
-  bool arg_info = false;      ///< whether the application may query the arguments' names and types
+  bool specialise = true;                            ///< on the sizes and integer arguments of a launch
+  unsigned vector_width = 0;                         ///< work-items in a vector; 0 lets the compiler choose
+  unsigned sub_group_size = default_sub_group_size;  ///< of the kernels that require none
+  std::string cpu;        ///< an LLVM processor name such as `x86-64-v3`; empty for the host
+  unsigned threads = 0;   ///< the most that a launch may use; 0 for all of the device's
+  bool use_cache = true;  ///< whether `DiskCache::shared()` may be used
+  bool check = false;     ///< `-kl-check`: the code tests what the compiler assumed, as it runs
+  bool verify = false;    ///< the IR is verified after every pass, as it is under `check`
+  bool arg_info = false;  ///< whether the application may query the arguments' names and types
 };
+
+inline unsigned sub_group_size(const KernelInfo& kernel, const CodeOptions& options) {
+  return kernel.required_sub_group_size != 0 ? kernel.required_sub_group_size : options.sub_group_size;
+}
 
 /// A linked program as the front end leaves it: `spir64` bitcode with line tables, on which no LLVM pass
 /// has run and whose built-ins are still declarations.
@@ -67,6 +81,10 @@ struct ProgramIr {
   std::string bitcode;
   std::vector<KernelInfo> kernels;
   CodeOptions options;
+  std::size_t variable_bytes = 0;        ///< of its program-scope variables in global memory
+  std::vector<KernelInfo> constructors;  ///< of those variables, in C++: kernels to run once, in this order
 };
+
+inline constexpr std::size_t max_variable_bytes = std::size_t{64} << 20;
 
 }  // namespace kl::cpu

@@ -136,6 +136,11 @@ void Specialisation::forget_values(const KernelInfo& kernel) {
   }
 }
 
+void Specialisation::forget_reach() {
+  small_memory = false;
+  for (Argument& arg : args) arg.is_tiny = arg.is_huge = false;
+}
+
 std::optional<std::uint64_t> Specialisation::work_items() const {
   if (!global[0] || !global[1] || !global[2]) return std::nullopt;
   return *global[0] * *global[1] * *global[2];
@@ -177,6 +182,7 @@ std::string Specialisation::key() const {
     add(local[d]);
     add(global[d]);
     add(granule[d]);
+    add(remainders[d]);
   }
   for (bool fact : {zero_offset, narrow_ids, small_memory, aligned_memory, few_items}) add(fact);
   for (const Argument& arg : args) {

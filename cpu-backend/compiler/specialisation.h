@@ -40,6 +40,8 @@ struct Specialisation {
   /// There are at most two work-items for each thread, as in a kernel written for a CPU. This is never given
   /// up: such launches have versions of their own.
   bool few_items = false;
+  /// As in `NdRange`. Like the local size, this is never given up.
+  std::array<bool, 3> remainders{};
   std::vector<Argument> args;
 
   /// What holds for every launch with this local size.
@@ -47,12 +49,15 @@ struct Specialisation {
   /// Everything that is true of this launch.
   static Specialisation exact(const KernelInfo& kernel, const LaunchRequest& request);
 
-  /// Whether the facts hold for `request`, apart from the local size and `few_items`.
+  /// Whether the facts hold for `request`, apart from the local size, `remainders` and `few_items`.
   bool admits(const KernelInfo& kernel, const LaunchRequest& request) const;
   /// Keeps only the facts that also hold for `request`, and takes its local size.
   void generalise(const KernelInfo& kernel, const LaunchRequest& request);
   /// Gives up all sizes and argument values.
   void forget_values(const KernelInfo& kernel);
+
+  /// Gives up what takes the arguments to be the only way to global memory.
+  void forget_reach();
 
   /// How many work-items a launch has, if that is known.
   std::optional<std::uint64_t> work_items() const;

@@ -32,7 +32,7 @@ LaunchGeometry cut_into_tiles(const TileRule& rule, const NdRange& range, unsign
     geometry.tile[d] = llvm::alignTo(llvm::divideCeil(range.global[d], pieces), rule.granule[d]);
     geometry.tiles[d] = llvm::divideCeil(range.global[d], geometry.tile[d]);
   };
-  for (unsigned d = 0; d < 3; ++d) cut(d, llvm::divideCeil(range.global[d], rule.capacity[d]));
+  for (unsigned d = 0; d < 3; ++d) cut(d, llvm::divideCeil(range.global[d], rule.sides()[d]));
   if (rule.grouped || threads <= 1) return geometry;
 
   // Outer dimensions are cut first, since long rows stream best. Rows are cut only to feed idle threads,

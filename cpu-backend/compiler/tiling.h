@@ -14,6 +14,14 @@ struct TileRule {
   std::array<unsigned, 3> axes{0, 1, 2};
   Extent capacity{1, 1, 1};  ///< the largest tile
   Extent granule{1, 1, 1};   ///< a free tile's sides are multiples of these
+  /// The size of a sub-group if the kernel operates on them, and otherwise 0. Lanes then lie along dimension
+  /// 0.
+  unsigned sub_group = 0;
+  /// Whether a group is run as one row, because sub-groups span its rows. Its true sides are in `granule`.
+  bool flat = false;
+
+  /// The part of the index space that the largest tile covers.
+  const Extent& sides() const { return flat ? granule : capacity; }
 };
 
 /// Cuts `range` into tiles, enough of them to keep `threads` busy where the rule allows.

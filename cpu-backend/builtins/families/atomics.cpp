@@ -32,9 +32,10 @@ Value* modify(const Overload& overload, Operation operation, Value* operand, Ato
   return overload.ir.CreateAtomicRMW(operation, overload.arg(0), operand, MaybeAlign(), ordering);
 }
 
-template <Operation if_signed, Operation if_unsigned = if_signed>
+template <Operation if_signed, Operation if_unsigned = if_signed, Operation if_real = if_signed>
 Value* emit_modify(const Overload& overload) {
-  const Operation operation = overload.is_unsigned() ? if_unsigned : if_signed;
+  const Operation if_integer = overload.is_unsigned() ? if_unsigned : if_signed;
+  const Operation operation = overload.result_type()->isFloatingPointTy() ? if_real : if_integer;
   const auto write = [&](AtomicOrdering ordering) {
     return modify(overload, operation, overload.arg(1), ordering);
   };
@@ -112,6 +113,12 @@ Value* emit_fence(const Overload& overload) {
   return nullptr;
 }
 
+/// Both flags suit a pointer to any memory.
+Value* emit_fence_flags(const Overload& overload) {
+  constexpr int local_and_global = 3;
+  return overload.ir.getInt32(local_and_global);
+}
+
 Value* emit_work_item_fence(const Overload& overload) {
   IRBuilder<>& ir = overload.ir;
   Value* sequential = ir.CreateICmpEQ(overload.arg(1), ir.getInt32(order_sequential));
@@ -129,14 +136,15 @@ Value* emit_work_item_fence(const Overload& overload) {
 
 Emitter find_atomic(StringRef name) {
   if (is_contained({"mem_fence", "read_mem_fence", "write_mem_fence"}, name)) return emit_fence;
+  if (name == "get_fence") return emit_fence_flags;
   return StringSwitch<Emitter>(operation_name(name))
-      .Case("add", emit_modify<Operation::Add>)
-      .Case("sub", emit_modify<Operation::Sub>)
+      .Case("add", emit_modify<Operation::Add, Operation::Add, Operation::FAdd>)
+      .Case("sub", emit_modify<Operation::Sub, Operation::Sub, Operation::FSub>)
       .Case("and", emit_modify<Operation::And>)
       .Case("or", emit_modify<Operation::Or>)
       .Case("xor", emit_modify<Operation::Xor>)
-      .Case("min", emit_modify<Operation::Min, Operation::UMin>)
-      .Case("max", emit_modify<Operation::Max, Operation::UMax>)
+      .Case("min", emit_modify<Operation::Min, Operation::UMin, Operation::FMin>)
+      .Case("max", emit_modify<Operation::Max, Operation::UMax, Operation::FMax>)
       .Cases({"xchg", "exchange"}, emit_modify<Operation::Xchg>)
       .Case("inc", emit_count<Operation::Add>)
       .Case("dec", emit_count<Operation::Sub>)

@@ -13,7 +13,10 @@ struct Overload : MangledName {
   llvm::IRBuilder<>& ir;
   Library& library;
 
-  llvm::Value* arg(unsigned index) const { return function.getArg(index); }
+  llvm::Value* arg(unsigned index) const {
+    if (index >= function.arg_size()) unsupported();
+    return function.getArg(index);
+  }
   llvm::Type* result_type() const { return function.getReturnType(); }
 
   llvm::Value* call(llvm::Function* callee, llvm::ArrayRef<llvm::Value*> args) const;
@@ -36,6 +39,9 @@ using Emitter = llvm::Value* (*)(const Overload&);
 
 // Each family gives the emitter for a plain name of its own, and null for any other.
 Emitter find_atomic(llvm::StringRef name);
+Emitter find_bit_function(llvm::StringRef name);
+Emitter find_block_access(llvm::StringRef name);
+Emitter find_collective(llvm::StringRef name);
 Emitter find_conversion(llvm::StringRef name);
 Emitter find_image_function(llvm::StringRef name);
 Emitter find_library_function(llvm::StringRef name);

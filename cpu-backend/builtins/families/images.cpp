@@ -49,8 +49,18 @@ SmallVector<Value*> image_and_shape(const Overload& overload) {
   if (overload.element.contains("depth")) overload.unsupported();
   IRBuilder<>& ir = overload.ir;
   const int kind = overload.name.ends_with("ui") ? 2 : overload.name.ends_with("i") ? 1 : 0;
+  Value* chosen = ir.getInt32(kind);
+  // SPIR-V's integers have no sign, so the image's format decides.
+  if (overload.name.ends_with("_by_formati")) {
+    constexpr unsigned first_unsigned_type = 0x10DA;
+    Value* type = ir.CreateLoad(ir.getInt32Ty(),
+                                ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), overload.arg(0),
+                                                              offsetof(ImageDescriptor, channel_type)));
+    chosen =
+        ir.CreateSelect(ir.CreateICmpUGE(type, ir.getInt32(first_unsigned_type)), ir.getInt32(2), chosen);
+  }
   return {overload.arg(0), ir.getInt32(dimensions(overload)), ir.getInt1(overload.element.contains("array")),
-          ir.getInt32(kind)};
+          chosen};
 }
 
 Type* colour_bits(const Overload& overload) {
@@ -87,8 +97,10 @@ Value* emit_write(const Overload& overload) {
 
 Emitter find_image_function(StringRef name) {
   return StringSwitch<Emitter>(name)
-      .Cases({"read_imagef", "read_imageh", "read_imagei", "read_imageui"}, emit_read)
-      .Cases({"write_imagef", "write_imageh", "write_imagei", "write_imageui"}, emit_write)
+      .Cases({"read_imagef", "read_imageh", "read_imagei", "read_imageui", "read_image_by_formati"},
+             emit_read)
+      .Cases({"write_imagef", "write_imageh", "write_imagei", "write_imageui", "write_image_by_formati"},
+             emit_write)
       .Case("get_image_width", emit_width)
       .Case("get_image_height", emit_height)
       .Case("get_image_depth", emit_depth)

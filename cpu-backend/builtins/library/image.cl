@@ -115,3 +115,31 @@ void __kl_write(Image image, int dimensions, bool arrayed, enum Kind kind, int4 
   }
   store_channels(image, texel.at, from_rgba(image, colour));
 }
+
+// Intel's block accesses see an image as rows of bytes. A read beyond an edge repeats the word there.
+
+HELPER global uchar* row_of(Image image, int y) {
+  return (global uchar*)image->data + y * image->row_pitch;
+}
+
+uint __kl_read_word(Image image, int x, int y) {
+  const int bytes = image->width * pixel_size(image);
+  const global uchar* row = row_of(image, clamp_to_edge((int4)y, (int4)image->height).x);
+  if ((x >= 0) & (x <= bytes - 4)) return *(const global Unaligned32*)(row + x);
+  uint word = 0;
+  for (int i = 0; i < 4; ++i) {
+    const int at = x + i < 0 ? (x + i) & 3 : x + i >= bytes ? bytes - 4 + ((x + i - bytes) & 3) : x + i;
+    word |= (uint)row[clamp_to_edge((int4)at, (int4)bytes).x] << 8 * i;
+  }
+  return word;
+}
+
+void __kl_write_word(Image image, int x, int y, uint word) {
+  const int bytes = image->width * pixel_size(image);
+  if ((x < 0) | (y < 0) | (y >= image->height)) return;
+  if (x <= bytes - 4) {
+    *(global Unaligned32*)(row_of(image, y) + x) = word;
+    return;
+  }
+  for (; x < bytes; ++x, word >>= 8) row_of(image, y)[x] = word;
+}

@@ -5,9 +5,6 @@
 BUILTIN PURE size_t get_global_id(uint), get_global_size(uint), get_global_offset(uint);
 BUILTIN PURE size_t get_local_id(uint), get_local_size(uint);
 
-BUILTIN size_t get_enqueued_local_size(uint dimension) {
-  return get_local_size(dimension);
-}
 
 BUILTIN size_t get_global_linear_id() {
   size_t id = 0;

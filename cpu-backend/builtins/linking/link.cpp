@@ -10,16 +10,19 @@ namespace {
 using namespace llvm;
 
 Emitter find_emitter(StringRef name) {
-  for (const auto find : {find_conversion, find_vector_access, find_relational, find_atomic,
-                          find_work_group_function, find_image_function, find_library_function})
+  for (const auto find :
+       {find_conversion, find_vector_access, find_relational, find_atomic, find_work_group_function,
+        find_image_function, find_collective, find_block_access, find_bit_function, find_library_function})
     if (const Emitter emitter = find(name)) return emitter;
   return nullptr;
 }
 
 bool is_left_to_compiler(StringRef name) {
-  return is_contained({"get_work_dim", "get_global_id", "get_global_size", "get_global_offset",
-                       "get_local_id", "get_local_size", "get_group_id", "get_num_groups", "barrier"},
-                      name);
+  return is_contained(
+      {"get_work_dim", "get_global_id", "get_global_size", "get_global_offset", "get_local_id",
+       "get_local_size", "get_group_id", "get_num_groups", "get_enqueued_local_size", "get_sub_group_id",
+       "get_sub_group_local_id", "get_max_sub_group_size", "barrier"},
+      name);
 }
 
 /// A declaration to define, with its mangled name and the plain name of the function that is to serve.
@@ -99,7 +102,10 @@ std::unique_ptr<Module> link_builtins(std::unique_ptr<Module> module, Accuracy a
 bool is_builtin(std::string_view mangled) {
   const auto parsed = parse_mangled_name(mangled);
   if (parsed) return is_left_to_compiler(parsed->name) || find_emitter(parsed->name);
-  return mangled == "printf" || mangled == "__translate_sampler_initializer" || mangled.starts_with("llvm.");
+  return is_contained(
+             {"printf", "__translate_sampler_initializer", "__to_global", "__to_local", "__to_private"},
+             mangled) ||
+         mangled.starts_with("llvm.");
 }
 
 }  // namespace kl::cpu

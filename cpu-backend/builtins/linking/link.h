@@ -19,7 +19,9 @@ enum class Accuracy { full, relaxed };
 /// These remain declarations:
 /// - LLVM intrinsics;
 /// - `get_work_dim`, `get_global_id`, `get_global_size`, `get_global_offset`, `get_local_id`,
-///   `get_local_size`, `get_group_id`, `get_num_groups` and `barrier`, under their mangled names;
+///   `get_local_size`, `get_group_id`, `get_num_groups`, `get_enqueued_local_size`, `get_sub_group_id`,
+///   `get_sub_group_local_id`, `get_max_sub_group_size` and `barrier`, under their mangled names;
+/// - `__to_global`, `__to_local`, `__to_private` and each `SubGroupOperation`;
 /// - `__kl_host_*` functions of scalars and pointers, `memory(none)` when pure, found by `host_symbol`;
 /// - functions that the program declared and never defined.
 ///

@@ -7,6 +7,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
 
+#include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/program_ir.h"
 
 using namespace llvm;
@@ -101,6 +102,7 @@ const Value* Shapes::narrow_index(const GetElementPtrInst& address, const Value*
 }
 
 Stride Shapes::transfer(const Instruction& instruction, unsigned axis) const {
+  if (sub_group_operation(instruction)) return of_sub_group_call(instruction, axis);
   if (runs_for_each_item(instruction)) return Stride::varying();
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) return of_phi(*phi, axis);
   if (all_of(instruction.operands(), [&](const Value* v) { return stride(v, axis).is_uniform(); })) return {};
@@ -115,6 +117,31 @@ Stride Shapes::transfer(const Instruction& instruction, unsigned axis) const {
   if (isa<SelectInst>(instruction) && stride(instruction.getOperand(0), axis).is_uniform())
     return meet(stride(instruction.getOperand(1), axis), stride(instruction.getOperand(2), axis));
   return Stride::varying();
+}
+
+Stride Shapes::of_sub_group_call(const Instruction& call, unsigned axis) const {
+  const unsigned span = axes_[axis].span;
+  if (span == 1) return {};
+  const auto is_shared = [&](unsigned operand) {
+    return stride(call.getOperand(operand), axis).is_uniform();
+  };
+  // The most neighbours that are sure to get the same result.
+  std::uint64_t alike = sub_group_size_at(call);
+  switch (sub_group_operation(call).value()) {
+    case SubGroupOperation::shuffle:
+      if (is_shared(0)) return {};
+      if (!is_shared(1)) alike = 1;
+      break;
+    case SubGroupOperation::reduce:
+      alike = std::min<std::uint64_t>(alike, small_constant(call.getOperand(2)).value_or(1));
+      break;
+    case SubGroupOperation::scan:
+      alike = 1;
+      break;
+    default:
+      break;
+  }
+  return span <= alike ? Stride{} : Stride::varying();
 }
 
 Stride Shapes::of_phi(const PHINode& phi, unsigned axis) const {

@@ -65,6 +65,7 @@ public:
 
 private:
   Stride transfer(const llvm::Instruction& instruction, unsigned axis) const;
+  Stride of_sub_group_call(const llvm::Instruction& call, unsigned axis) const;
   Stride of_phi(const llvm::PHINode& phi, unsigned axis) const;
   Stride of_address(const llvm::GetElementPtrInst& address, unsigned axis) const;
   Stride of_cast(const llvm::CastInst& cast, unsigned axis) const;

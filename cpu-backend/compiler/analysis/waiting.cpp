@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
+#include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
@@ -21,7 +22,9 @@ bool is_private_store(const Instruction& instruction) {
 }  // namespace
 
 bool is_float_retry(const Loop& loop) {
-  return loop.getNumBlocks() == 1 && any_of(*loop.getHeader(), [&](const Instruction& instruction) {
+  const auto is_collective = [](const Instruction& i) { return sub_group_operation(i).has_value(); };
+  return loop.getNumBlocks() == 1 && none_of(*loop.getHeader(), is_collective) &&
+         any_of(*loop.getHeader(), [&](const Instruction& instruction) {
            const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
            const auto* bits = exchange ? dyn_cast<BitCastInst>(exchange->getNewValOperand()) : nullptr;
            return bits && bits->getSrcTy()->isFloatingPointTy() && loop.contains(bits);

@@ -4,6 +4,7 @@
 #include <clang/AST/Decl.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/JSON.h>
+#include "cpu-backend/compiler/program_ir.h"
 
 namespace kl::cpu {
 namespace {
@@ -64,7 +65,7 @@ void attach_arg_layouts(const clang::ASTContext& ast, llvm::Module& module) {
   llvm::LLVMContext& context = module.getContext();
   for (const clang::Decl* declaration : ast.getTranslationUnitDecl()->decls()) {
     const auto* source = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-    if (!source || !source->doesThisDeclarationHaveABody()) continue;
+    if (!source || !source->getIdentifier() || !source->doesThisDeclarationHaveABody()) continue;
     llvm::Function* kernel = module.getFunction(source->getName());
     if (!kernel || kernel->getCallingConv() != llvm::CallingConv::SPIR_KERNEL) continue;
     llvm::SmallVector<llvm::Metadata*> layouts;

@@ -13,9 +13,6 @@ class Module;
 
 namespace kl::cpu {
 
-/// The metadata of a kernel that holds one string for each argument: `ArgInfo::layout`.
-inline constexpr const char* arg_layout_metadata = "kl.arg_layout";
-
 /// OpenCL C's name for a type of number, such as `ushort`.
 std::string scalar_name(std::size_t bits, bool is_floating, bool is_signed);
 

@@ -13,6 +13,9 @@ namespace {
 
 constexpr unsigned max_vector_width = 64;
 
+constexpr auto standards = std::to_array<std::string_view>(
+    {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"});
+
 /// An option without a value.
 struct Flag {
   llvm::StringRef name;
@@ -44,13 +47,14 @@ constexpr auto flags = std::to_array<Flag>({
     {"-cl-unsafe-math-optimizations", true, true, true, relax_maths},
     {"-cl-fast-relaxed-math", true, true, true, relax_maths},
     {"-cl-kernel-arg-info", true, false, false, [](BuildOptions& o) { o.code.arg_info = true; }},
+    {"-cl-uniform-work-group-size", true, false, true},
     {"-w", true, false, true},
     {"-Werror", true, false, true, [](BuildOptions& o) { o.warnings_are_errors = true; }},
     {"-create-library", false, true, false, [](BuildOptions& o) { o.create_library = true; }},
     {"-enable-link-options", false, true, false, [](BuildOptions& o) { o.enable_link_options = true; }},
     // These ask for what always holds here.
     {"-cl-strict-aliasing", true},
-    {"-cl-uniform-work-group-size", true},
+
     {"-cl-no-subgroup-ifp", true, true},
     {"-g", true},
     {"-kl-no-specialise", true, true, false, [](BuildOptions& o) { o.code.specialise = false; }},
@@ -93,11 +97,13 @@ bool read_setting(llvm::StringRef word, Stage stage, BuildOptions& options) {
   unsigned number = 0;
   llvm::to_integer(value, number, 10);
   if (name == "-cl-std" && stage == Stage::compile) {
-    const std::string standard = value.upper();
-    if (!llvm::is_contained({"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"}, standard)) {
-      reject(word, "takes CL1.0, CL1.1, CL1.2 or CL3.0");
-    }
-    options.standard = standard;
+    const auto known = std::ranges::find(standards, value.upper());
+    if (known == standards.end())
+      reject(word, "takes CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CLC++, CLC++1.0 or CLC++2021");
+    options.standard = *known == "CLC++" ? standards.back() : *known;
+  } else if (name == "-kl-sub-group-size") {
+    if (!llvm::is_contained(sub_group_sizes, number)) reject(word, "takes 8, 16, 32 or 64");
+    options.code.sub_group_size = number;
   } else if (name == "-kl-threads") {
     if (number == 0) reject(word, "takes a whole number from 1");
     options.code.threads = number;
@@ -164,6 +170,8 @@ std::string spell(const CodeOptions& code) {
   if (!code.use_cache) words.emplace_back("-kl-no-cache");
   if (code.threads != 0) words.push_back("-kl-threads=" + std::to_string(code.threads));
   if (code.vector_width != 0) words.push_back("-kl-vector-width=" + std::to_string(code.vector_width));
+  if (code.sub_group_size != default_sub_group_size)
+    words.push_back("-kl-sub-group-size=" + std::to_string(code.sub_group_size));
   for (const InstructionSet& set : instruction_sets()) {
     if (!code.cpu.empty() && set.cpu == code.cpu) words.push_back("-kl-isa=" + set.name.str());
   }

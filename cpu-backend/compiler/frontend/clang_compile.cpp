@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include "cpu-backend/builtins/declarations.h"
 #include "cpu-backend/builtins/features.h"
 #include "cpu-backend/compiler/frontend/arg_layout.h"
 #include "cpu-backend/compiler/frontend/leniency.h"
@@ -43,8 +44,9 @@ private:
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> with_headers(
     llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, std::span<const Header> headers) {
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  static const std::string base_header = std::string(kl_opencl_base_header) + extra_declarations;
   memory->addFile(llvm::Twine(system_folder) + "/opencl-c-base.h", 0,
-                  llvm::MemoryBuffer::getMemBuffer(kl_opencl_base_header));
+                  llvm::MemoryBuffer::getMemBuffer(base_header));
   for (const Header& header : headers) {
     // Of two headers with one name the first counts, and `addFile` refuses the second.
     memory->addFile(llvm::Twine(header_folder) + "/" + header.name, 0,
@@ -58,6 +60,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> with_headers(
 }  // namespace
 
 std::vector<std::string> clang_arguments(const BuildOptions& options) {
+  const bool is_cpp = options.standard.starts_with("CLC++");
   std::string extensions = "-cl-ext=-all";
   for (const std::string_view name : language_extensions) extensions.append(",+").append(name);
   for (const std::string_view name : language_features) extensions.append(",+").append(name);
@@ -68,12 +71,20 @@ std::vector<std::string> clang_arguments(const BuildOptions& options) {
       // Or a constant that is out of range would fold to poison, and take its store with it.
       "-fno-strict-float-cast-overflow", "-disable-pragma-debug-crash", "-debug-info-kind=line-tables-only",
       "-dwarf-version=4", "-fdebug-compilation-dir=.", "-ferror-limit", "50", "-fbracket-depth", "2048",
-      "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", system_folder, "-I", header_folder, "-xcl",
-      "-cl-std=" + options.standard, extensions, "-cl-kernel-arg-info", "-cl-uniform-work-group-size",
+      "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", system_folder, "-I", header_folder,
+      is_cpp ? "-xclcpp" : "-xcl", "-cl-std=" + options.standard, extensions, "-cl-kernel-arg-info",
       "-finclude-default-header", "-fdeclare-opencl-builtins", "-D__OPENCL_VERSION__=300",
       options.code.mad_enable ? "-ffp-contract=fast" : "-ffp-contract=on"};
-  // Clang defines the macros of the other features.
-  if (options.standard == "CL3.0") arguments.emplace_back("-D__opencl_c_int64=1");
+  // Clang leaves out the macros of what it takes to need a later language, or does not know.
+  const auto define = [&](std::string_view name) { arguments.push_back("-D" + std::string(name) + "=1"); };
+  std::ranges::for_each(language_extensions, define);
+  for (const std::string_view name : language_features) {
+    const bool suits_any_language =
+        name == "__opencl_c_subgroups" || name.starts_with("__opencl_c_integer_dot");
+    if (suits_any_language || !options.standard.starts_with("CL1.")) define(name);
+  }
+  // Variables last as long as the program, and a work-item cannot wait for another to initialise one.
+  if (is_cpp) arguments.insert(arguments.end(), {"-fc++-static-destructors=none", "-fno-threadsafe-statics"});
   if (!options.code.optimise) arguments.emplace_back("-relaxed-aliasing");
   if (!options.warnings_are_errors) {
     // Recent versions of Clang made errors of these, but other drivers build such kernels.
@@ -101,8 +112,9 @@ bool run_action(clang::FrontendAction& action, std::string_view source, std::spa
   if (!clang::CompilerInvocation::CreateFromArgs(*invocation, words, option_errors)) return false;
 
   const auto text = llvm::MemoryBuffer::getMemBufferCopy(source, source_name);
-  invocation->getFrontendOpts().Inputs = {
-      clang::FrontendInputFile(text->getMemBufferRef(), clang::Language::OpenCL)};
+  invocation->getFrontendOpts().Inputs = {clang::FrontendInputFile(
+      text->getMemBufferRef(),
+      options.standard.starts_with("CLC++") ? clang::Language::OpenCLCXX : clang::Language::OpenCL)};
   invocation->getCodeGenOpts().MainFileName = source_name;
 
   clang::CompilerInstance compiler(invocation);
@@ -119,6 +131,10 @@ std::unique_ptr<llvm::Module> run_clang(std::string_view source, std::span<const
   GenerateIr action(&context);
   if (!run_action(action, source, headers, options, std::move(files), log) || !action.module)
     throw BuildError(log);
+  // Clang takes C++ to be older than OpenCL C 2.0 in this.
+  if (options.standard.starts_with("CLC++") &&
+      !llvm::is_contained(options.clang, "-cl-uniform-work-group-size"))
+    for (llvm::Function& function : *action.module) function.removeFnAttr("uniform-work-group-size");
   loosen_rules(*action.module);
   return std::move(action.module);
 }

@@ -47,6 +47,9 @@ private:
   void visit_function(const llvm::Function& function) {
     if (function.isDeclaration()) {
       if (function.isIntrinsic() || is_builtin(function.getName())) return;
+      const llvm::StringRef name = function.getName();
+      if (name.starts_with("__enqueue_kernel") || name.starts_with("__get_kernel_"))
+        fail(quoted_name(function) + " needs device queues, which this device lacks");
       fail("function " + quoted_name(function) + " is declared but never defined");
     }
     callers_.insert(&function);

@@ -11,8 +11,10 @@
 #include "cpu-backend/compiler/cache/disk_cache.h"
 #include "cpu-backend/compiler/frontend/clang_compile.h"
 #include "cpu-backend/compiler/frontend/kernel_info.h"
+#include "cpu-backend/compiler/frontend/leniency.h"
 #include "cpu-backend/compiler/frontend/source_cache.h"
 #include "cpu-backend/compiler/guarded_run.h"
+#include "cpu-backend/compiler/spirv/translate.h"
 
 namespace kl::cpu {
 namespace {
@@ -66,6 +68,7 @@ CodeOptions merge_options(std::span<const ProgramBinary> inputs, const CodeOptio
     merged.use_cache &= own.use_cache;
     if (merged.threads == 0) merged.threads = own.threads;
     if (merged.cpu.empty()) merged.cpu = own.cpu;
+    if (merged.sub_group_size == default_sub_group_size) merged.sub_group_size = own.sub_group_size;
     if (merged.vector_width == 0) merged.vector_width = own.vector_width;
   }
   return merged;
@@ -75,9 +78,6 @@ CodeOptions merge_options(std::span<const ProgramBinary> inputs, const CodeOptio
 
 CompiledObject compile(std::string_view source, std::span<const Header> headers,
                        const BuildOptions& options) {
-  if (options.standard == "CL2.0") {
-    throw BuildError("error: this device has no OpenCL C 2.0; use -cl-std=CL1.2 or -cl-std=CL3.0\n");
-  }
   const SourceCache cache(options.code.use_cache ? DiskCache::shared() : nullptr, source, headers,
                           clang_arguments(options));
   std::optional<CompiledSource> result = cache.find();
@@ -97,6 +97,22 @@ CompiledObject compile(std::string_view source, std::span<const Header> headers,
           .cached = cached};
 }
 
+ProgramBinary compile(const spirv::Module& module, const spirv::Constants& constants,
+                      const BuildOptions& options) {
+  const spirv::Liberties liberties{
+      .fast_math = options.code.fast_math,
+      .exact_division = llvm::is_contained(options.clang, "-cl-fp32-correctly-rounded-divide-sqrt"),
+      .needs_whole_groups = llvm::is_contained(options.clang, "-cl-uniform-work-group-size")};
+  ProgramBinary object{.options = spell(options.code)};
+  run_guarded([&] {
+    llvm::LLVMContext context;
+    const auto translated = spirv::translate(module, constants, liberties, context);
+    loosen_rules(*translated);
+    object.bitcode = write_bitcode(*translated);
+  });
+  return object;
+}
+
 ProgramBinary link(std::span<const ProgramBinary> inputs, const BuildOptions& options) {
   std::string bitcode;
   run_guarded([&] { bitcode = link_bitcode(inputs); });
@@ -111,7 +127,7 @@ ProgramIr load(const ProgramBinary& binary, const CodeOptions& options) {
   ProgramIr program{.bitcode = binary.bitcode, .options = options};
   run_guarded([&] {
     llvm::LLVMContext context;
-    program.kernels = describe_kernels(*read_bitcode(binary, context));
+    describe_program(*read_bitcode(binary, context), program);
   });
   return program;
 }

@@ -9,6 +9,7 @@
 #include "cpu-backend/compiler/frontend/build_options.h"
 #include "cpu-backend/compiler/frontend/program_binary.h"
 #include "cpu-backend/compiler/program_ir.h"
+#include "cpu-backend/compiler/spirv/module.h"
 
 namespace kl::cpu {
 
@@ -32,6 +33,11 @@ struct CompiledObject {
 
 /// Compiles OpenCL C, or finds the result in the disk cache. Throws `BuildError`.
 CompiledObject compile(std::string_view source, std::span<const Header> headers, const BuildOptions& options);
+
+/// Translates SPIR-V. Of the options, only those that are no part of a language act. Throws
+/// `spirv::ModuleError`.
+ProgramBinary compile(const spirv::Module& module, const spirv::Constants& constants,
+                      const BuildOptions& options);
 
 /// Joins objects and libraries into a library or an executable, as `options` ask. Throws `BuildError`.
 ProgramBinary link(std::span<const ProgramBinary> inputs, const BuildOptions& options);

@@ -8,11 +8,13 @@
 
 #include "cpu-backend/compiler/frontend/arg_layout.h"
 #include "cpu-backend/compiler/frontend/dependencies.h"
+#include "cpu-backend/compiler/frontend/frontend.h"
 
 namespace kl::cpu {
 namespace {
 
 constexpr std::size_t slot_alignment = 8;
+constexpr const char* sub_group_attribute = "intel_reqd_sub_group_size";
 
 std::string arg_text(const llvm::Argument& arg, llvm::StringRef key) {
   const llvm::MDNode* node = arg.getParent()->getMetadata(key);
@@ -35,6 +37,9 @@ ArgInfo describe_arg(const llvm::Argument& arg) {
                .layout = arg_text(arg, arg_layout_metadata)};
   llvm::Type* type = arg.hasByValAttr() ? arg.getParamByValType() : arg.getType();
   if (const auto* opaque = llvm::dyn_cast<llvm::TargetExtType>(type)) {
+    if (!llvm::is_contained({"spirv.Sampler", "spirv.Image"}, opaque->getName()))
+      throw BuildError("error: argument '" + info.name +
+                       "' is a pipe, a queue or an event, which this device lacks\n");
     info.kind = opaque->getName() == "spirv.Sampler" ? ArgKind::sampler : ArgKind::image;
   } else if (type->isPointerTy()) {
     info.kind = info.address_space == AddressSpace::local ? ArgKind::local : ArgKind::buffer;
@@ -64,6 +69,8 @@ std::string attributes(const llvm::Function& kernel) {
   if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint")) {
     all.push_back("vec_type_hint(" + hinted_type(*hint) + ")");
   }
+  if (const llvm::MDNode* size = kernel.getMetadata(sub_group_attribute))
+    all.push_back(sub_group_attribute + ("(" + std::to_string(number(*size, 0)) + ")"));
   return llvm::join(all, " ");
 }
 
@@ -80,6 +87,16 @@ void add_memory_use(const llvm::GlobalValue& global, KernelInfo& info) {
   }
 }
 
+std::vector<const llvm::Value*> constructors_of(const llvm::Module& module) {
+  const llvm::GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
+  if (!list) return {};
+  std::vector<const llvm::Value*> constructors;
+  // Each entry is a priority, the function and its variable.
+  for (const llvm::Value* entry : list->getInitializer()->operands())
+    constructors.push_back(llvm::cast<llvm::User>(entry)->getOperand(1));
+  return constructors;
+}
+
 KernelInfo describe_kernel(const llvm::Function& kernel) {
   KernelInfo info{.name = kernel.getName().str(), .attributes = attributes(kernel)};
   for (const llvm::Argument& arg : kernel.args()) {
@@ -90,20 +107,39 @@ KernelInfo describe_kernel(const llvm::Function& kernel) {
   if (const llvm::MDNode* size = kernel.getMetadata("reqd_work_group_size")) {
     info.required_local_size = {number(*size, 0), number(*size, 1), number(*size, 2)};
   }
+  info.needs_whole_groups = kernel.getFnAttribute("uniform-work-group-size").getValueAsBool();
+  if (const llvm::MDNode* size = kernel.getMetadata(sub_group_attribute)) {
+    info.required_sub_group_size = number(*size, 0);
+    if (!llvm::is_contained(sub_group_sizes, info.required_sub_group_size))
+      throw BuildError("error: kernel '" + info.name +
+                       "' requires a sub-group size other than 8, 16, 32 or 64\n");
+  }
   for (const llvm::GlobalValue* global : checked_dependencies(kernel)) add_memory_use(*global, info);
   return info;
 }
 
 }  // namespace
 
-std::vector<KernelInfo> describe_kernels(const llvm::Module& module) {
-  std::vector<KernelInfo> kernels;
+void describe_program(const llvm::Module& module, ProgramIr& program) {
+  const std::vector<const llvm::Value*> constructors = constructors_of(module);
+  for (const llvm::Value* constructor : constructors)
+    program.constructors.push_back(describe_kernel(*llvm::cast<llvm::Function>(constructor)));
   for (const llvm::Function& function : module) {
-    if (function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration()) {
-      kernels.push_back(describe_kernel(function));
-    }
+    const bool is_kernel =
+        function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+    if (is_kernel && !llvm::is_contained(constructors, &function))
+      program.kernels.push_back(describe_kernel(function));
   }
-  return kernels;
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() != static_cast<unsigned>(AddressSpace::global) ||
+        !variable.hasInitializer() || variable.hasAppendingLinkage())
+      continue;
+    const std::size_t bytes = module.getDataLayout().getTypeAllocSize(variable.getValueType());
+    if (bytes > max_variable_bytes)
+      throw BuildError("error: variable '" + variable.getName().str() +
+                       "' is larger than CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 64 MiB\n");
+    program.variable_bytes += std::max<std::size_t>(bytes, 1);
+  }
 }
 
 }  // namespace kl::cpu

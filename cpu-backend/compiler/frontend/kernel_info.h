@@ -10,7 +10,7 @@ class Module;
 
 namespace kl::cpu {
 
-/// The kernels of a linked module. Throws `BuildError` if one of them could never run.
-std::vector<KernelInfo> describe_kernels(const llvm::Module& module);
+/// Fills in the kernels and variables of a linked module. Throws `BuildError` if a kernel could never run.
+void describe_program(const llvm::Module& module, ProgramIr& program);
 
 }  // namespace kl::cpu

@@ -24,18 +24,22 @@ struct ThrowOnError : DiagnosticHandler {
 
 }  // namespace
 
-Tools::Tools(const CodeOptions& options) : target(options), optimiser(target.machine()) {
+Tools::Tools(const CodeOptions& options) : options(options), target(options), optimiser(target.machine()) {
   llvm_context.setDiagnosticHandler(std::make_unique<ThrowOnError>());
 }
 
 ProgramContext::ProgramContext(const ProgramIr& program, const KernelInfo& kernel, Tools& tools)
     : program(program),
-      options(program.options),
+      options(tools.options),
       kernel(kernel),
       llvm_context(tools.llvm_context),
       target(tools.target),
       optimiser(tools.optimiser),
       remarks(tools.remarks) {}
+
+Extent LaunchContext::group_positions(bool flat) const {
+  return flat ? Extent{facts.local[0] * facts.local[1] * facts.local[2], 1, 1} : facts.local;
+}
 
 bool LaunchContext::lacks_items(bool grouped) const {
   constexpr std::uint64_t shortest_vectorised_row = 3;

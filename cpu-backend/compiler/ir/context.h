@@ -14,6 +14,7 @@ namespace kl::cpu {
 struct Tools {
   explicit Tools(const CodeOptions& options);
 
+  CodeOptions options;
   llvm::LLVMContext llvm_context;
   Target target;
   Optimiser optimiser;
@@ -37,6 +38,9 @@ struct ProgramContext {
 /// The same, with the facts about the launch.
 struct LaunchContext : ProgramContext {
   const Specialisation& facts;
+
+  /// The ranges of `Param::position` in a work-group, which may be `flat`.
+  Extent group_positions(bool flat) const;
 
   /// Whether there are too few work-items to fill lanes: in a group, if the kernel is `grouped`, or else in
   /// the launch once each core has its share.

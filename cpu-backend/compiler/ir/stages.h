@@ -26,6 +26,8 @@ struct WorkItem {
   llvm::Function* function = nullptr;
   bool needs_local_size = false;
   bool grouped = true;         ///< as in `TileRule`; `find_groups` decides
+  unsigned sub_group = 0;      ///< as in `TileRule`
+  bool flat = false;           ///< as in `TileRule`
   bool keeps_vectors = false;  ///< the kernel's own vector types are run as they are; `scalarise` decides
   AliasClasses alias_classes;
 };

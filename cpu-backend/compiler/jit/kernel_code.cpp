@@ -31,7 +31,7 @@ struct LoadedVersion {
 
 std::string cache_key(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
   const CodeOptions& o = program.options;
-  std::string switches = std::to_string(o.vector_width);
+  std::string switches = std::to_string(o.vector_width) + " " + std::to_string(o.sub_group_size);
   for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.check})
     switches += on ? '+' : '-';
   return digest({program.bitcode, kernel.name, switches, Target::identity(o), facts.key()});
@@ -78,7 +78,7 @@ void attach_memory_ranges(PreparedLaunch& launch, const LaunchRequest& request) 
 struct KernelCode::State {
   std::shared_ptr<const ProgramIr> program;
   const KernelInfo& kernel;
-
+  std::shared_ptr<VariableStorage> variables;
   mutable std::mutex mutex;
   std::vector<std::shared_ptr<const LoadedVersion>> versions;  ///< oldest, and so most specialised, first
   std::shared_ptr<const LoadedVersion> latest;
@@ -102,28 +102,36 @@ struct KernelCode::State {
     const Extent& size = request.range.global;
     const bool few_items =
         llvm::SaturatingMultiply(llvm::SaturatingMultiply(size[0], size[1]), size[2]) <= 2 * threads;
+    const auto remainders = kernel.needs_whole_groups ? std::array<bool, 3>{} : request.range.remainders();
+    const auto has_same_groups = [&](const Specialisation& facts) {
+      return facts.local == request.range.local && facts.remainders == remainders;
+    };
     for (const auto& version : versions)
-      if ((!version->layout.needs_local_size || version->facts.local == request.range.local) &&
+      if ((!version->layout.needs_local_size || has_same_groups(version->facts)) &&
           version->facts.few_items == few_items && version->facts.admits(kernel, request))
         return version;
 
     const auto start = std::chrono::steady_clock::now();
     Specialisation facts = facts_for(request);
     facts.few_items = few_items;
+    facts.remainders = remainders;
     const Version version = find_or_compile(*program, kernel, facts);
     for (const Remark& remark : version.remarks)
       if (std::ranges::find(remarks, remark) == remarks.end()) remarks.push_back(remark);
     if (versions.size() == max_versions) versions.erase(versions.begin());
-    versions.push_back(
-        std::make_shared<LoadedVersion>(LoadedVersion{facts, version.layout, load_object(version.object)}));
+    versions.push_back(std::make_shared<LoadedVersion>(
+        LoadedVersion{facts, version.layout, load_object(version.object, variables->addresses())}));
     compile_time += std::chrono::steady_clock::now() - start;
     return versions.back();
   }
 };
 
-KernelCode::KernelCode(std::shared_ptr<const ProgramIr> program, std::size_t kernel_index) {
+KernelCode::KernelCode(std::shared_ptr<const ProgramIr> program, std::size_t kernel_index,
+                       std::shared_ptr<VariableStorage> variables) {
+  if (!variables) variables = std::make_shared<VariableStorage>(program);
   const KernelInfo& kernel = program->kernels.at(kernel_index);
-  state_.reset(new State{std::move(program), kernel});  // NOLINT(modernize-make-unique): an aggregate
+  // NOLINTNEXTLINE(modernize-make-unique): an aggregate
+  state_.reset(new State{std::move(program), kernel, std::move(variables)});
 }
 
 KernelCode::~KernelCode() = default;

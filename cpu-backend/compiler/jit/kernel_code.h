@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cpu-backend/compiler/diagnostics.h"
+#include "cpu-backend/compiler/jit/variable_storage.h"
 #include "cpu-backend/compiler/launch.h"
 #include "cpu-backend/compiler/program_ir.h"
 
@@ -14,7 +15,9 @@ namespace kl::cpu {
 /// Cheap to construct, and safe to use from several threads.
 class KernelCode {
 public:
-  KernelCode(std::shared_ptr<const ProgramIr> program, std::size_t kernel_index);
+  /// Without `variables`, the kernel has a copy of the program's variables to itself.
+  KernelCode(std::shared_ptr<const ProgramIr> program, std::size_t kernel_index,
+             std::shared_ptr<VariableStorage> variables = nullptr);
   ~KernelCode();
 
   /// A good local size for a launch that names none. `range.local` is ignored.

@@ -11,6 +11,7 @@
 
 #include "cpu-backend/builtins/linking/link.h"
 #include "cpu-backend/compiler/diagnostics.h"
+#include "cpu-backend/compiler/ir/program_variables.h"
 #include "cpu-backend/compiler/ir/run_time_check.h"
 #include "cpu-backend/compiler/launch_layout.h"
 
@@ -26,21 +27,28 @@ void stop_if_broken(int broken, const char* message) {
   std::abort();
 }
 
-void* find_symbol(StringRef name) {
+void* find_symbol(StringRef name, void* const* variables) {
+  if (unsigned number = 0; variables && name.consume_front(variable_prefix) && !name.getAsInteger(10, number))
+    return variables[number];
   return name == check_function_name ? reinterpret_cast<void*>(&stop_if_broken) : host_symbol(name);
 }
 
 /// Offers the host functions of the built-ins and of the checking mode, and nothing else of the process.
 class HostSymbols : public orc::DefinitionGenerator {
 public:
+  explicit HostSymbols(void* const* variables) : variables_(variables) {}
+
   Error tryToGenerate(orc::LookupState&, orc::LookupKind, orc::JITDylib& library, orc::JITDylibLookupFlags,
                       const orc::SymbolLookupSet& wanted) override {
     orc::SymbolMap found;
     for (const auto& [name, flags] : wanted)
-      if (void* address = find_symbol(*name))
+      if (void* address = find_symbol(*name, variables_))
         found[name] = {orc::ExecutorAddr::fromPtr(address), JITSymbolFlags::Exported};
     return found.empty() ? Error::success() : library.define(orc::absoluteSymbols(std::move(found)));
   }
+
+private:
+  void* const* variables_;
 };
 
 struct Linker {
@@ -67,20 +75,31 @@ void unload(orc::JITDylib* library) {
   consumeError(linker.session.removeJITDylib(*library));
 }
 
-}  // namespace
-
-LoadedCode load_object(std::string_view object) {
+std::pair<orc::ExecutorAddr, std::shared_ptr<const void>> link(std::string_view object, const char* symbol,
+                                                               void* const* variables) {
   Linker& linker = Linker::shared();
   const std::scoped_lock lock(linker.mutex);
   const std::shared_ptr<orc::JITDylib> library(
       &linker.session.createBareJITDylib(std::to_string(linker.libraries++)), unload);
-  library->addGenerator(std::make_unique<HostSymbols>());
+  library->addGenerator(std::make_unique<HostSymbols>(variables));
   if (Error error = linker.layer.add(*library, MemoryBuffer::getMemBufferCopy(object)))
     throw CompileError(toString(std::move(error)));
   linker.reason.clear();
-  auto entry = linker.session.lookup({library.get()}, entry_name);
+  auto entry = linker.session.lookup({library.get()}, symbol);
   if (!entry) throw CompileError(toString(entry.takeError()) + ": " + linker.reason);
-  return {entry->getAddress().toPtr<PreparedLaunch::Entry>(), library};
+  return {entry->getAddress(), library};
+}
+
+}  // namespace
+
+LoadedCode load_object(std::string_view object, void* const* variables) {
+  const auto [address, mapping] = link(object, entry_name, variables);
+  return {address.toPtr<PreparedLaunch::Entry>(), mapping};
+}
+
+std::shared_ptr<void* const> load_variables(std::string_view object) {
+  const auto [address, mapping] = link(object, variable_table_name, nullptr);
+  return {mapping, address.toPtr<void* const*>()};
 }
 
 }  // namespace kl::cpu

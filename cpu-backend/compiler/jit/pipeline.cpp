@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "cpu-backend/builtins/sub_group_call.h"
+#include "cpu-backend/compiler/analysis/stored_pointers.h"
 #include "cpu-backend/compiler/ir/context.h"
 #include "cpu-backend/compiler/passes/bind_launch.h"
 #include "cpu-backend/compiler/passes/build_entry.h"
@@ -15,6 +17,7 @@
 #include "cpu-backend/compiler/passes/choose_tiling.h"
 #include "cpu-backend/compiler/passes/expand_roots.h"
 #include "cpu-backend/compiler/passes/fold_image_formats.h"
+#include "cpu-backend/compiler/passes/generic_pointers.h"
 #include "cpu-backend/compiler/passes/guard_division.h"
 #include "cpu-backend/compiler/passes/inline_calls.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
@@ -49,6 +52,7 @@ constexpr bool required = true;
 
 constexpr auto kernel_passes = std::to_array<Pass<SourceKernel, ProgramContext>>({
     {"inline", inline_calls, required},
+    {"generic", resolve_generic_pointers, required},
     {"arithmetic", pin_arithmetic, required},
 });
 
@@ -108,10 +112,13 @@ void verify(const Module& module, const char* step) {
 class Pipeline {
 public:
   Pipeline(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts)
-      : tools_(program.options), context_{{program, kernel, tools_}, facts} {}
+      : tools_(program.options), facts_(facts), context_{{program, kernel, tools_}, facts_} {}
 
   Entry run() {
     SourceKernel kernel = refine("load", load_kernel(context_), kernel_passes);
+    if (follows_stored_pointers(*kernel.function, context_.kernel)) facts_.forget_reach();
+    // Sub-groups exist only as vectors, and the vectoriser needs the optimised form.
+    if (has_sub_group_calls(*kernel.function)) tools_.options.optimise = true;
     WorkItem item = refine("bind", bind_launch(std::move(kernel), context_), item_passes);
     TiledItem tiled = refine("tiling", choose_tiling(std::move(item), context_), tiled_passes);
     Regions regions = refine("regions", split_regions(std::move(tiled), context_), region_passes);
@@ -155,6 +162,7 @@ private:
   }
 
   Tools tools_;
+  Specialisation facts_;
   LaunchContext context_;
   const char* dump_folder_ = std::getenv("KERNEL_LAB_CPU_DUMP");
   unsigned steps_ = 0;

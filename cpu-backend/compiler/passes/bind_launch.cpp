@@ -5,6 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "cpu-backend/builtins/image_descriptor.h"
+#include "cpu-backend/builtins/sub_group_call.h"
+#include "cpu-backend/compiler/passes/work_item_functions.h"
 
 using namespace llvm;
 
@@ -62,13 +64,13 @@ void limit(Argument& argument, std::uint64_t low, std::uint64_t end) {
                                   ConstantRange(APInt(bits, low), APInt(bits, end))));
 }
 
-void limit_ids(Function& item, const Specialisation& facts) {
+void limit_ids(Function& item, const Specialisation& facts, const Extent& positions) {
   const std::uint64_t id_end =
       facts.narrow_ids ? Specialisation::narrow_id_limit + 1 : std::uint64_t{1} << 63;
   for (unsigned d = 0; d < 3; ++d) {
     const std::uint64_t size = facts.global[d].value_or(id_end - 1);
-    limit(*parameter(item, Param::position, d), 0, facts.local[d]);
-    limit(*parameter(item, Param::group_id, d), 0, size / facts.local[d]);
+    limit(*parameter(item, Param::position, d), 0, positions[d]);
+    limit(*parameter(item, Param::group_id, d), 0, divideCeil(size, facts.local[d]));
     limit(*parameter(item, Param::global_index, d), 0, size);
     limit(*parameter(item, Param::origin, d), 0, size);
     limit(*parameter(item, Param::global_size, d), 1, id_end);
@@ -122,69 +124,10 @@ void bind_arguments(WorkItem& stage, const LaunchContext& context, Function& ker
   }
 }
 
-class WorkItemFunctions {
-public:
-  WorkItemFunctions(WorkItem& stage, const LaunchContext& context)
-      : stage_(stage), facts_(context.facts), b_(context.llvm_context) {}
-
-  void lower(CallInst& call) {
-    const StringRef name = call.getCalledOperand()->getName();
-    b_.SetInsertPoint(&call);
-    if (name == "_Z7barrierj") {
-      b_.CreateCall(declare_stop(*stage_.module, barrier_name));
-    } else if (name == "_Z12get_work_dimv") {
-      call.replaceAllUsesWith(parameter(*stage_.function, Param::work_dim));
-    } else if (name.contains("get_") && along(name, 0)) {
-      Value* result = b_.getInt64(name.ends_with("_sizej") || name.ends_with("_groupsj"));
-      for (unsigned d = 0; d < 3; ++d) {
-        Value* chosen = b_.CreateICmpEQ(call.getArgOperand(0), b_.getInt32(d));
-        if (chosen == b_.getFalse()) continue;
-        result = chosen == b_.getTrue() ? along(name, d) : b_.CreateSelect(chosen, along(name, d), result);
-      }
-      call.replaceAllUsesWith(result);
-    } else {
-      return;
-    }
-    call.eraseFromParent();
-  }
-
-private:
-  Value* along(StringRef name, unsigned d) {
-    if (name == "_Z13get_global_idj") return widen(global_id(d));
-    if (name == "_Z15get_global_sizej") return global_size(d);
-    if (name == "_Z17get_global_offsetj")
-      return facts_.zero_offset ? b_.getInt64(0) : widen(id(Param::global_offset, d));
-    Value* result = nullptr;
-    if (name == "_Z12get_local_idj")
-      result = facts_.local[d] == 1 ? b_.getInt64(0) : widen(id(Param::position, d));
-    if (name == "_Z12get_group_idj")
-      result = facts_.global[d] == facts_.local[d]
-                   ? b_.getInt64(0)
-                   : widen(id(facts_.local[d] == 1 ? Param::global_index : Param::group_id, d));
-    if (name == "_Z14get_local_sizej") result = b_.getInt64(facts_.local[d]);
-    if (name == "_Z14get_num_groupsj") result = b_.CreateUDiv(global_size(d), b_.getInt64(facts_.local[d]));
-    stage_.needs_local_size |= result != nullptr;
-    return result;
-  }
-
-  Value* id(Param param, unsigned d) const { return parameter(*stage_.function, param, d); }
-  Value* widen(Value* id) { return b_.CreateZExt(id, b_.getInt64Ty(), "", true); }
-
-  Value* global_size(unsigned d) {
-    return facts_.global[d] ? b_.getInt64(*facts_.global[d]) : widen(id(Param::global_size, d));
-  }
-
-  Value* global_id(unsigned d) {
-    Value* index = id(Param::global_index, d);
-    if (facts_.global[d] == 1) index = Constant::getNullValue(index->getType());
-    return facts_.zero_offset ? index
-                              : b_.CreateAdd(index, id(Param::global_offset, d), "", true, facts_.narrow_ids);
-  }
-
-  WorkItem& stage_;
-  const Specialisation& facts_;
-  IRBuilder<> b_;
-};
+/// Sub-groups are runs of the linear local id, so they lie within rows only if rows hold whole ones.
+bool sub_groups_span_rows(const Specialisation& facts, unsigned size) {
+  return facts.local[1] * facts.local[2] > 1 && (facts.local[0] % size != 0 || facts.remainders[0]);
+}
 
 }  // namespace
 
@@ -193,13 +136,16 @@ WorkItem bind_launch(SourceKernel kernel, const LaunchContext& context) {
   WorkItem stage{.module = std::move(kernel.module), .function = &item};
   item.splice(item.end(), kernel.function);
   item.setSubprogram(kernel.function->getSubprogram());
-  limit_ids(item, context.facts);
+  if (has_sub_group_calls(item)) {
+    stage.sub_group = sub_group_size(context.kernel, context.options);
+    stage.flat = sub_groups_span_rows(context.facts, stage.sub_group);
+    set_sub_group_size(*stage.module, stage.sub_group);
+  }
+  limit_ids(item, context.facts, context.group_positions(stage.flat));
   bind_arguments(stage, context, *kernel.function);
   kernel.function->eraseFromParent();
 
-  WorkItemFunctions functions(stage, context);
-  for (Instruction& instruction : make_early_inc_range(instructions(item)))
-    if (auto* call = dyn_cast<CallInst>(&instruction)) functions.lower(*call);
+  lower_work_item_functions(stage, context);
   return stage;
 }
 

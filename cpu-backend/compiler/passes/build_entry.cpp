@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "cpu-backend/compiler/ir/counted_loop.h"
+#include "cpu-backend/compiler/passes/generic_pointers.h"
 #include "cpu-backend/compiler/passes/item_loops.h"
 #include "cpu-backend/compiler/passes/tally_atomics.h"
 
@@ -25,7 +26,7 @@ public:
         regions_(stage.list),
         b_(context.llvm_context) {}
 
-  Entry build() && {
+  Entry build() {
     declare();
     b_.SetInsertPoint(block("entry"));
     for (const Argument& parameter : signature().args())
@@ -33,9 +34,12 @@ public:
     lay_out_memory();
     read_arguments();
     read_geometry();
+    note_bounds();
     loop_over_tiles();
     return {.module = std::move(stage_.module), .function = entry_, .layout = launch_layout()};
   }
+
+  SmallVector<Value*, 4> bounds;  ///< by `ScratchBound`, if the kernel asks for them
 
 private:
   /// All regions have the same parameters and attributes.
@@ -118,6 +122,14 @@ private:
     }
   }
 
+  void note_bounds() {
+    if (!stage_.module->getFunction(scratch_bound_name)) return;
+    Value* start = b_.CreatePtrToInt(argument(Param::scratch), b_.getInt64Ty());
+    Value* arrays = b_.CreatePtrToInt(argument(Param::private_memory), b_.getInt64Ty());
+    Value* array_bytes = b_.getInt64(stage_.memory.private_bytes * stage_.memory.private_slots);
+    bounds = {start, b_.CreateAdd(start, local_end_), arrays, b_.CreateAdd(arrays, array_bytes)};
+  }
+
   void read_geometry() {
     for (unsigned i = 0; i < max_tallies; ++i)
       argument(Param::tally_bytes, i) = geometry_field(offsetof(LaunchGeometry, tally_bytes), i);
@@ -128,10 +140,10 @@ private:
       argument(Param::global_size, d) =
           as_id(size ? b_.getInt64(*size) : geometry_field(offsetof(LaunchGeometry, range.global), d));
       argument(Param::global_offset, d) = as_id(geometry_field(offsetof(LaunchGeometry, range.offset), d));
-      const bool fixed = tiling_.grouped || tiling_.capacity[d] == 1;
+      const bool fixed = tiling_.grouped || tiling_.sides()[d] == 1;
       side_[d] =
-          as_id(fixed ? b_.getInt64(tiling_.capacity[d]) : geometry_field(offsetof(LaunchGeometry, tile), d));
-      count_[d] = size && fixed ? b_.getInt64(*size / tiling_.capacity[d])
+          as_id(fixed ? b_.getInt64(tiling_.sides()[d]) : geometry_field(offsetof(LaunchGeometry, tile), d));
+      count_[d] = size && fixed ? b_.getInt64(divideCeil(*size, tiling_.sides()[d]))
                                 : geometry_field(offsetof(LaunchGeometry, tiles), d);
     }
   }
@@ -165,6 +177,7 @@ private:
         b_.CreateStore(b_.CreateSelect(wraps, b_.getInt64(0), next), coordinate[d]);
         carry = b_.CreateZExt(wraps, b_.getInt64Ty());
       }
+      if (tiling_.flat) flatten_tile();
       run_tile();
     });
     for (const auto [i, tally] : enumerate(stage_.memory.tallies))
@@ -182,10 +195,16 @@ private:
     Value* origin = argument(Param::origin, d) =
         b_.CreateMul(as_id(coordinate), side_[d], "origin", true, true);
     Value* extent = side_[d];
-    if (!isa<Constant>(extent))
+    if (!isa<Constant>(extent) || (tiling_.grouped && context_.facts.remainders[d]))
       extent = b_.CreateBinaryIntrinsic(Intrinsic::umin, extent,
                                         b_.CreateSub(argument(Param::global_size, d), origin));
     argument(Param::extent, d) = b_.CreateTrunc(extent, b_.getInt32Ty());
+  }
+
+  void flatten_tile() {
+    for (unsigned d = 1; d < 3; ++d)
+      argument(Param::extent) =
+          b_.CreateNSWMul(argument(Param::extent), std::exchange(argument(Param::extent, d), b_.getInt32(1)));
   }
 
   void run_tile() {
@@ -270,7 +289,8 @@ void drop_local_atomicity(Function& entry) {
 }  // namespace
 
 Entry build_entry(Regions stage, const LaunchContext& context) {
-  Entry result = EntryBuilder(stage, context).build();
+  EntryBuilder builder(stage, context);
+  Entry result = builder.build();
   Function& entry = *result.function;
   for (BasicBlock& block : entry)
     if (!block.getTerminator()) IRBuilder<>(&block).CreateUnreachable();
@@ -284,6 +304,7 @@ Entry build_entry(Regions stage, const LaunchContext& context) {
     }
     std::exchange(region.function, nullptr)->eraseFromParent();
   }
+  bind_scratch_bounds(*result.module, builder.bounds);
   entry.setSubprogram(stage.source);
   drop_local_atomicity(entry);
   return result;

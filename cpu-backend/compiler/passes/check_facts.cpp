@@ -29,6 +29,10 @@ public:
                    "the global size modulo its granule");
       if (needs_local_size)
         expect_equal(along(offsetof(LaunchGeometry, range.local)), facts_.local[d], "the local size");
+      if (needs_local_size)
+        expect_equal(b_.CreateZExt(b_.CreateIsNotNull(b_.CreateURem(size, b_.getInt64(facts_.local[d]))),
+                                   b_.getInt64Ty()),
+                     facts_.remainders[d], "the number of smaller groups");
       if (facts_.zero_offset) expect_equal(offset, 0, "the global offset");
       if (facts_.narrow_ids)
         expect_at_most(b_.CreateBinaryIntrinsic(Intrinsic::uadd_sat, size, offset),

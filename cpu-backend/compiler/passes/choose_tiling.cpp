@@ -55,6 +55,10 @@ bool observes_groups(const Function& item) {
     if (!parameter(item, Param::position, d)->use_empty() ||
         !parameter(item, Param::group_id, d)->use_empty())
       return true;
+  // A generic pointer to a local variable is a constant, whose type hides where it points.
+  for (const GlobalVariable& variable : item.getParent()->globals())
+    if (variable.getAddressSpace() == static_cast<unsigned>(AddressSpace::local) && variable.isConstantUsed())
+      return true;
   return any_of(instructions(item), [&](const Instruction& instruction) {
     return is_barrier(instruction) || any_of(instruction.operands(), [](const Value* operand) {
              return operand->getType()->isPointerTy() && operand->getType()->getPointerAddressSpace() ==
@@ -151,22 +155,23 @@ private:
 }  // namespace
 
 void find_groups(WorkItem& stage, const LaunchContext& context) {
-  if (context.facts.narrow_ids) recognise_global_ids(*stage.function, context.facts);
-  stage.grouped = observes_groups(*stage.function);
+  if (context.facts.narrow_ids && !stage.flat) recognise_global_ids(*stage.function, context.facts);
+  stage.grouped = stage.sub_group != 0 || observes_groups(*stage.function);
   if (!stage.grouped) return;
   stage.needs_local_size = true;
-  express_global_ids(*stage.function, /*grouped=*/true, context.facts.local);
+  express_global_ids(*stage.function, /*grouped=*/true, context.group_positions(stage.flat));
 }
 
 TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
   const TileChooser chooser(item, context);
-  TileRule tiling{.grouped = item.grouped};
+  TileRule tiling{.grouped = item.grouped, .sub_group = item.sub_group, .flat = item.flat};
   if (context.options.optimise) {
     canonicalise_control_flow(*item.function, context.optimiser);
-    tiling.axes = chooser.order_axes();
+    if (item.sub_group == 0) tiling.axes = chooser.order_axes();
   }
   if (item.grouped) {
-    tiling.capacity = tiling.granule = context.facts.local;
+    tiling.capacity = context.group_positions(item.flat);
+    tiling.granule = context.facts.local;
   } else {
     tiling.capacity = chooser.free_capacity(tiling.axes);
     express_global_ids(*item.function, /*grouped=*/false, tiling.capacity);

@@ -72,6 +72,11 @@ void inline_calls(SourceKernel& stage, const ProgramContext& context) {
   Inliner(context).flatten(*kernel);
   for (Function& function : module)
     if (&function != kernel && !function.isDeclaration()) function.deleteBody();
+  // A block holds its function's address, but is always called directly.
+  for (Function& function : module) {
+    const auto is_data = [](const Use& use) { return !isa<CallInst>(use.getUser()); };
+    function.replaceUsesWithIf(Constant::getNullValue(function.getType()), is_data);
+  }
   for (Function& function : make_early_inc_range(module))
     if (&function != kernel && function.use_empty()) function.eraseFromParent();
 

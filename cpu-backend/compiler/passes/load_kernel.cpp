@@ -5,6 +5,7 @@
 #include <llvm/IR/Operator.h>
 
 #include "cpu-backend/builtins/linking/link.h"
+#include "cpu-backend/compiler/ir/program_variables.h"
 
 using namespace llvm;
 
@@ -21,8 +22,10 @@ void keep_reachable(Module& module, Function& root) {
       for (Value* operand : instruction.operands())
         if (auto* callee = dyn_cast<Function>(operand)) reached.insert(callee);
   }
-  for (Function& function : module)
+  for (Function& function : module) {
+    function.setComdat(nullptr);
     if (!reached.contains(&function)) function.deleteBody();
+  }
   if (Error error = module.materializeAll()) throw CompileError(toString(std::move(error)));
   for (Function& function : make_early_inc_range(module))
     if (!reached.contains(&function) && function.use_empty()) function.eraseFromParent();
@@ -44,6 +47,7 @@ SourceKernel load_kernel(const ProgramContext& context) {
   Function* kernel = (*module)->getFunction(context.kernel.name);
   if (!kernel) throw CompileError("the program has no kernel '" + context.kernel.name + "'");
   keep_reachable(**module, *kernel);
+  refer_to_variables(**module);
   // The built-ins choose for themselves what to fuse.
   if (context.options.mad_enable) allow_fusing(**module);
   SourceKernel stage{

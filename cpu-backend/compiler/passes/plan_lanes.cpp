@@ -6,6 +6,8 @@
 
 #include <thread>
 
+#include <numeric>
+#include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/lane_bounds.h"
@@ -37,12 +39,16 @@ bool is_flat(Type* type) {
   });
 }
 
+Type* value_type(const Instruction& instruction) {
+  return isa<StoreInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
+}
+
 Obstacle find_obstacle(Function& function, const Shapes& shapes) {
   for (const Instruction& instruction : instructions(function)) {
     if (may_wait_on_others(instruction, shapes.control().loops()))
       return {&instruction,
               "a loop depends on an atomic or volatile read, and may be waiting for another work-item"};
-    Type* type = isa<StoreInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
+    Type* type = value_type(instruction);
     if (!is_flat(type) || (isa<PHINode>(instruction) && component_types(type).front() != type &&
                            !shapes.is_uniform(&instruction)))
       return {&instruction, "a struct or vector is used in a way that cannot be split into scalars"};
@@ -70,7 +76,7 @@ public:
         function_(*region.function) {}
 
   void plan() {
-    const Obstacle obstacle = choose();
+    const Obstacle obstacle = has_sub_group_calls(function_) ? fit_sub_group() : choose();
     if (context_.options.optimise && tiling_.grouped && reach(0) > region_.lanes.width &&
         region_.lanes.rows == 1)
       narrow();
@@ -112,12 +118,28 @@ private:
 
   /// A number that divides every tile's extent along an axis, if tiles are cut to suit.
   std::uint64_t multiple(unsigned level) const {
-    return tiling_.grouped ? reach(level)
-                           : std::min(reach(level), context_.facts.granule[tiling_.axes[level]]);
+    const Specialisation& facts = context_.facts;
+    const unsigned d = tiling_.axes[level];
+    if (!tiling_.grouped) return std::min(reach(level), facts.granule[d]);
+    if (tiling_.flat) return is_contained(facts.remainders, true) ? 1 : reach(level);
+    return facts.remainders[d] ? std::gcd(reach(level), facts.granule[d]) : reach(level);
   }
 
   Shapes analyse(Lanes lanes) const {
     return {function_, vector_axes(tiling_, function_, lanes), context_.facts.small_memory};
+  }
+
+  /// A sub-group is one vector, whatever that costs.
+  Obstacle fit_sub_group() {
+    canonicalise_control_flow(function_, context_.optimiser);
+    settle_poison_flags(function_, context_.facts.small_memory);
+    region_.lanes = {tiling_.sub_group};
+    for (const Instruction& instruction : instructions(function_))
+      if (!is_flat(value_type(instruction)))
+        throw CompileError("a kernel with sub-group functions uses a nested struct as one value");
+    if (combine_accesses(function_, analyse(region_.lanes), context_.facts))
+      context_.optimiser.run(function_, "dce");
+    return {};
   }
 
   Obstacle choose() {

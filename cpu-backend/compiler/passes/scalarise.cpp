@@ -106,7 +106,7 @@ void drop_needless_volatile(Instruction& instruction) {
   const Value* address = accessed_address(instruction);
   if (!address) return;
   const auto space = static_cast<AddressSpace>(address->getType()->getPointerAddressSpace());
-  if (space == AddressSpace::global || space == AddressSpace::local) return;
+  if (space != AddressSpace::private_memory && space != AddressSpace::constant) return;
   if (auto* load = dyn_cast<LoadInst>(&instruction)) load->setVolatile(false);
   if (auto* store = dyn_cast<StoreInst>(&instruction)) store->setVolatile(false);
 }
@@ -148,7 +148,8 @@ bool is_written_in_vectors(const WorkItem& stage, const LaunchContext& context) 
 }  // namespace
 
 void scalarise(WorkItem& stage, const LaunchContext& context) {
-  stage.keeps_vectors = context.options.vector_width == 0 && is_written_in_vectors(stage, context);
+  stage.keeps_vectors =
+      stage.sub_group == 0 && context.options.vector_width == 0 && is_written_in_vectors(stage, context);
   if (stage.keeps_vectors) return;
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(stage.function)))) {
     if (auto* operation = dyn_cast<MemIntrinsic>(instruction))

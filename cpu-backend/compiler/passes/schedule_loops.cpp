@@ -98,6 +98,8 @@ void separate_loop_tails(TiledItem& stage, const LaunchContext& context) {
 void schedule_loops(TiledItem& stage, const LaunchContext& context) {
   Function& item = *stage.function;
   const TileRule& tiling = stage.tiling;
+  // A yield would part the work-items of a sub-group that leave a loop from those that stay.
+  if (tiling.sub_group != 0) return;
   // Private arrays would need a copy for each of the tile's work-items, rather than for each lane.
   if (tiling.capacity[tiling.axes[0]] < min_row || any_of(instructions(item), IsaPred<AllocaInst>)) return;
 

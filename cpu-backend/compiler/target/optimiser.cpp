@@ -6,7 +6,9 @@
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include "cpu-backend/compiler/diagnostics.h"
+#include "cpu-backend/compiler/program_ir.h"
 
 using namespace llvm;
 
@@ -25,6 +27,8 @@ struct Optimiser::Managers {
         [](StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
           if (name == "combine")
             passes.addPass(InstCombinePass());
+          else if (name == "infer-spaces")
+            passes.addPass(InferAddressSpacesPass(static_cast<unsigned>(AddressSpace::generic)));
           else if (name == "unroll-marked")
             passes.addPass(LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setPeeling(false)));
           else

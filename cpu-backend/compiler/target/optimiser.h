@@ -17,8 +17,9 @@ public:
   explicit Optimiser(llvm::TargetMachine& machine);
   ~Optimiser();
 
-  /// `passes` is spelled as for `opt -passes=`, with two more names: `combine` is InstCombine as LLVM's own
-  /// pipelines run it, and `unroll-marked` unrolls just the loops whose metadata asks for it.
+  /// `passes` is spelled as for `opt -passes=`, with three more names: `combine` is InstCombine as LLVM's own
+  /// pipelines run it, `infer-spaces` takes generic pointers back to their address spaces, and
+  /// `unroll-marked` unrolls just the loops whose metadata asks for it.
   void run(llvm::Function& function, llvm::StringRef passes);
 
 private:

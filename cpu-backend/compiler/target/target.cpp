@@ -132,6 +132,34 @@ Value* Target::estimate_inverse_root(IRBuilderBase& b, Value* x) const {
   return parts.size() == 1 ? parts.front() : concatenateVectors(b, parts);
 }
 
+Value* Target::permute_words(IRBuilderBase& b, Value* words, Value* sources) const {
+  const unsigned count = cast<FixedVectorType>(words->getType())->getNumElements();
+  // The permutations came with AVX2, as gathers did.
+  if (!traits_.gathers) {
+    Value* result = PoisonValue::get(words->getType());
+    for (unsigned lane = 0; lane < count; ++lane)
+      result = b.CreateInsertElement(
+          result, b.CreateExtractElement(words, b.CreateExtractElement(sources, lane)), lane);
+    return result;
+  }
+  const unsigned lanes = std::min(count, traits_.lanes());
+  const Intrinsic::ID permute = lanes == 8 ? Intrinsic::x86_avx2_permd : Intrinsic::x86_avx512_permvar_si_512;
+  const auto part = [&](Value* vector, unsigned first) {
+    return b.CreateShuffleVector(vector, createSequentialMask(first, lanes, 0));
+  };
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < count; first += lanes) {
+    Value* wanted = part(sources, first);
+    Value* result = b.CreateIntrinsic(permute, {part(words, 0), wanted});
+    for (unsigned from = lanes; from < count; from += lanes) {
+      Value* lies_beyond = b.CreateICmpSGE(wanted, ConstantInt::get(wanted->getType(), from));
+      result = b.CreateSelect(lies_beyond, b.CreateIntrinsic(permute, {part(words, from), wanted}), result);
+    }
+    results.push_back(result);
+  }
+  return results.size() == 1 ? results.front() : concatenateVectors(b, results);
+}
+
 void Target::adopt(Module& module) const {
   module.setTargetTriple(machine_->getTargetTriple());
   module.setDataLayout(machine_->createDataLayout());

@@ -51,6 +51,10 @@ public:
   /// bits.
   llvm::Value* estimate_inverse_root(llvm::IRBuilderBase& b, llvm::Value* x) const;
 
+  /// Gives each lane the word of the lane that it names. Both are vectors of `i32` of one length from 8
+  /// to 64.
+  llvm::Value* permute_words(llvm::IRBuilderBase& b, llvm::Value* words, llvm::Value* sources) const;
+
   /// Makes a `spir64` module one for this target.
   void adopt(llvm::Module& module) const;
   /// Both change the module as they go.

@@ -242,8 +242,7 @@ private:
       Value* incoming = phi.getIncomingValueForBlock(branch.getParent());
       for (const auto [row, variable] : enumerate(variables_of(phi))) {
         Value* value = b_.is_varying(&phi) ? b_.wide(incoming, row) : b_.form(incoming, row);
-        if (blends)
-          value = b_.CreateSelect(lanes.rows[row], value, b_.CreateLoad(value->getType(), variable));
+        if (blends) value = blend(lanes.rows[row], value, b_.CreateLoad(value->getType(), variable));
         b_.CreateStore(value, variable);
       }
     }
@@ -254,6 +253,14 @@ private:
     if (!whole) return;
     b_.CreateBr(target.label);
     b_.ClearInsertionPoint();
+  }
+
+  Value* blend(Value* mask, Value* chosen, Value* others) {
+    if (!chosen->getType()->isStructTy()) return b_.CreateSelect(mask, chosen, others);
+    for (unsigned i = 0; i < chosen->getType()->getStructNumElements(); ++i)
+      others = b_.CreateInsertValue(
+          others, blend(mask, b_.CreateExtractValue(chosen, i), b_.CreateExtractValue(others, i)), i);
+    return others;
   }
 
   Variables variables_of(const PHINode& phi) {

@@ -3,12 +3,14 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/ir/inverse_root.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
+#include "cpu-backend/compiler/vectoriser/wide_sub_group.h"
 
 using namespace llvm;
 
@@ -21,6 +23,7 @@ public:
       : b_(b), instruction_(instruction), row_(row) {}
 
   Value* widen() {
+    if (sub_group_operation(instruction_)) return widen_sub_group_call(b_, instruction_, row_.mask);
     if (is_issued_lane_by_lane(instruction_)) {
       auto* update = dyn_cast<AtomicRMWInst>(&instruction_);
       return update && can_merge_lanes(b_, *update) ? emit_merged_atomic(b_, *update, row_) : lane_loop();

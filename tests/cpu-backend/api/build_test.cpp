@@ -92,7 +92,6 @@ TEST_F(Build, LogsWhereAndWhyItFailed) {
                       "k() { f(1); }"),
               HasSubstr("'f' is recursive"));
   EXPECT_THAT(failure("kernel void k() { __asm__(\"exit;\"); }"), HasSubstr("inline assembly"));
-  EXPECT_THAT(failure("kernel void k() {}", "-cl-std=CL2.0"), HasSubstr("-cl-std=CL3.0"));
 }
 
 TEST_F(Build, NamesABadOption) {

@@ -40,13 +40,9 @@ TEST_F(Platform, FillsEveryDispatchSlotButDirect3D) {
 }
 
 TEST_F(Platform, RefusesWhatItReportsAsAbsent) {
-  EXPECT_EQ(query<cl_bitfield>(clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES), 0);
-  EXPECT_EQ(clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0), nullptr);
-  int word = 0;
-  EXPECT_EQ(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, &word, 4, 0, nullptr, nullptr),
-            CL_INVALID_OPERATION);
+  EXPECT_FALSE(query<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_PIPE_SUPPORT));
   EXPECT_EQ(refusal(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(refusal(clCreateProgramWithIL, context, &word, 4), CL_INVALID_OPERATION);
+
   const std::array<cl_queue_properties, 3> on_device{
       CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
   EXPECT_EQ(refusal(clCreateCommandQueueWithProperties, context, device, on_device.data()),

@@ -1,4 +1,3 @@
 kl_sources(sources .)
 kl_add_test(kl-builtins-tests SOURCES ${sources} DEPENDS kernel-lab-cpu
             LIBRARIES kl-test-direct kl-cpu-builtins mpfr gmp PRECOMPILE <random> <cmath>)
-target_compile_definitions(kl-builtins-tests PRIVATE KL_CLANG="${KL_LLVM_ROOT}/bin/clang")

@@ -47,18 +47,28 @@ TEST(Link, DefinesEveryOverload) {
   EXPECT_FALSE(llvm::verifyModule(*module, &llvm::errs()));
   std::vector<std::string> left;
   for (const llvm::Function& function : *module)
-    if (function.isDeclaration() && !function.isIntrinsic() && !host_symbol(function.getName()))
+    if (function.isDeclaration() && !function.isIntrinsic() && !host_symbol(function.getName()) &&
+        !function.getName().starts_with("kl.sub_group."))
       left.push_back(function.getName().str());
   std::ranges::sort(left);
-  const std::vector<std::string> for_the_compiler = {
-      "_Z12get_group_idj",    "_Z12get_local_idj",      "_Z12get_work_dimv",
-      "_Z13get_global_idj",   "_Z14get_local_sizej",    "_Z14get_num_groupsj",
-      "_Z15get_global_sizej", "_Z17get_global_offsetj", "_Z7barrierj"};
+  const std::vector<std::string> for_the_compiler = {"_Z12get_group_idj",
+                                                     "_Z12get_local_idj",
+                                                     "_Z12get_work_dimv",
+                                                     "_Z13get_global_idj",
+                                                     "_Z14get_local_sizej",
+                                                     "_Z14get_num_groupsj",
+                                                     "_Z15get_global_sizej",
+                                                     "_Z16get_sub_group_idv",
+                                                     "_Z17get_global_offsetj",
+                                                     "_Z22get_max_sub_group_sizev",
+                                                     "_Z22get_sub_group_local_idv",
+                                                     "_Z23get_enqueued_local_sizej",
+                                                     "_Z7barrierj"};
   EXPECT_EQ(left, for_the_compiler);
 }
 
 TEST(Link, KnowsNoOtherNames) {
-  for (const char* name : {"", "exp", "_Z", "_Z99exp", "_Z6helperf", "_Z16get_sub_group_idv"})
+  for (const char* name : {"", "exp", "_Z", "_Z99exp", "_Z6helperf", "_Z15sub_group_guessi"})
     EXPECT_FALSE(is_builtin(name)) << name;
   EXPECT_EQ(host_symbol("system"), nullptr);
 }

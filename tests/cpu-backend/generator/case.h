@@ -32,7 +32,8 @@ struct Launch {
 /// undefined or inexact or depends on the order of work-items, so every correct driver leaves the same bytes.
 struct Case {
   std::uint64_t seed = 0;
-  std::string source;  ///< its first lines describe the launches
+  std::string source;    ///< its first lines describe the launches
+  std::string language;  ///< the build option that names it
   std::vector<BufferShape> buffers;
   std::vector<Launch> launches;
   unsigned parts = 0;  ///< how many launches, statements and expressions could be omitted

@@ -86,12 +86,20 @@ string kernel(Writer& writer, const Style& style, Random& random) {
   const int nesting = has_theme(grammar::barriers) || random() % 2 ? 3 : 2;
   string text;
   if (has_theme(grammar::calls)) text += writer.expand(grammar::called_functions, {.in_function = true});
+  if (has_theme(grammar::generic_pointers)) text += grammar::program_variables;
+  if (has_theme(grammar::sub_groups)) {
+    text += define("LANES", std::to_string(8 << random() % 4));
+    text += grammar::sub_group_functions;
+    text += "__attribute__((intel_reqd_sub_group_size(LANES)))\n";
+  }
   text += "kernel void test(" + string(kernel_parameters) + ") {\n";
   text += writer.expand(opening, with_id_type);
   if (style.is_rich) text += rich_opening;
   if (style.uses_groups) {
     text += random() % 2 ? "local uint tile[" + std::to_string(largest_group) + "];\n"
                          : "local uint* tile = given;\n";
+    if (has_theme(grammar::sub_groups))
+      text += "local uint board[" + std::to_string(2 * largest_group) + "];\n";
     text += writer.expand(group_opening, with_id_type);
     if (has_theme(grammar::volatiles)) text += "for (int i = lid; i < 8; i += G) claims[i] = 0;\n";
     text += "SYNC;" + writer.statements({.nesting = nesting, .together = true}, 4);
@@ -112,7 +120,10 @@ Case generate(std::uint64_t seed, const std::set<unsigned>& omitted) {
                           .keeps_sizes = random() % 2 == 0};
   const std::vector<Launch> launches = random_launches(random, rules);
 
-  Case test{.seed = seed, .buffers = buffers_for(launches)};
+  Case test{
+      .seed = seed,
+      .language = std::ranges::any_of(style.themes, &grammar::Theme::needs_opencl_3) ? "-cl-std=CL3.0" : "",
+      .buffers = buffers_for(launches)};
   test.source = "// seed " + std::to_string(seed) + ": " +
                 string(style.themes.size() == 1 ? style.themes[0]->name : "all themes") + "\n";
   for (unsigned i = 0; i < launches.size(); ++i) {

@@ -23,7 +23,7 @@ using namespace kl::test;
 constexpr const char* usage = R"(Usage: kl-generated-kernels [OPTION...]
   --first SEED    the first seed (0)
   --count N       how many seeds (100)
-  --step N        the distance between them (1); a step of 8 keeps to one theme
+  --step N        the distance between them (1); a step of 10 keeps to one theme
   --jobs N        how many to try at once (1)
   --options TEXT  more build options, which override a seed's own, such as -kl-isa=sse2
   --driver PATH   the built-in driver (../lib/libkernel-lab-cpu.so, from this program's folder)

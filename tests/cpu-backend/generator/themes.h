@@ -11,6 +11,7 @@ struct Theme {
   Patterns collective;  ///< for where all the work-items of a group are together
   bool needs_groups = false;
   bool needs_richness = false;
+  bool needs_opencl_3 = false;
 };
 
 inline const Theme gotos = {
@@ -187,7 +188,88 @@ inline const Theme private_arrays = {
     .needs_richness = true,
 };
 
-inline const std::vector<const Theme*> themes = {&gotos,   &barriers, &edges,         &volatiles,
-                                                 &atomics, &calls,    &private_arrays};
+inline const Theme generic_pointers = {
+    .name = "generic pointers and program variables",
+    .statements =
+        {
+            "{ uint* $n = $c ? (uint*)(out + id) : &v0; $b *$n += $i; }",
+            "{ uint* $n[3] = {&v1, rows + 8 * id, kept + id}; *$n[$i % 3] ^= $i; v0 += *$n[$u % 3]; }",
+            "{ uint* $n = &v1; for (int s = 0; s < ($i & 7); s++) { *$n += s; $n = $c ? $n : (uint*)(kept + "
+            "id); } }",
+            "kept[id] = kept[id] * 3 + $i;",
+            "v1 += kept[id] + factors[id & 1];",
+        },
+    .collective =
+        {"{ uint $n_add = $i; uint* $n = $c ? (uint*)(tile + lid) : &v0; SYNC; *$n += $n_add; SYNC; }"},
+    .needs_opencl_3 = true,
+};
+
+inline constexpr std::string_view program_variables = R"(global uint kept[1200];
+global uint factors[2] = {7, 11};
+)";
+
+inline const Theme sub_groups = {
+    .name = "sub-groups",
+    .statements = {"out[id] = out[id] * 3 + v0;"},
+    .collective =
+        {
+            "{ uint $n = $i; among(board, lid, 1, $u % 9, &$n); $v = $n; }",
+            "{ uint $n = $i; among(board, lid, 1, $k, &$n); if ($n & 1) {$b} }",
+            "{ uint $n = $i; among(board, lid, $c, $k - 1, &$n); v0 ^= $n; }",
+            "{ uint $n = $u; among(board, lid, $c, $k - 1, &$n); {$B} v1 += in[$n & 1023]; }",
+            "among(board, lid, $i & 3, $k - 1, &v1);",
+            "{ uint $n = id; among(board, lid, $i & 3, $u % 7, &$n); v0 += $n; }",
+            "{ uint $n = $i; among(board, lid, 1, 7 + ($k & 1), &$n); v1 ^= $n; }",
+        },
+    .needs_groups = true,
+    .needs_opencl_3 = true,
+};
+
+/// `among` replaces a work-item's value `turns` times, by an operation among those that take the same turn.
+/// The oracle knows no sub-groups, and works out each result in local memory. Operations from 7 need
+/// everyone.
+inline constexpr std::string_view sub_group_functions = R"(#ifdef __OPENCL_VERSION__
+void among(local uint* board, uint lid, uint turns, uint operation, uint* value) {
+if (operation == 8) { *value = work_group_scan_exclusive_add(*value); return; }
+for (uint turn = 0; turn < turns; turn++) {
+const uint x = *value;
+if (operation == 0) *value = sub_group_non_uniform_reduce_add(x);
+else if (operation == 1) *value = sub_group_non_uniform_scan_inclusive_max(x);
+else if (operation == 2) *value = sub_group_non_uniform_scan_exclusive_xor(x);
+else if (operation == 3) *value = sub_group_broadcast_first(x) + 1;
+else if (operation == 4) *value = sub_group_ballot_bit_count(sub_group_ballot(x & 1));
+else if (operation == 5) *value = sub_group_clustered_reduce_add(x, 4);
+else if (operation == 6) *value = sub_group_non_uniform_any(x % 5 == 0) ? x + 1 : x * 3;
+else *value = sub_group_shuffle(x, x % get_sub_group_size());
+}
+}
+#else
+void among(local uint* board, uint lid, uint turns, uint operation, uint* value) {
+const uint span = operation == 8 ? G : operation == 5 ? 4 : LANES;
+const uint first = lid / span * span, end = min(first + span, (uint)G);
+for (uint turn = 0; turn < 3; turn++) {
+const uint x = *value;
+SYNC; board[2 * lid] = x; board[2 * lid + 1] = turn < turns; SYNC;
+if (turn >= turns) continue;
+uint r = 0;
+for (uint i = end; i-- > first;) {
+const uint other = board[2 * i];
+if (!board[2 * i + 1]) continue;
+if (operation == 0 || operation == 5 || (operation == 8 && i < lid)) r += other;
+if (operation == 1 && i <= lid) r = max(r, other);
+if (operation == 2 && i < lid) r ^= other;
+if (operation == 3) r = other + 1;
+if (operation == 4) r += other & 1;
+if (operation == 6) r |= other % 5 == 0;
+if (operation == 7 && i == first + x % (end - first)) r = other;
+}
+*value = operation != 6 ? r : r ? x + 1 : x * 3;
+}
+}
+#endif
+)";
+
+inline const std::vector<const Theme*> themes = {
+    &gotos, &barriers, &edges, &volatiles, &atomics, &calls, &private_arrays, &generic_pointers, &sub_groups};
 
 }  // namespace kl::test::grammar

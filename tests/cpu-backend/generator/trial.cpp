@@ -37,7 +37,7 @@ Outcome try_case(const Driver& driver, const Case& test, const std::string& opti
                  const std::function<void()>& on_start) try {
   const std::vector<Buffers> expected = oracle::interpret(test);
   on_start();
-  const Program program = driver.build(test.source, "-w " + options);
+  const Program program = driver.build(test.source, "-w " + test.language + " " + options);
   Buffers buffers = initial_buffers(test);
   for (std::size_t i = 0; i < test.launches.size(); ++i) {
     run_launch(driver, program, test.launches[i], buffers);

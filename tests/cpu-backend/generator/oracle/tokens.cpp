@@ -42,8 +42,13 @@ Tokens::Tokens(const std::string& source) {
   std::map<std::string, Words> macros;
   std::istringstream lines(source);
   std::string text;
+  // The only conditions are those round what a driver sees, and the oracle does not.
+  bool is_skipped = false;
   for (int line = 1; std::getline(lines, text); ++line) {
     const Words words = split(text, macros);
+    if (text.starts_with("#ifdef") || text == "#else" || text == "#endif")
+      is_skipped = text.starts_with("#ifdef");
+    if (is_skipped) continue;
     if (words.empty() || words[0] != "#") {
       for (const std::string& word : words) tokens_.push_back({word, line});
     } else if (words.size() > 2 && words[1] == "define") {
