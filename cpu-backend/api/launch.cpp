@@ -154,7 +154,7 @@ void enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, 
 CheckedLaunch checked_launch(const Queue& queue, const Kernel& kernel, cl_uint dimensions,
                              const size_t* offset, const size_t* global, const size_t* local) {
   KernelFunction* function = target_on(queue, kernel)->function;
-const NdRange range = checked_range(function->info, dimensions, offset, global, local);
+  const NdRange range = checked_range(function->info, dimensions, offset, global, local);
   check_arguments(kernel.arguments, function->info);
   return {function, range};
 }

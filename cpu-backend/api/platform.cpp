@@ -80,10 +80,11 @@ void Platform::check(cl_platform_id id) {
 
 std::vector<std::string_view> extension_names() {
   std::vector<std::string_view> names(language_extensions.begin(), language_extensions.end());
-  names.insert(names.end(), {"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_suggested_local_work_size",
-                             "cl_ext_cxx_for_opencl", "cl_khr_il_program",
-                             "cl_khr_spirv_no_integer_wrap_decoration", "cl_khr_spirv_linkonce_odr",
-                             "cl_khr_expect_assume", "cl_khr_spirv_queries", CL_KL_EXPLAIN_EXTENSION_NAME, CL_KL_WATCH_EXTENSION_NAME});
+  names.insert(names.end(),
+               {"cl_khr_icd", "cl_khr_device_uuid", "cl_khr_suggested_local_work_size",
+                "cl_ext_cxx_for_opencl", "cl_khr_il_program", "cl_khr_spirv_no_integer_wrap_decoration",
+                "cl_khr_spirv_linkonce_odr", "cl_khr_expect_assume", "cl_khr_spirv_queries",
+                CL_KL_EXPLAIN_EXTENSION_NAME, CL_KL_WATCH_EXTENSION_NAME});
   return names;
 }
 

@@ -48,7 +48,7 @@ void watch_kernel(cl_command_queue queue_id, cl_kernel kernel_id, cl_uint dimens
   std::vector<MemoryRange> memory;
   for (const Arguments::State& state : kernel.arguments.states) {
     const Memory* object = state.memory.get();
-    memory.push_back(object ? MemoryRange{object->data(), object->size} : MemoryRange{});
+    memory.push_back(object ? MemoryRange{object->data(), object->size} : state.svm);
   }
   queue->finish();
   answer_with(receiver, user_data, [&, &function = *function, &range = range] {
@@ -99,7 +99,9 @@ void get_lines(cl_kernel id, const char*, cl_receiver_kl receiver, void* user_da
 const watch::WatchedCode& WatchedVersions::get(watch::Use use) {
   const std::scoped_lock lock(mutex_);
   auto& version = versions_.at(static_cast<std::size_t>(use));
-  if (!version) version = std::make_unique<watch::WatchedCode>(watch::compile_watched(program, kernel_, use));
+  if (!version)
+    version =
+        std::make_unique<watch::WatchedCode>(watch::compile_watched(program, kernel_, use, *variables_));
   return *version;
 }
 

@@ -11,7 +11,9 @@ namespace kl::cpu {
 /// A kernel's watched code for each use, compiled when it is first wanted.
 class WatchedVersions {
 public:
-  WatchedVersions(const ProgramIr& program, const KernelInfo& kernel, std::shared_ptr<VariableStorage> variables) : program(program), kernel_(kernel), variables_(std::move(variables)) {}
+  WatchedVersions(const ProgramIr& program, const KernelInfo& kernel,
+                  std::shared_ptr<VariableStorage> variables)
+      : program(program), kernel_(kernel), variables_(std::move(variables)) {}
 
   /// Throws `CompileError`.
   const watch::WatchedCode& get(watch::Use use);

@@ -63,6 +63,10 @@ struct Port {
   std::uint64_t dimensions = 1;
   Extent global_id{}, local_id{}, group_id{};
   Extent global_size{}, local_size{}, enqueued_local_size{}, group_count{}, global_offset{};
+  std::uint32_t sub_group_size = 0, sub_group_id = 0, sub_group_local_id = 0;
+  /// What a work-item brings to an operation of its sub-group. The first is then replaced by its result.
+  std::uint64_t exchanged = 0, exchange_operand = 0;
+
   Mark marks[max_lanes]{};
   std::byte value[max_value_bytes]{};
 };

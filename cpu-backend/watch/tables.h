@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/program_ir.h"
 
 namespace kl::cpu::watch {
@@ -74,14 +75,24 @@ struct Work {
   unsigned division_instructions = 0;  ///< the part of `instructions` that divides integers
 };
 
+/// An operation between the work-items of a sub-group.
+struct Exchange {
+  SubGroupOperation operation = SubGroupOperation::barrier;
+  Combiner combiner = Combiner::add;
+  unsigned bits = 0;  ///< of the values that are combined
+  bool is_real = false;
+  std::uint64_t neutral = 0;  ///< the bits that stand in for a lane that is off
+};
+
 /// Where a work-item's code can hand control back, and later go on. Point 0 is the start. In a profile every
 /// block starts at one, and they are so ordered that a warp which always runs its lowest point reconverges.
 struct Point {
-  enum class Kind { block, barrier, poll };
+  enum class Kind { block, barrier, poll, exchange };
   Kind kind = Kind::block;
   bool fences_local = false;
   bool fences_global = false;
   std::uint32_t site = 0;  ///< of a barrier
+  Exchange exchange;
   std::vector<Work> work;  ///< in a profile: up to the next point
   Place branch;            ///< in a profile: where the block ends
 };
@@ -94,6 +105,8 @@ struct Tables {
   Place start;               ///< the kernel's first line
   std::uint64_t frame_bytes = 0;
   bool has_barriers = false;
+  bool has_exchanges = false;  ///< and so every block starts at a point, as in a profile
+  bool has_sub_group_barriers = false;
   bool polls = false;  ///< a loop may wait for another work-item
 };
 

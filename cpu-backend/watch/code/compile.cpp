@@ -10,6 +10,7 @@
 #include "cpu-backend/compiler/passes/inline_calls.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
 #include "cpu-backend/compiler/passes/pin_arithmetic.h"
+#include "cpu-backend/watch/code/exchanges.h"
 #include "cpu-backend/watch/code/flatten.h"
 #include "cpu-backend/watch/code/gpu_form.h"
 #include "cpu-backend/watch/code/instrument.h"
@@ -46,6 +47,7 @@ std::vector<Constant*> add_hooks(SourceKernel& kernel, const ProgramContext& con
     narrow_vector_loads(subject.function, max_lanes);
   }
   list_variables(subject);
+  bind_address_spaces(subject);
   if (use == Use::trace) announce_lines(subject);
   choose_points(subject);
   instrument(subject);
@@ -75,7 +77,8 @@ void verify(const Module& module) {
 
 }  // namespace
 
-WatchedCode compile_watched(const ProgramIr& program, const KernelInfo& info, Use use) {
+WatchedCode compile_watched(const ProgramIr& program, const KernelInfo& info, Use use,
+                            VariableStorage& variables) {
   WatchedCode code;
   std::string object;
   run_guarded([&] {
@@ -94,8 +97,9 @@ WatchedCode compile_watched(const ProgramIr& program, const KernelInfo& info, Us
     options.optimise = function.getInstructionCount() <= most_optimised_instructions;
     object = Target(options).emit_object(*module);
   });
-  LoadedCode loaded = load_object(object);
+  LoadedCode loaded = load_object(object, variables.addresses());
   code.step = reinterpret_cast<Step>(reinterpret_cast<void*>(loaded.entry));
+  code.sub_group_size = sub_group_size(info, program.options);
   code.mapping = std::move(loaded.mapping);
   return code;
 }

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cpu-backend/compiler/jit/variable_storage.h"
 #include "cpu-backend/compiler/program_ir.h"
 #include "cpu-backend/watch/port.h"
 #include "cpu-backend/watch/request.h"
@@ -13,10 +14,12 @@ namespace kl::cpu::watch {
 struct WatchedCode {
   Tables tables;
   Step step = nullptr;
+  unsigned sub_group_size = 0;
   std::shared_ptr<const void> mapping;
 };
 
 /// Throws `CompileError`.
-WatchedCode compile_watched(const ProgramIr& program, const KernelInfo& kernel, Use use);
+WatchedCode compile_watched(const ProgramIr& program, const KernelInfo& kernel, Use use,
+                            VariableStorage& variables);
 
 }  // namespace kl::cpu::watch

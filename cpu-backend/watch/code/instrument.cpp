@@ -278,6 +278,9 @@ void bind_work_item(Subject& subject) {
     const StringRef name = callee_name(call);
     const std::size_t offset = StringSwitch<std::size_t>(name)
                                    .Case("get_work_dim", offsetof(Port, dimensions))
+                                   .Case("get_max_sub_group_size", offsetof(Port, sub_group_size))
+                                   .Case("get_sub_group_id", offsetof(Port, sub_group_id))
+                                   .Case("get_sub_group_local_id", offsetof(Port, sub_group_local_id))
                                    .Case("get_global_id", offsetof(Port, global_id))
                                    .Case("get_local_id", offsetof(Port, local_id))
                                    .Case("get_group_id", offsetof(Port, group_id))

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/CFG.h>
 
 #include "cpu-backend/watch/code/atomic_order.h"
+#include "cpu-backend/watch/code/exchanges.h"
 #include "cpu-backend/watch/code/gpu_form.h"
 
 using namespace llvm;
@@ -75,8 +76,10 @@ void spill_crossing_values(Function& function) {
 
 void choose_points(Subject& subject) {
   Function& function = subject.function;
+  subject.tables.has_exchanges = has_sub_group_calls(function);
   for (Instruction* barrier : to_vector(make_pointer_range(instructions(function))))
-    if (callee_name(*barrier) == "barrier") SplitBlock(barrier->getParent(), barrier);
+    if (callee_name(*barrier) == "barrier" || sub_group_operation(*barrier))
+      SplitBlock(barrier->getParent(), barrier);
 
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
@@ -92,6 +95,9 @@ void choose_points(Subject& subject) {
     Point point;
     if (callee_name(*first) == "barrier") {
       point = barrier_point(subject, *first);
+    } else if (sub_group_operation(*first)) {
+      point = {.kind = Point::Kind::exchange, .exchange = route_through_port(subject, *first)};
+      subject.tables.has_sub_group_barriers |= point.exchange.operation == SubGroupOperation::barrier;
     } else if (tops.contains(block)) {
       turns.push_back(block->getTerminator());
       const Loop* loop = loops.isLoopHeader(block) ? loops.getLoopFor(block) : nullptr;
@@ -101,13 +107,13 @@ void choose_points(Subject& subject) {
     if (subject.use == Use::profile) {
       point.work = count_work(subject, *block);
       point.branch = place_of(*block->getTerminator());
-    } else if (point.kind == Point::Kind::block && block != order.front()) {
+    } else if (point.kind == Point::Kind::block && block != order.front() && !subject.tables.has_exchanges) {
       continue;
     }
     IRBuilder<> b(first);
-    const bool is_barrier = point.kind == Point::Kind::barrier;
+    const bool is_replaced = point.kind == Point::Kind::barrier || point.kind == Point::Kind::exchange;
     place(b, subject.tables, std::move(point));
-    if (is_barrier) first->eraseFromParent();
+    if (is_replaced) first->eraseFromParent();
   }
   for (Instruction* turn : turns) burn_fuel(subject, turn);
 }

@@ -11,10 +11,16 @@ namespace {
 /// warp as many turns as it has lanes, and should not lose it its place.
 constexpr unsigned patience = 4 * max_warp;
 
+/// How many work-items run in step.
+std::uint32_t in_step(const Layout& layout) {
+  if (layout.request.use == Use::profile) return layout.request.gpu.warp;
+  return layout.tables.has_exchanges ? layout.sub_group_size : 1;
+}
+
 /// A power of two.
 std::uint32_t slots_for(const Layout& layout) {
   if (layout.tables.has_barriers || layout.tables.polls) return std::bit_ceil(layout.group_size);
-  return layout.request.use == Use::profile ? layout.request.gpu.warp : 1;
+  return in_step(layout);
 }
 
 }  // namespace
@@ -33,14 +39,27 @@ void GroupRunner::step(std::uint32_t item) {
     observer.local_id[d] = local_ids_[item][d];
     observer.global_id[d] = origin_[d] + local_ids_[item][d];
   }
+  observer.sub_group_size = layout_.sub_group_size;
+  observer.sub_group_id = item >> std::countr_zero(layout_.sub_group_size);
+  observer.sub_group_local_id = item & (layout_.sub_group_size - 1);
+  Contribution& contribution = contributions_[item];
+  observer.exchanged = contribution.value;
   layout_.code.step(layout_.args.data(), &observer, frames_.data() + slot * layout_.tables.frame_bytes,
                     &point);
+  contribution = {observer.exchanged, observer.exchange_operand};
   waits_[item] = point != finished && layout_.tables.points[point].kind == Point::Kind::barrier;
 }
 
 bool GroupRunner::run_item(std::uint32_t item) {
   for (unsigned turn = 0; turn < patience && is_ready(item); ++turn) step(item);
   return is_ready(item);
+}
+
+void GroupRunner::exchange(const Exchange& operation, std::uint32_t first, Lanes active) {
+  const std::uint32_t size = layout_.sub_group_size;
+  for (std::uint32_t start = 0; start < in_step(layout_); start += size)
+    if (const Lanes own = active >> start & llvm::maskTrailingOnes<Lanes>(size))
+      carry_out(operation, {contributions_.data() + first + start, size}, own);
 }
 
 bool GroupRunner::run_warp(std::uint32_t first, std::uint32_t count) {
@@ -62,8 +81,10 @@ bool GroupRunner::run_warp(std::uint32_t first, std::uint32_t count) {
       polls = 0;
       continue;
     }
+    if (layout_.tables.points[lowest].kind == Point::Kind::exchange)
+      exchange(layout_.tables.points[lowest].exchange, first, active);
     for (Lanes left = active; left != 0; left &= left - 1) step(first + std::countr_zero(left));
-    observer.gpu->end_block(lowest, active, points, {parted_at_.data() + first, count});
+    if (observer.gpu) observer.gpu->end_block(lowest, active, points, {parted_at_.data() + first, count});
   }
   return aside != 0;
 }
@@ -100,11 +121,13 @@ bool GroupRunner::run(std::uint64_t group) {
   points_.assign(count, 0);
   waits_.assign(count, 0);
   parted_at_.assign(observer.gpu ? count : 0, 0);
-  const std::uint32_t together = observer.gpu ? layout_.request.gpu.warp : 1;
+  contributions_.resize(llvm::alignTo(count, max_warp));
+  const std::uint32_t together = in_step(layout_);
   for (;;) {
     bool is_busy = false;
     for (std::uint32_t item = 0; item < count; item += together) {
-      is_busy |= observer.gpu ? run_warp(item, std::min(together, count - item)) : run_item(item);
+      is_busy |=
+          observer.gpu || together > 1 ? run_warp(item, std::min(together, count - item)) : run_item(item);
       if (observer.is_abandoned) return false;
     }
     if (!is_busy && !release_barrier(group)) return true;

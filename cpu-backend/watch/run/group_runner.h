@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "cpu-backend/watch/run/observer.h"
+#include "cpu-backend/watch/run/sub_groups.h"
 
 namespace kl::cpu::watch {
 
 /// Runs work-groups on one thread. Between two barriers the work-items run one after another, or in a profile
-/// warp after warp, with each warp's lanes in step.
+/// warp after warp, with each warp's lanes in step. Sub-groups that exchange values run as warps do.
 class GroupRunner {
 public:
   GroupRunner(const Layout& layout, Shared& shared);
@@ -25,6 +26,7 @@ private:
   // These return whether a work-item has stepped aside, in a loop that may be waiting for another.
   bool run_item(std::uint32_t item);
   bool run_warp(std::uint32_t first, std::uint32_t count);
+  void exchange(const Exchange& operation, std::uint32_t first, Lanes active);
   /// False if no work-item is left.
   bool release_barrier(std::uint64_t group);
 
@@ -35,6 +37,7 @@ private:
   Extent origin_{};
   std::vector<std::uint32_t> points_;
   std::vector<std::uint8_t> waits_;
+  std::vector<Contribution> contributions_;
   std::vector<std::uint32_t> parted_at_;
 };
 

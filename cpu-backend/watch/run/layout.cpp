@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <utility>
+#include "cpu-backend/compiler/diagnostics.h"
 
 namespace kl::cpu::watch {
 namespace {
@@ -35,6 +36,12 @@ Layout::Layout(const WatchedCode& code, const KernelInfo& kernel, const LaunchRe
     groups *= group_counts[d];
     group_size *= range.local[d];
   }
+  const bool takes_warps = request.use == Use::profile && kernel.required_sub_group_size == 0;
+  sub_group_size = takes_warps ? request.gpu.warp : code.sub_group_size;
+  if (request.use == Use::profile && tables.has_exchanges && sub_group_size > request.gpu.warp)
+    throw CompileError("the kernel requires sub-groups of " + std::to_string(sub_group_size) +
+                       ", and this GPU's warps have " + std::to_string(request.gpu.warp) + " work-items");
+
   std::vector<std::byte*> held(tables.objects.size());
   std::uint32_t point = locate_objects;
   code.step(nullptr, nullptr, reinterpret_cast<std::byte*>(held.data()), &point);

@@ -60,6 +60,8 @@ public:
   Extent group_counts{};
   std::uint64_t groups = 1;
   std::uint32_t group_size = 1;
+  /// In a profile, that of the GPU's warps unless the kernel requires one.
+  std::uint32_t sub_group_size = 0;
   std::vector<std::byte> args;   ///< with `Address`es for pointers
   std::vector<Storage> storage;  ///< of each object
   std::uint64_t local_bytes = 0;

@@ -133,7 +133,10 @@ void RaceDetector::report(Stamp earlier, Stamp later, std::uint32_t object, std:
   const Site& a = layout_.tables.sites[first.site];
   const Site& b = layout_.tables.sites[second.site];
   if (is_meant(a, b) || is_meant(b, a)) return;
-  if (a.is_released && b.is_acquiring) {
+  const std::uint32_t lanes = layout_.sub_group_size;
+  const bool share_sub_group =
+      first.item.group == second.item.group && first.item.local / lanes == second.item.local / lanes;
+  if ((a.is_released && b.is_acquiring) || (share_sub_group && layout_.tables.has_sub_group_barriers)) {
     ++unjudged;
     return;
   }

@@ -41,7 +41,8 @@ public:
                    const std::byte* present, const std::byte* next);
   void wrote(std::uint32_t site, std::uint32_t object, std::uint64_t offset, std::uint64_t size);
 
-  /// The conflicts that the kernel's own atomics may have ordered, which are not reported.
+  /// The conflicts that the kernel's own atomics or sub-group barriers may have ordered, which are not
+  /// reported.
   std::uint64_t unjudged = 0;
 
 private:
