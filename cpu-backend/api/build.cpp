@@ -118,19 +118,25 @@ void build_program(cl_program id, cl_uint device_count, const cl_device_id* devi
              });
 }
 
+std::vector<Header> checked_headers(cl_uint count, const cl_program* programs, const char** include_names) {
+  const auto names = optional_list(count, include_names);
+  std::vector<Header> headers;
+  for (cl_program header : optional_list(count, programs)) {
+    const char* name = names[headers.size()];
+    require(name, CL_INVALID_VALUE, "a header's name is null");
+    headers.push_back({name, Program::from(header).source});
+  }
+  return headers;
+}
+
 void compile_program(cl_program id, cl_uint device_count, const cl_device_id* devices, const char* options,
                      cl_uint header_count, const cl_program* header_programs, const char** header_names,
                      void (*notify)(cl_program, void*), void* user_data) {
   Program& program = Program::from(id);
   const auto indices = chosen_devices(program, device_count, devices);
   const Callback callback(notify, user_data);
-  const auto names = optional_list(header_count, header_names);
-  std::vector<Header> headers;
-  for (cl_program header : optional_list(header_count, header_programs)) {
-    const char* name = names[headers.size()];
-    require(name, CL_INVALID_VALUE, "a header's name is null");
-    headers.push_back({name, Program::from(header).source});
-  }
+  const auto headers =
+      program.module ? std::vector<Header>() : checked_headers(header_count, header_programs, header_names);
   require(program.origin == Program::Origin::source || program.module, CL_INVALID_OPERATION,
           "the program has no source or SPIR-V");
   build_each(program, indices, options, {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE}, callback,

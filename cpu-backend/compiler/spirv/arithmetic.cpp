@@ -63,9 +63,9 @@ const std::map<Op, CmpInst::Predicate> comparisons{{OpIEqual, CmpInst::ICMP_EQ},
                                                    {OpUnordered, CmpInst::FCMP_UNO}};
 
 /// The instructions that are a built-in function of OpenCL C with the same operands.
-const std::map<Op, const char*> functions{
-    {OpIsNan, "isnan"},        {OpIsInf, "isinf"}, {OpIsFinite, "isfinite"},     {OpIsNormal, "isnormal"},
-    {OpSignBitSet, "signbit"}, {OpFRem, "fmod"},   {OpBitReverse, "bit_reverse"}};
+const std::map<Op, const char*> functions{{OpIsNan, "isnan"},        {OpIsInf, "isinf"},
+                                          {OpIsFinite, "isfinite"},  {OpIsNormal, "isnormal"},
+                                          {OpSignBitSet, "signbit"}, {OpBitReverse, "bit_reverse"}};
 
 /// The error that OpenCL allows a division of floats, in units of the last place.
 constexpr float division_ulps = 2.5;
@@ -90,8 +90,10 @@ public:
         return b_.CreateNot(integer(operand(0)));
       case OpSMod:
         return with_divisors_sign(binary(Operator::SRem, operand(0), operand(1)));
+      case OpFRem:
+        return real_remainder();
       case OpFMod:
-        return with_divisors_sign(function("fmod"));
+        return with_divisors_sign(real_remainder());
       case OpVectorTimesScalar:
         require(operand(1)->getType()->isFloatingPointTy(), "a vector's factor is no scalar");
         return binary(Operator::FMul, operand(0), b_.CreateVectorSplat(lanes(operand(0)), operand(1)));
@@ -215,6 +217,13 @@ private:
       (CmpInst::isIntPredicate(predicate) ? integer : real)(x);
     require(x->getType() == y->getType(), "the operands of a comparison differ in type");
     return b_.CreateCmp(predicate, x, y);
+  }
+
+  /// A specialisation constant cannot call a function.
+  Value* real_remainder() {
+    const bool folds = llvm::isa<llvm::Constant>(real(operand(0))) && llvm::isa<llvm::Constant>(operand(1)) &&
+                       operand(0)->getType() == operand(1)->getType();
+    return folds ? b_.CreateFRem(operand(0), operand(1)) : function("fmod");
   }
 
   Value* with_divisors_sign(Value* remainder) {

@@ -145,8 +145,7 @@ Value* make_constant(Reader& reader, const Instruction& constant, const Constant
 Value* folded(Value* value, const llvm::DataLayout& layout) {
   auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
   if (!instruction) return value;
-  require(!instruction->mayReadOrWriteMemory() && !llvm::isa<llvm::CallInst>(instruction),
-          "a specialisation constant cannot be computed");
+  require(!instruction->mayReadOrWriteMemory(), "a specialisation constant cannot be computed");
   for (llvm::Use& operand : instruction->operands()) operand = folded(operand, layout);
   Value* constant = llvm::ConstantFoldInstruction(instruction, layout);
   require(constant, "a specialisation constant cannot be computed");
@@ -180,10 +179,13 @@ void add_variable(Reader& reader, const Instruction& variable) {
 
 llvm::Align variable_alignment(const Reader& reader, const Instruction& variable) {
   constexpr std::uint32_t page = 4096;
-  const Instruction* wanted = reader.source.decoration(variable.result, DecorationAlignment);
-  require(!wanted || (llvm::isPowerOf2_32((*wanted)[2]) && (*wanted)[2] <= page),
-          "an alignment is no power of two up to 4,096");
-  return std::max(llvm::Align(wanted ? (*wanted)[2] : 1),
+  std::uint64_t wanted = 1;
+  if (const Instruction* literal = reader.source.decoration(variable.result, DecorationAlignment))
+    wanted = (*literal)[2];
+  if (const Instruction* constant = reader.source.decoration(variable.result, DecorationAlignmentId))
+    wanted = reader.number((*constant)[2]);
+  require(llvm::isPowerOf2_64(wanted) && wanted <= page, "an alignment is no power of two up to 4,096");
+  return std::max(llvm::Align(wanted),
                   reader.target.getDataLayout().getABITypeAlign(reader.pointee(variable.result)));
 }
 

@@ -92,8 +92,11 @@ private:
   }
   bool is_volatile(std::size_t at) const { return has(at, MemoryAccessVolatileMask); }
 
+  /// Older translators write an alignment of 0 where they know none.
+  bool states_alignment(std::size_t at) const { return has(at, MemoryAccessAlignedMask) && it_[at + 1] != 0; }
+
   llvm::Align alignment(std::size_t at) const {
-    if (!has(at, MemoryAccessAlignedMask))
+    if (!states_alignment(at))
       return reader_.has_packed_structs ? llvm::Align()
                                         : layout_.getABITypeAlign(sized(reader_.pointee(it_[0])));
     require(llvm::isPowerOf2_32(it_[at + 1]), "an alignment is no power of two");
@@ -112,7 +115,7 @@ private:
     // A second mask, if there is one, is the source's.
     const std::size_t source_at = at + 1 + has(at, MemoryAccessAlignedMask);
     const bool has_second = source_at < it_.operands.size();
-    const llvm::Align to = has(at, MemoryAccessAlignedMask) ? alignment(at) : llvm::Align();
+    const llvm::Align to = states_alignment(at) ? alignment(at) : llvm::Align();
     return b_.CreateMemCpy(pointer(0), to, pointer(1), has_second ? llvm::Align() : to, bytes,
                            is_volatile(at) || is_volatile(source_at));
   }

@@ -66,7 +66,8 @@ Module::Module(std::string bytes) : bytes_(std::move(bytes)), instructions_(pars
     const Instruction& instruction = instructions_[index];
     if (instruction.result != 0) definitions_[instruction.result] = index;
     if (instruction.op == spv::OpName) names_[instruction[0]] = index;
-    if (instruction.op == spv::OpDecorate) decorations_[instruction[0]].push_back(index);
+    if (instruction.op == spv::OpDecorate || instruction.op == spv::OpDecorateId)
+      decorations_[instruction[0]].push_back(index);
     if (instruction.op != spv::OpGroupDecorate) continue;
     const std::vector<std::size_t> group = decorations_[instruction[0]];
     for (const Id target : instruction.from(1))

@@ -227,5 +227,41 @@ TEST_F(Spirv, ADamagedModuleIsRefusedOrCompiles) {
   EXPECT_GT(compiled, 0);
 }
 
+TEST_F(Spirv, AnAlignmentOfZeroStatesNone) {
+  EXPECT_EQ(compute(4, R"(%copy = OpVariable %private Function
+OpStore %copy %one Aligned 0
+OpCopyMemory %copy %out Aligned 0
+%result = OpLoad %int %copy Aligned 0)",
+                    "%private = OpTypePointer Function %int"),
+            4);
+}
+
+TEST_F(Spirv, AConstantGivesAVariableItsAlignment) {
+  const auto remainder = [&](const std::string& alignment) {
+    return assemble(
+        "OpDecorateId %cell AlignmentId %n",
+        "%private = OpTypePointer Function %int %n = OpSpecConstant %int " + alignment,
+        "%cell = OpVariable %private Function %at = OpConvertPtrToU %int %cell %result = OpUMod %int %at %n");
+  };
+  EXPECT_EQ(result_of(built(load(remainder("2048"))), 1), 0);
+  EXPECT_EQ(clBuildProgram(load(remainder("12")), 0, nullptr, "", nullptr, nullptr),
+            CL_BUILD_PROGRAM_FAILURE);
+}
+
+TEST_F(Spirv, ASpecialisationConstantMayBeARemainderOfFloats) {
+  const auto remainder = [&](const std::string& operation) {
+    return compute(0, "%result = OpConvertFToS %int %m",
+                   "%x = OpSpecConstant %float -7 %y = OpConstant %float 3 %m = OpSpecConstantOp %float " +
+                       operation + " %x %y");
+  };
+  EXPECT_EQ(remainder("FRem"), -1);
+  EXPECT_EQ(remainder("FMod"), 2);
+}
+
+TEST_F(Spirv, HeadersAreIgnored) {
+  cl_program program = load(assemble("", "", "%result = OpCopyObject %int %in"));
+  EXPECT_EQ(clCompileProgram(program, 0, nullptr, "", 1, nullptr, nullptr, nullptr, nullptr), CL_SUCCESS);
+}
+
 }  // namespace
 }  // namespace kl::test
