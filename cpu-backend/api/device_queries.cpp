@@ -118,8 +118,9 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
       return 1;
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
       return limits::work_group_size / sub_group_sizes.front();
+    // That of `-cl-std=CLC++`. The query's ten bits for a major version could not hold 2021.
     case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
-      return CL_MAKE_VERSION(2021, 0, 0);
+      return CL_MAKE_VERSION(1, 0, 0);
     case CL_DEVICE_LUID_VALID_KHR:
     case CL_DEVICE_NODE_MASK_KHR:
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:

@@ -57,7 +57,8 @@ std::string KernelFunction::log() {
   return log + failure_;
 }
 
-Executable::Executable(ProgramIr program) : variable_bytes(program.variable_bytes) {
+Executable::Executable(ProgramIr program)
+    : variable_bytes(program.variable_bytes), has_constructors(!program.constructors.empty()) {
   const auto shared = std::make_shared<const ProgramIr>(std::move(program));
   const auto variables = std::make_shared<VariableStorage>(shared);
   for (std::size_t index = 0; index < shared->kernels.size(); ++index)

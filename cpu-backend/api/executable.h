@@ -61,6 +61,7 @@ public:
   KernelFunction* find(std::string_view name);
 
   const std::size_t variable_bytes;
+  const bool has_constructors;
   std::deque<KernelFunction> functions;
 };
 

@@ -50,8 +50,8 @@ void enqueue_copy(cl_command_queue queue, cl_mem source, cl_mem target, const si
 }
 
 void require_distinct(const ImageRegion& image, const Memory& buffer) {
-  require(image.place.owner->parent.get() != &buffer, CL_INVALID_MEM_OBJECT,
-          "the image was made from that buffer");
+  require(image.layout.type != CL_MEM_OBJECT_IMAGE1D_BUFFER || image.place.owner->parent.get() != &buffer,
+          CL_INVALID_MEM_OBJECT, "the 1D image was made from that buffer");
 }
 
 void enqueue_copy_to_buffer(cl_command_queue queue, cl_mem source, cl_mem target, const size_t* origin,

@@ -107,11 +107,10 @@ void get_sub_group_info(cl_kernel id, cl_device_id device, cl_kernel_sub_group_i
       const size_t bytes = value ? std::min(capacity, sizeof(Extent)) : sizeof(Extent);
       require(holds_sizes(bytes, limits::dimensions), CL_INVALID_VALUE,
               "param_value_size is not that of one to three sizes");
-      const Extent local =
-          function.info.required_local_size.value_or(Extent{saturating_mad(count, lanes), 1, 1});
-      const size_t items = local[0] * local[1] * local[2];
-      const bool fits =
-          count > 0 && items <= limits::work_group_size && llvm::divideCeil(items, lanes) == count;
+      // The answer has one dimension and no partial sub-group, so a kernel's required size can rule it out.
+      const Extent local{saturating_mad(count, lanes), 1, 1};
+      const bool fits = count > 0 && local[0] <= limits::work_group_size &&
+                        function.info.required_local_size.value_or(local) == local;
       return answer.bytes((fits ? local : Extent{}).data(), bytes);
     }
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:

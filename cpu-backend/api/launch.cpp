@@ -94,6 +94,9 @@ NdRange checked_range(const KernelInfo& info, cl_uint dimensions, const size_t* 
   if (const auto& required = info.required_local_size) {
     require(!local || range.local == *required, CL_INVALID_WORK_GROUP_SIZE,
             "the local size is not reqd_work_group_size");
+    require(
+        std::all_of(required->begin() + dimensions, required->end(), [](size_t size) { return size == 1; }),
+        CL_INVALID_WORK_GROUP_SIZE, "reqd_work_group_size has more dimensions than work_dim");
     range.local = *required;
   } else if (!local) {
     range.local[0] = 0;

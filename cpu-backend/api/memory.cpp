@@ -57,7 +57,7 @@ void get_memory_info(cl_mem id, cl_mem_info name, size_t capacity, void* value, 
     case CL_MEM_OFFSET:
       return answer.value<size_t>(memory.parent ? memory.data() - memory.parent->data() : 0);
     case CL_MEM_USES_SVM_POINTER:
-      return answer.value<cl_bool>(memory.context->svm.find(memory.data()).size > 0);
+      return answer.value<cl_bool>(!memory.image && memory.context->svm.find(memory.data()).size > 0);
     case CL_MEM_PROPERTIES:
       return answer.list(memory.properties);
     default:

@@ -128,7 +128,9 @@ void get_program_info(cl_program id, cl_program_info name, size_t capacity, void
     case CL_PROGRAM_KERNEL_NAMES:
       return answer.text(kernel_names(*program.any_executable()));
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
+      return answer.value<cl_bool>(program.any_executable()->has_constructors);
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
+      program.any_executable();
       return answer.value<cl_bool>(CL_FALSE);
     default:
       unknown_query();

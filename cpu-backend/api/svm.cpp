@@ -81,8 +81,9 @@ void enqueue_migrate(cl_command_queue queue, cl_uint count, const void** pointer
                      cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   for (const void* pointer : required_list(count, pointers)) {
-    const MemoryRange whole = submission.queue().context->svm.find(pointer);
     const size_t size = sizes ? *sizes++ : 0;
+    if (size == 0) continue;
+    const MemoryRange whole = submission.queue().context->svm.find(pointer);
     require(whole.size > 0 && size <= whole.size - (host_bytes(pointer) - whole.begin), CL_INVALID_VALUE,
             "a range lies in no allocation of clSVMAlloc");
   }

@@ -100,7 +100,7 @@ bool read_setting(llvm::StringRef word, Stage stage, BuildOptions& options) {
     const auto known = std::ranges::find(standards, value.upper());
     if (known == standards.end())
       reject(word, "takes CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CLC++, CLC++1.0 or CLC++2021");
-    options.standard = *known == "CLC++" ? standards.back() : *known;
+    options.standard = *known == "CLC++" ? "CLC++1.0" : *known;
   } else if (name == "-kl-sub-group-size") {
     if (!llvm::is_contained(sub_group_sizes, number)) reject(word, "takes 8, 16, 32 or 64");
     options.code.sub_group_size = number;

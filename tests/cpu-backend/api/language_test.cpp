@@ -101,6 +101,7 @@ kernel void k(global int* out) {
                              "-cl-std=CLC++2021");
   EXPECT_EQ(query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "k");
   EXPECT_EQ(result_of(program), 41);
+  EXPECT_TRUE(query<cl_bool>(clGetProgramInfo, program, CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT));
 }
 
 TEST_F(Language, BlocksAreCalledDirectly) {
@@ -191,6 +192,50 @@ TEST_F(Language, TheSuggestedLocalSizeIsTheOneThatALaunchGets) {
   ok(launch(kernel, global));
   EXPECT_THAT(read(out), ElementsAre(local));
   EXPECT_EQ(suggest(queue, kernel, 1, nullptr, nullptr, &local), CL_INVALID_GLOBAL_WORK_SIZE);
+}
+
+TEST_F(Language, TheReportedVersionOfCppIsThatOfThePlainOption) {
+  const auto version =
+      query<cl_version>(clGetDeviceInfo, device, CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT);
+  EXPECT_EQ(result_of<cl_uint>(
+                build("kernel void k(global uint* out) { *out = __OPENCL_CPP_VERSION__; }", "-cl-std=CLC++")),
+            100 * CL_VERSION_MAJOR(version) + 10 * CL_VERSION_MINOR(version));
+}
+
+TEST_F(Language, OnlyABuiltProgramIsAskedAboutConstructors) {
+  const std::string source = "kernel void k() {}";
+  for (const cl_program_info name :
+       {CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT}) {
+    EXPECT_EQ(clGetProgramInfo(make_program(source), name, 0, nullptr, nullptr),
+              CL_INVALID_PROGRAM_EXECUTABLE);
+    EXPECT_FALSE(query<cl_bool>(clGetProgramInfo, build(source), name));
+  }
+}
+
+TEST_F(Language, ARequiredSizeRulesOutOtherShapes) {
+  const auto requiring = [&](const std::string& size) {
+    return kernel_of(
+        build("__attribute__((reqd_work_group_size(" + size + "))) kernel void k() {}", "-cl-std=CL3.0"));
+  };
+  const auto size_for_two_sub_groups = [&](cl_kernel kernel) {
+    const size_t count = 2;
+    return query_list<size_t>(clGetKernelSubGroupInfo, kernel, device,
+                              CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, sizeof count, &count);
+  };
+  EXPECT_THAT(size_for_two_sub_groups(requiring("32, 1, 1")), ElementsAre(32, 1, 1));
+  EXPECT_THAT(size_for_two_sub_groups(requiring("20, 1, 1")), ElementsAre(0, 0, 0));
+  EXPECT_THAT(size_for_two_sub_groups(requiring("8, 4, 1")), ElementsAre(0, 0, 0));
+  EXPECT_EQ(launch(requiring("8, 4, 1"), 8), CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST_F(Language, TheLastGroupIsSmallerThanARequiredSizeToo) {
+  cl_mem out = make_buffer(std::vector(6, 0));
+  ok(launch(kernel_of(build("__attribute__((reqd_work_group_size(4, 1, 1))) kernel void k(global int* out) { "
+                            "out[get_global_id(0)] = 10 * get_enqueued_local_size(0) + get_local_size(0); }",
+                            "-cl-std=CL3.0"),
+                      out),
+            6));
+  EXPECT_THAT(read(out), ElementsAre(44, 44, 44, 44, 42, 42));
 }
 
 }  // namespace

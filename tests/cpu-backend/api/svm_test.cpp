@@ -68,7 +68,8 @@ TEST_F(Svm, CommandsFillCopyMapAndFreeInOrder) {
   ok(clEnqueueSVMFree(queue, 1, &pointer, nullptr, nullptr, 0, nullptr, nullptr));
   ok(clFinish(queue));
   EXPECT_EQ(handed_over, pointer);
-  EXPECT_EQ(clEnqueueSVMMigrateMem(queue, 1, &inside, nullptr, 0, 0, nullptr, nullptr), CL_INVALID_VALUE);
+  size = 4;
+  EXPECT_EQ(clEnqueueSVMMigrateMem(queue, 1, &inside, &size, 0, 0, nullptr, nullptr), CL_INVALID_VALUE);
 }
 
 TEST_F(Svm, PointersIntoOneAllocationOrTheHeapAreKnownToOverlap) {
@@ -139,6 +140,46 @@ TEST_F(Svm, AnImageSharesTheRowsOfABuffer) {
   EXPECT_EQ(refusal(clCreateImage, context, 0, &format, &shape, nullptr), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
   shape.image_height = 2;
   own(create(clCreateImage, context, 0, &format, &shape, nullptr));
+}
+
+TEST_F(Svm, CommandsOfNoBytesSucceed) {
+  const std::span items = allocate(2);
+  const int pattern = 7;
+  const void* nowhere = nullptr;
+  const size_t size = 0;
+  ok(clEnqueueSVMMigrateMem(queue, 1, &nowhere, &size, 0, 0, nullptr, nullptr));
+  ok(clEnqueueSVMMigrateMem(queue, 1, &nowhere, nullptr, 0, 0, nullptr, nullptr));
+  ok(clEnqueueSVMFree(queue, 0, nullptr, nullptr, nullptr, 0, nullptr, nullptr));
+  ok(clEnqueueSVMMemFill(queue, items.data(), &pattern, sizeof pattern, 0, 0, nullptr, nullptr));
+  ok(clEnqueueSVMMemcpy(queue, CL_TRUE, items.data(), &pattern, 0, 0, nullptr, nullptr));
+  EXPECT_THAT(items, ElementsAre(0, 0));
+}
+
+TEST_F(Svm, AnImageOverABufferMayBeMisalignedAndCopiedToTheRestOfIt) {
+  const std::span floats = allocate<float>(17);
+  std::iota(floats.begin(), floats.end(), 0.0F);
+  cl_mem buffer = own(create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 64, &floats[1]));
+  const cl_image_format format{CL_RGBA, CL_FLOAT};
+  cl_image_desc shape{.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 2};
+  shape.buffer = buffer;
+  cl_mem image = own(create(clCreateImage, context, 0, &format, &shape, nullptr));
+  EXPECT_FALSE(query<cl_bool>(clGetMemObjectInfo, image, CL_MEM_USES_SVM_POINTER));
+  ok(launch(kernel_of(build("kernel void k(read_write image2d_t i) { write_imagef(i, (int2)0, 2 * "
+                            "read_imagef(i, (int2)(0, 1))); }",
+                            "-cl-std=CL3.0"),
+                      image)));
+
+  const auto copy = [&](cl_mem from, size_t offset) {
+    return clEnqueueCopyImageToBuffer(queue, from, buffer, Sizes{}.data(), Sizes{1, 1, 1}.data(), offset, 0,
+                                      nullptr, nullptr);
+  };
+  ok(copy(image, 48));
+  ok(clFinish(queue));
+  EXPECT_THAT(floats.last(4), ElementsAre(10, 12, 14, 16));
+  EXPECT_EQ(copy(image, 8), CL_MEM_COPY_OVERLAP);
+  shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  EXPECT_EQ(copy(own(create(clCreateImage, context, 0, &format, &shape, nullptr)), 48),
+            CL_INVALID_MEM_OBJECT);
 }
 
 }  // namespace
