@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/formats/source_tree.h"
+#include "core/formats/spirv_text.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
 
@@ -77,6 +78,9 @@ fs::path own_copy(const fs::path& bundled_file, const fs::path& parent) {
 
 fs::path write_experiment(const Experiment& experiment, const fs::path& parent) {
   Files files = experiment.files;
+  for (auto& [key, text] : files) {
+    if (lower_case(key).ends_with(".spv")) text = assemble_spirv(text, key);
+  }
   files.insert(experiment.data.begin(), experiment.data.end());
   for (const auto& file : files) {
     if (file.first.starts_with('/'))

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/formats/source_tree.h"
+#include "core/formats/spirv_text.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/names.h"
@@ -47,7 +48,8 @@ std::vector<std::string> library_names() {
 
 std::string read_text_file(const fs::path& path, const Overlay& overlay) {
   const auto edited = overlay.find(fs::absolute(path).lexically_normal());
-  return clean_text(edited != overlay.end() ? edited->second : read_file(path, limits::source_bytes), path);
+  const std::string bytes = edited != overlay.end() ? edited->second : read_file(path, limits::source_bytes);
+  return is_spirv_binary(bytes) ? disassemble_spirv(bytes, path) : clean_text(bytes, path);
 }
 
 std::set<std::string> main_sources(const Experiment& experiment) {

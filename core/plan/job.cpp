@@ -246,8 +246,12 @@ Job baseline_job(const Experiment& experiment, const Baseline& baseline, const V
 std::string build_options(const Experiment& experiment, const Variant& variant, const std::string& flags,
                           const Values& scope) {
   const std::string_view between = experiment.options.empty() || flags.empty() ? "" : " ";
-  return with_defines(experiment.options + std::string(between) + flags, defines_of(experiment, variant),
-                      scope);
+  std::string options = experiment.options + std::string(between) + flags;
+  // Features exist from OpenCL C 3.0 on, and drivers default to 1.2.
+  const auto is_feature = [](const std::string& name) { return name.starts_with("__opencl_c_"); };
+  if (std::ranges::any_of(variant.only.extensions, is_feature) && !contains(options, "-cl-std="))
+    options += options.empty() ? "-cl-std=CL3.0" : " -cl-std=CL3.0";
+  return with_defines(options, defines_of(experiment, variant), scope);
 }
 
 std::string build_options(const Experiment& experiment, const Baseline& baseline, const std::string& flags,

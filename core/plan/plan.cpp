@@ -5,6 +5,7 @@
 
 #include "core/experiment/expression.h"
 #include "core/experiment/validate.h"
+#include "core/formats/spirv_text.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
 #include "core/support/limits.h"
@@ -60,6 +61,16 @@ std::optional<double> work_count(const Expression& own, const Expression& shared
   if (!std::isfinite(value) || value < 0)
     throw Error(expression.location, expression.key, "expected a count that is finite and not negative");
   return value;
+}
+
+/// `name` is an extension, an OpenCL C feature such as "__opencl_c_subgroups", or "SPIR-V".
+bool supports(const Device& device, const std::string& name) {
+  const auto reported = [&](const char* property) {
+    const auto found = device.properties.find(property);
+    return found == device.properties.end() ? "" : found->second;
+  };
+  if (name == "SPIR-V") return contains(reported("CL_DEVICE_IL_VERSION"), name);
+  return device.has_extension(name) || contains_word(reported("CL_DEVICE_OPENCL_C_FEATURES"), name);
 }
 
 class Planner {
@@ -191,7 +202,10 @@ private:
     cell.launches = job.sequence.size();
     cell.flops = work_count(variant.work.flops, experiment_.work.flops, scope);
     cell.bytes = work_count(variant.work.bytes, experiment_.work.bytes, scope);
-    add_cells(variant, std::move(cell), job, variant.only, swept ? uneven_groups(job) : "");
+    Condition only = variant.only;
+    if (is_spirv_source(variant.source.empty() ? experiment_.source : variant.source))
+      only.extensions.emplace_back("SPIR-V");
+    add_cells(variant, std::move(cell), job, only, swept ? uneven_groups(job) : "");
   }
 
   void add_row(const Baseline& baseline, Cell cell, bool /*swept*/) {
@@ -226,7 +240,7 @@ std::string unmet(const Condition& condition, const Device& device) {
   if (!condition.devices.empty() && std::ranges::none_of(condition.devices, names_it))
     return "it is only for " + join(condition.devices, ", ");
   for (const std::string& extension : condition.extensions) {
-    if (!device.has_extension(extension)) return "the device lacks " + extension;
+    if (!supports(device, extension)) return "the device lacks " + extension;
   }
   return "";
 }

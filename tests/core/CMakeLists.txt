@@ -25,6 +25,7 @@ endif()
 kl_add_test(core-test SOURCES ${sources} ${cli_sources} LIBRARIES kl-core rapidcheck DEPENDS ${needed}
             PRECOMPILE <filesystem> <random> <stop_token> <thread> <nlohmann/json.hpp>)
 target_compile_definitions(core-test PRIVATE KL_TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
+set_property(SOURCE run/launch/sources_test.cpp PROPERTY COMPILE_DEFINITIONS KL_CLANG="${KL_LLVM_ROOT}/bin/clang")
 
 if(KL_FUZZ)
   add_executable(kl-fuzz fuzz/fuzz_main.cpp fuzz/parsers.cpp)

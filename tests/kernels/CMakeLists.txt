@@ -28,6 +28,7 @@ set(particles n=5003)
 set(compaction n=50003)
 set(binary-search size=1000 n=4096)
 set(kmeans n=3001)
+set(sub-groups n=100003)
 
 foreach(name IN LISTS experiments)
   list(TRANSFORM ${name} PREPEND --set= OUTPUT_VARIABLE sizes)

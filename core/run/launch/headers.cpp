@@ -5,6 +5,7 @@
 
 #include "core/formats/experiment_file.h"
 #include "core/formats/source_tree.h"
+#include "core/formats/spirv_text.h"
 #include "core/support/json.h"
 #include "core/support/limits.h"
 #include "core/support/names.h"
@@ -90,6 +91,7 @@ void point_into_tree(std::string& text, const std::string& name, const std::stri
 std::string named_text(const Experiment& experiment, const std::string& key) {
   if (!experiment.files.contains(key))
     throw Error({key}, "", "the source is not among the experiment's files");
+  if (is_spirv_source(key)) return experiment.files.at(key);
   return "#line 1 " + dump_json(key) + "\n" + experiment.files.at(key);
 }
 

@@ -44,6 +44,7 @@ constexpr std::array numbers{KL_PROPERTY(CL_DEVICE_ADDRESS_BITS),
                              KL_PROPERTY(CL_DEVICE_PROFILING_TIMER_RESOLUTION)};
 constexpr std::array float_configs{KL_PROPERTY(CL_DEVICE_SINGLE_FP_CONFIG),
                                    KL_PROPERTY(CL_DEVICE_DOUBLE_FP_CONFIG)};
+constexpr std::array feature_lists{KL_PROPERTY(CL_DEVICE_OPENCL_C_FEATURES)};
 #undef KL_PROPERTY
 
 std::string tidy(const std::string& text) {
@@ -52,7 +53,7 @@ std::string tidy(const std::string& text) {
 
 /// Empty for what the device does not know.
 std::string raw_info(const cl::Device& device, cl_device_info key) {
-  std::array<char, 4096> bytes{};
+  std::array<char, 16384> bytes{};
   std::size_t size = 0;
   if (clGetDeviceInfo(device(), key, bytes.size(), bytes.data(), &size) != CL_SUCCESS) return "";
   return {bytes.data(), std::min(size, bytes.size())};
@@ -74,6 +75,13 @@ std::string float_features(std::uint64_t config) {
     if ((config >> bit & 1) != 0) features.emplace_back(names[bit]);
   }
   return features.empty() ? "none" : join(features, ", ");
+}
+
+std::string feature_names(const std::string& bytes) {
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at + sizeof(cl_name_version) <= bytes.size(); at += sizeof(cl_name_version))
+    names.push_back(tidy(bytes.substr(at + offsetof(cl_name_version, name), CL_NAME_VERSION_MAX_NAME_SIZE)));
+  return join(names, " ");
 }
 
 bool splits_by_counts(const cl::Device& device) {
@@ -121,6 +129,7 @@ Device describe_device(const cl::Device& device) {
     }
   };
   add(texts, tidy);
+  add(feature_lists, feature_names);
   add(numbers, [](const std::string& bytes) { return std::to_string(as_number(bytes)); });
   add(float_configs, [](const std::string& bytes) { return float_features(as_number(bytes)); });
   return result;

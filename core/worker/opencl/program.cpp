@@ -88,7 +88,8 @@ public:
     build.time_ns = watch.nanoseconds();
     build.options = request.options;
     reply_.headers_read = folder.headers_read(target.description.name + target.description.driver_version);
-    if (request.outline && target.explains()) reply_.outline = explain_build(compiled.main, target.device);
+    if (request.outline && target.explains() && compiled.main() != nullptr)
+      reply_.outline = explain_build(compiled.main, target.device);
     build.log = bounded_log(compiled.log);
     build.diagnostics = parse_diagnostics(build.log, file_);
     reply_.built = compiled.code == CL_SUCCESS;
