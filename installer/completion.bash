@@ -10,7 +10,7 @@ _kernel_lab() {
     choices=$("$program" --help 2>/dev/null | awk '/[Cc]ommands:/ { on = 1; next } !NF { on = 0 } on && /^  [a-z]/ { print $1 }')
   elif [[ $previous == --*device ]]; then
     choices=$("$program" devices --json 2>/dev/null | grep -oE '"id": *"[^"]*"' | cut -d '"' -f 4)
-  elif [[ $previous != -* && $command == @(run|build|check|profile|trace) ]]; then
+  elif [[ $previous != -* && $command == @(run|tune|build|check|profile|trace) ]]; then
     choices=$("$program" library --json 2>/dev/null | grep -oE '"name": *"[^"]*"' | cut -d '"' -f 4)
   fi
 

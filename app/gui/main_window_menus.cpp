@@ -172,6 +172,10 @@ void MainWindow::make_run_menu() {
               {"try_launch", "&Try the Launch", "Ctrl+T",
                "Repair a guessed launch in a watched run, or fit an experiment's buffers to its kernel"},
               Needs::idle_editable_project, [this] { session_.runner.try_launch(); });
+  add_command(
+      menu,
+      {"tune", "T&une This", "Ctrl+U", "Search for the fastest local sizes, macros and flags", "target"},
+      Needs::idle_project, [this] { workspace_->tune(); });
   // Never remembered, so that opening a file and saving it cannot run it unasked.
   live_ = add_command(
       menu,
@@ -249,7 +253,7 @@ void MainWindow::make_tool_bar() {
   bar->setIconSize({16, 16});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   for (const QString name : {"library", "new", "open", "save", "edit_copy", "", "run", "cancel", "build",
-                             "check", "profile", "live", "", "keep_reference", "export"}) {
+                             "check", "profile", "tune", "live", "", "keep_reference", "export"}) {
     if (name.isEmpty()) {
       bar->addSeparator();
       continue;

@@ -13,6 +13,7 @@
 #include "app/gui/results/matrix_panel.h"
 #include "app/gui/results/problems_panel.h"
 #include "app/gui/results/summary_bar.h"
+#include "app/gui/results/tuning_panel.h"
 #include "app/gui/setup/devices_panel.h"
 #include "app/gui/setup/flags_form.h"
 #include "app/gui/setup/launch_form.h"
@@ -105,6 +106,7 @@ QWidget* Workspace::make_lower_half() {
   add_page(*views_, trace, "Trace", "One work-item, step by step");
   connect(&session_.runner, &Runner::profiled, this, [this] { bring_up(profile_, false); });
   connect(&session_.runner, &Runner::traced, this, [this, trace] { bring_up(trace); });
+  add_page(*views_, tuning_ = new TuningPanel(session_), "Tuning", "The fastest settings, and what mattered");
 
   auto* matrix_side = new QWidget;
   QVBoxLayout* matrix_column = column_in(matrix_side);
@@ -177,7 +179,9 @@ void Workspace::fill_view_menu(QMenu& menu, QWidget* owner) {
   };
   const auto go_to_pages = [&](QTabWidget* tabs, const QString& modifier, int first_number) {
     for (int i = 0; i < tabs->count(); ++i) {
-      const QString keys = modifier + QString::number((first_number + i) % 10);
+      // There are more pages than digits.
+      const QString keys =
+          modifier + (tabs->widget(i) == tuning_ ? QString("U") : QString::number((first_number + i) % 10));
       go(tabs->tabText(i), keys, tabs->tabToolTip(i), [tabs, i] { return tabs->widget(i); });
       tabs->setTabToolTip(i, tabs->tabToolTip(i) + " (" + keys + ")");
     }
@@ -223,6 +227,8 @@ void Workspace::fill_results_menu(QMenu& menu, QWidget* owner) {
   matrix_->fill_menu(menu, owner);
   menu.addSeparator();
   chart_->fill_menu(menu, owner);
+  menu.addSeparator();
+  tuning_->fill_menu(menu);
 }
 
 void Workspace::fill_run_menu(QMenu& menu, QWidget* owner) {
@@ -243,6 +249,11 @@ void Workspace::fill_run_menu(QMenu& menu, QWidget* owner) {
                    {"settings", "&Drivers and Machines…", "Ctrl+Shift+D",
                     "Add drivers, remote machines and compilers"},
                    [this] { devices_->show_settings(); })});
+}
+
+void Workspace::tune() {
+  bring_up(tuning_, false);
+  tuning_->tune();
 }
 
 void Workspace::explain_selected_cell() {

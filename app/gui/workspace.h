@@ -22,6 +22,7 @@ class MatrixPanel;
 class ProblemsPanel;
 class ProfilePanel;
 class SummaryBar;
+class TuningPanel;
 
 // The panels of an open project: the set-up on the left, source and generated code above, results below.
 class Workspace : public QWidget {
@@ -34,6 +35,7 @@ public:
   void fill_run_menu(QMenu& menu, QWidget* owner);
   void save_layout() const;
   void start_profile();
+  void tune();
 
 private:
   void make_setup();
@@ -62,6 +64,7 @@ private:
   BuffersPanel* buffers_;
   ProblemsPanel* problems_;
   ProfilePanel* profile_;
+  TuningPanel* tuning_;
   Banner *cell_banner_, *job_banner_;
   QString explained_;
 };

@@ -13,6 +13,7 @@
 #include "core/presentation/sentences/change_sentences.h"
 #include "core/presentation/tables/results_table.h"
 #include "core/presentation/tables/tables.h"
+#include "core/presentation/tables/tuning_tables.h"
 #include "core/presentation/wording.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -143,8 +144,22 @@ std::string describe_basis(const Analysis& analysis, const std::string& name) {
   return join(sentences, " ");
 }
 
+void add_tuning(const Analysis& analysis, const std::string& name, Outline& out) {
+  const std::vector<Winner> winners = find_winners(analysis, name);
+  out.table(winners_table(analysis, winners));
+  const Values& main_problem = analysis.cell(analysis.main_problem(name).front()).problem;
+  for (const Winner& winner : winners) {
+    if (analysis.cell(winner.cell).problem != main_problem) continue;
+    Table influences = influence_table(analysis, winner);
+    if (!influences.rows.empty())
+      influences.columns.front().title += " on " + analysis.cell(winner.cell).device;
+    out.table(std::move(influences));
+  }
+}
+
 void add_measurements(const Analysis& analysis, const ResultsTable& results, const std::string& name,
                       Outline& out) {
+  if (was_searched(analysis, name)) add_tuning(analysis, name, out);
   out.table(results.list(name, ResultsTable::Medium::page));
   if (std::string basis = describe_basis(analysis, name); !basis.empty()) out.note(std::move(basis));
   if (std::string covered = describe_checking(analysis, analysis.cells_of(name)); !covered.empty())

@@ -34,16 +34,15 @@ Edit first_cell(Experiment& experiment) {
     throw Error({experiment.path}, "", "it has no variant to put in the kernel's place");
   const Variant& variant = experiment.variants.front();
   const std::vector<Values> problems = problem_values(experiment);
-  const std::vector<Values> tunings =
-      problems.empty()
-          ? problems
-          : tuning_values(experiment, problems[0], tuning_used(experiment, variant), variant.constraints);
-  if (tunings.empty()) throw Error({experiment.path}, "", "no values meet its constraints");
-  Edit edit{full_scope(experiment, problems[0], tunings[0])};
+  if (problems.empty()) refuse_constraints(experiment);
+  Sweep sweep(experiment, problems[0], tuning_used(experiment, variant), variant.constraints);
+  const std::optional<Values> tuning = sweep.first();
+  if (!tuning) refuse_constraints(experiment);
+  Edit edit{full_scope(experiment, problems[0], *tuning)};
   std::vector<std::string> choices;
   if (experiment.variants.size() > 1) choices.push_back("the variant " + variant.name);
   if (experiment.flags.size() > 1) choices.push_back("the flag set " + experiment.flags[0].name);
-  if (problems.size() > 1 || tunings.size() > 1) choices.push_back(to_string(edit.scope));
+  if (problems.size() > 1 || !sweep.list(1)) choices.push_back(to_string(edit.scope));
   edit.description = join(choices, ", ");
   if (!variant.source.empty()) experiment.source = variant.source;
   experiment.variants.resize(1);

@@ -70,6 +70,11 @@ std::vector<std::string> agent_command(const std::optional<HostSetting>& host) {
   return command;
 }
 
+std::string describe_company(const Link& link) {
+  return "Another Kernel Lab was running on " + (link.host() ? link.host()->name : "this machine") +
+         " at the same time, and the two disturb each other's timings.";
+}
+
 Link::~Link() {
   disconnect();
 }

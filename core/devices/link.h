@@ -74,6 +74,9 @@ private:
   std::map<std::uint32_t, ServerState> servers_;
 };
 
+/// The warning for when announce() finds another lab.
+std::string describe_company(const Link& link);
+
 /// The command line that starts a machine's agent.
 std::vector<std::string> agent_command(const std::optional<HostSetting>& host);
 

@@ -330,7 +330,8 @@ Baseline read_baseline(const TomlValue& table) {
 }
 
 Measure read_measure(const TomlValue& table, Question question) {
-  table.allow_only({"budget", "precision", "compute_units", "launch_costs", "peaks", "check", "search"});
+  table.allow_only(
+      {"budget", "precision", "compute_units", "launch_costs", "peaks", "check", "search", "tries"});
   Measure measure;
   measure.budget_seconds = table["budget"].number(measure.budget_seconds);
   measure.check_seconds = table["check"].number(measure.check_seconds);
@@ -338,6 +339,7 @@ Measure read_measure(const TomlValue& table, Question question) {
   measure.launch_costs = table["launch_costs"].boolean(question == Question::launch_cost);
   measure.peaks = table["peaks"].boolean(question == Question::roofline);
   measure.search_seconds = table["search"].number(0);
+  measure.tries = table["tries"].integer(0, 1, limits::cells);
   const TomlValue units = table["compute_units"];
   if (units.is_text()) {
     measure.sweep_compute_units = units.one_of({"sweep", "all"}, "") == "sweep";

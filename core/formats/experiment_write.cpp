@@ -219,6 +219,7 @@ Table table_of(const Measure& measure, Question question) {
   } else if (measure.sweep_compute_units != (question == Question::scaling)) {
     table.text("compute_units", measure.sweep_compute_units ? "sweep" : "all");
   }
+  table.number("tries", static_cast<double>(measure.tries), 0);
   return table.number("search", measure.search_seconds, usual.search_seconds);
 }
 

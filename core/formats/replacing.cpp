@@ -42,6 +42,9 @@ std::string_view unmet_kind(const fs::path& path, FileKind kind) {
       return unless(contains(head, "\n \"metadata\": {\n  \"timeunit\": \"milliseconds\"\n }"), "a T4 file");
     case FileKind::benchmark:
       return unless(contains(head, R"("executable":"kernel-lab )"), "a Google Benchmark file");
+    case FileKind::winners:
+      return unless(contains(head.substr(0, 80), "Tuning winners from Kernel Lab"),
+                    "a file of tuning winners");
     case FileKind::array:
       return unless(head.starts_with("\x93NUMPY"), "an array");
     case FileKind::picture:

@@ -20,6 +20,7 @@ enum class FileKind {
   json_report,
   t4,
   benchmark,
+  winners,
   array,
   picture,
   chart,

@@ -61,7 +61,7 @@ void fields(Io& io, Cell& c) {
   io("cl_error", c.cl_error)("warnings", c.warnings)("check", c.check)("printf", c.printed);
   io("samples_ns", c.samples_ns)("turns", c.turns)("wall_ns", c.wall_ns);
   io("first_launch_ns", c.first_launch_ns)("upload", c.upload)("download", c.download)("threads", c.threads);
-  io("unspecialised_ns", c.unspecialised_ns);
+  io("unspecialised_ns", c.unspecialised_ns)("shares_samples", c.shares_samples);
   io("dropped", c.dropped)("global", c.global)("local", c.local)("launches", c.launches);
   io("flops", c.flops)("bytes", c.bytes)("launch_costs", c.launch_costs);
   std::optional<Inspection> inspection = c.inspection ? std::optional(*c.inspection) : std::nullopt;

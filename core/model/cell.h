@@ -77,7 +77,8 @@ struct Cell {
   Transfer upload;
   Transfer download;
   int threads = 0;                    ///< The compute units or threads that it ran on.
-  bool dropped = false;               ///< A tuning search stopped sampling it early, as hopeless.
+  bool dropped = false;               ///< Tuning stopped sampling it early, as no contender.
+  bool shares_samples = false;        ///< They are those of an earlier try with the same code and launch.
   std::vector<std::uint64_t> global;  ///< Of the first launch.
   std::vector<std::uint64_t> local;   ///< Empty when the driver chose.
   std::uint64_t launches = 0;         ///< In one sample.

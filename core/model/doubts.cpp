@@ -61,7 +61,7 @@ std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cel
   std::map<std::string, std::size_t> faults;
   for (std::size_t index = 0; index < cells.size(); ++index) {
     if (!shows_memory_fault(cells[index])) continue;
-    faults.try_emplace(kernel_of(cells[index]), index);
+    if (!cells[index].dropped) faults.try_emplace(kernel_of(cells[index]), index);
     faults.try_emplace(launch_of(cells[index]), index);
   }
   std::vector<std::optional<std::size_t>> doubts(cells.size());
@@ -72,7 +72,8 @@ std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cel
     const Reference against = cell.check.against;
     if (cell.status != Status::ok || against == Reference::expected || against == Reference::baseline)
       continue;
-    const auto fault = faults.find(against == Reference::vote ? launch_of(cell) : kernel_of(cell));
+    auto fault = against == Reference::vote ? faults.end() : faults.find(kernel_of(cell));
+    if (fault == faults.end()) fault = faults.find(launch_of(cell));
     if (fault != faults.end() && !doubts[index]) doubts[index] = fault->second;
   }
   return doubts;

@@ -21,6 +21,8 @@ const Finding* spoiling_finding(const Cell& cell);
 /// may all have made the same stray access, so it also reaches agreeing cells that have its parameters.
 /// A cell with a finding doubts itself, whatever checks it, and the cells of its variant and problem that
 /// were not watched.
+/// A search tries values that the kernel was never meant for, so the fault of a dropped cell reaches only
+/// those.
 std::vector<std::optional<std::size_t>> find_doubts(const std::vector<Cell>& cells);
 
 }  // namespace kl

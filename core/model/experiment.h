@@ -190,8 +190,11 @@ struct Measure {
   bool peaks = false;
   bool sweep_compute_units = false;  ///< 1, 2, 4... up to each CPU device's own.
   std::vector<int> compute_units;    ///< Or exactly these.
-  double search_seconds = 0;         ///< Per device and problem; 0 tries every tuning value.
+  double search_seconds = 0;         ///< Bounds a search, per device and problem; 0 does not.
+  std::uint64_t tries = 0;           ///< Likewise, in configurations.
   double check_seconds = 0.25;       ///< Of watching, per variant and problem; 0 for none.
+
+  bool searches() const { return search_seconds > 0 || tries > 0; }
 };
 
 /// Contents by key: a path relative to the experiment's folder.

@@ -60,6 +60,7 @@ struct Outline {
   std::vector<Include> missing;
   std::vector<KernelOutline> kernels;
   std::vector<MacroUse> macros;
+  std::vector<MacroUse> constants;
   int errors = 0;
 };
 

@@ -6,6 +6,7 @@
 #include "core/experiment/expression.h"
 #include "core/experiment/validate.h"
 #include "core/formats/spirv_text.h"
+#include "core/plan/configurations.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
 #include "core/support/limits.h"
@@ -100,9 +101,17 @@ public:
             {.experiment = experiment_.name, .variant = variant.name, .problem = problem, .tuning = tuning},
             tunings.size() > 1);
     });
-    if (!any_row)
-      throw Error({experiment_.path.string()}, "constraints",
-                  "no combination of the parameters' values meets the constraints");
+    if (!any_row) refuse_constraints(experiment_);
+    return std::move(cells_);
+  }
+
+  std::vector<Cell> row(const std::string& name, const Values& problem, const Values& tuning) {
+    Cell cell{.experiment = experiment_.name, .variant = name, .problem = problem, .tuning = tuning};
+    if (const Variant* variant = find_named(experiment_.variants, name)) {
+      add_row(*variant, std::move(cell), !tuning.empty());
+    } else {
+      add_row(*find_named(experiment_.baselines, name), std::move(cell), true);
+    }
     return std::move(cells_);
   }
 
@@ -228,7 +237,15 @@ private:
 
 std::vector<Cell> plan_cells(const Experiment& experiment, const std::vector<Device>& devices,
                              const std::vector<Machine>& machines) {
+  if (experiment.measure.searches() || is_too_large_to_sweep(experiment))
+    return starting_cells(experiment, devices, machines);
   return Planner(experiment, devices, machines).run();
+}
+
+std::vector<Cell> plan_row(const Experiment& experiment, const std::vector<Device>& devices,
+                           const std::vector<Machine>& machines, const std::string& variant,
+                           const Values& problem, const Values& tuning) {
+  return Planner(experiment, devices, machines).row(variant, problem, tuning);
 }
 
 std::string unmet(const Condition& condition, const Device& device) {

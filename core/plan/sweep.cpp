@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include <span>
 #include "core/experiment/expression.h"
 #include "core/support/limits.h"
 #include "core/support/names.h"
@@ -51,73 +52,50 @@ std::vector<std::string> tuning_among(const Experiment& experiment, Names names)
   return used;
 }
 
-class Sweep {
-public:
-  Sweep(const Experiment& experiment, Values fixed, std::vector<const Parameter*> parameters,
-        const std::vector<Expression>& more)
-      : experiment_(experiment),
-        values_(std::move(fixed)),
-        first_(std::ssize(values_)),
-        parameters_(std::move(parameters)),
-        tests_(parameters_.size() + 1) {
-    double combinations = 1;
-    for (const Parameter* parameter : parameters_)
-      combinations *= static_cast<double>(parameter->values.size());
-    if (combinations > limits::combinations) {
-      throw Error(
-          {experiment.path.string()}, "",
-          "the parameters have more combinations than the limit of " + std::to_string(limits::combinations));
+void collect_sizes(const std::vector<Step>& steps, Names& names) {
+  for (const Step& step : steps) {
+    for (const auto* extents : {&step.global, &step.local, &step.offset}) collect(*extents, names);
+    for (const Argument& argument : step.args) {
+      if (argument.kind == Argument::Kind::local) collect(argument, names);
     }
-    for (const auto* constraints : {&experiment.constraints, &more}) {
-      for (const Expression& constraint : *constraints) place(constraint);
+    collect(step.repeat, names);
+    collect_sizes(step.steps, names);
+  }
+}
+
+double combinations_of(const std::vector<Parameter>& parameters, const std::vector<std::string>& names) {
+  double product = 1;
+  for (const std::string& name : names)
+    product *= static_cast<double>(find_named(parameters, name)->values.size());
+  return product;
+}
+
+/// Over all the variants, or all the baselines.
+template <class Recipe>
+bool has_too_many_tunings(const Experiment& experiment, const std::vector<Recipe>& recipes) {
+  // At a second for each, this is some hours on each device.
+  constexpr std::size_t most_swept = 10'000;
+  double combinations = 0;
+  for (const Recipe& recipe : recipes)
+    combinations += combinations_of(experiment.tuning, tuning_used(experiment, recipe));
+  if (combinations <= most_swept) return false;
+  for (const Values& problem : problem_values(experiment)) {
+    std::size_t room = most_swept;
+    for (const Recipe& recipe : recipes) {
+      const auto tunings =
+          Sweep(experiment, problem, tuning_used(experiment, recipe), recipe.constraints).list(room);
+      if (!tunings) return true;
+      room -= tunings->size();
     }
   }
+  return false;
+}
 
-  std::vector<Values> run() {
-    descend(0);
-    return std::move(found_);
-  }
-
-private:
-  /// A constraint is tested as soon as its names have values, and not at all if one of them is not swept.
-  void place(const Expression& constraint) {
-    std::size_t depth = 0;
-    for (const std::string& name : names_in(constraint)) {
-      const auto parameter = std::ranges::find(parameters_, name, &Parameter::name);
-      if (parameter == parameters_.end() && !find_value(values_, name)) return;
-      if (parameter != parameters_.end())
-        depth = std::max<std::size_t>(depth, parameter - parameters_.begin() + 1);
-    }
-    tests_[depth].push_back(&constraint);
-  }
-
-  void descend(std::size_t depth) {
-    const auto fails = [&](const Expression* test) { return evaluate(*test, values_) == 0; };
-    if (std::ranges::any_of(tests_[depth], fails)) return;
-    if (depth == parameters_.size()) {
-      if (found_.size() == limits::cells) refuse_cell_count(experiment_.name);
-      found_.emplace_back(values_.begin() + first_, values_.end());
-      return;
-    }
-    std::set<Exact> seen;
-    for (const Expression& expression : parameters_[depth]->values) {
-      const Exact value = evaluate(expression, values_);
-      if (!std::isfinite(value))
-        throw Error(expression.location, expression.key, "'" + expression.text + "' is not a finite number");
-      if (!seen.insert(value).second) continue;
-      values_.emplace_back(parameters_[depth]->name, value);
-      descend(depth + 1);
-      values_.pop_back();
-    }
-  }
-
-  const Experiment& experiment_;
-  Values values_;
-  std::ptrdiff_t first_;
-  std::vector<const Parameter*> parameters_;
-  std::vector<std::vector<const Expression*>> tests_;
-  std::vector<Values> found_;
-};
+std::vector<Values> list_within_limit(const Experiment& experiment, Sweep sweep) {
+  std::optional<std::vector<Values>> all = sweep.list(limits::cells);
+  if (!all) refuse_cell_count(experiment.name);
+  return std::move(*all);
+}
 
 std::vector<NamedExpression> merged(std::vector<NamedExpression> shared,
                                     const std::vector<NamedExpression>& own) {
@@ -128,6 +106,97 @@ std::vector<NamedExpression> merged(std::vector<NamedExpression> shared,
 }
 
 }  // namespace
+
+Sweep::Sweep(const Experiment& experiment, Values problem, const std::vector<std::string>& names,
+             const std::vector<Expression>& constraints)
+    : scope_(std::move(problem)), first_(scope_.size()), tests_(names.size() + 1) {
+  for (const std::string& name : names) {
+    const Parameter* tuned = find_named(experiment.tuning, name);
+    Swept& swept =
+        swept_.emplace_back(Swept{tuned != nullptr ? tuned : find_named(experiment.problem, name)});
+    Names needed;
+    collect(swept.parameter->values, needed);
+    if (std::ranges::any_of(names, [&](const std::string& other) { return needed.contains(other); }))
+      continue;
+    std::set<Exact> seen;
+    for (const Expression& expression : swept.parameter->values) {
+      const Exact value = finite_value(expression);
+      swept.constants.push_back(seen.insert(value).second ? std::optional(value) : std::nullopt);
+    }
+  }
+  for (const std::string& name : names) scope_.emplace_back(name, 0);
+  for (const auto* list : {&experiment.constraints, &constraints}) {
+    for (const Expression& constraint : *list) place(constraint);
+  }
+}
+
+void Sweep::place(const Expression& constraint) {
+  std::size_t depth = 0;
+  for (const std::string& name : names_in(constraint)) {
+    const std::size_t position = std::ranges::find(scope_, name, &Values::value_type::first) - scope_.begin();
+    if (position == scope_.size()) return;
+    if (position >= first_) depth = std::max(depth, position - first_ + 1);
+  }
+  tests_[depth].push_back(&constraint);
+}
+
+bool Sweep::holds(std::size_t depth) const {
+  return std::ranges::none_of(tests_[depth],
+                              [&](const Expression* test) { return evaluate(*test, scope_) == 0; });
+}
+
+Exact Sweep::finite_value(const Expression& expression) const {
+  const Exact value = evaluate(expression, scope_);
+  if (!std::isfinite(value))
+    throw Error(expression.location, expression.key, "'" + expression.text + "' is not a finite number");
+  return value;
+}
+
+bool Sweep::choose(std::size_t position, std::uint32_t index) {
+  const Swept& swept = swept_[position];
+  const std::vector<Expression>& expressions = swept.parameter->values;
+  const std::optional<Exact> value =
+      swept.constants.empty() ? finite_value(expressions[index]) : swept.constants[index];
+  if (!value) return false;
+  for (std::uint32_t earlier = 0; swept.constants.empty() && earlier < index; ++earlier) {
+    if (finite_value(expressions[earlier]) == *value) return false;
+  }
+  scope_[first_ + position].second = *value;
+  return holds(position + 1);
+}
+
+Values Sweep::chosen(std::size_t count) const {
+  const auto values = std::span(scope_).subspan(first_, count);
+  return {values.begin(), values.end()};
+}
+
+guide::Space Sweep::space() {
+  std::vector<guide::Axis> axes;
+  axes.reserve(swept_.size());
+  for (const Swept& swept : swept_) axes.push_back({std::vector<double>(swept.parameter->values.size())});
+  return {std::move(axes), [this](const guide::Point& point, std::size_t depth) {
+            return depth == 0 ? is_possible() : choose(depth - 1, point[depth - 1]);
+          }};
+}
+
+Values Sweep::values_at(const guide::Point& point) {
+  for (std::size_t position = 0; position < point.size(); ++position) choose(position, point[position]);
+  return chosen(point.size());
+}
+
+std::optional<std::vector<Values>> Sweep::list(std::size_t most) {
+  const std::optional<std::vector<guide::Point>> points = space().list(most);
+  if (!points) return std::nullopt;
+  std::vector<Values> all;
+  all.reserve(points->size());
+  for (const guide::Point& point : *points) all.push_back(values_at(point));
+  return all;
+}
+
+std::optional<Values> Sweep::first() {
+  const std::optional<guide::Point> point = space().first();
+  return point ? std::optional(values_at(*point)) : std::nullopt;
+}
 
 void refuse_cell_count(const std::string& what) {
   throw Error(what + " has more cells than the limit of " + std::to_string(limits::cells) +
@@ -142,11 +211,19 @@ Experiment for_problem(Experiment experiment, const Values& problem) {
   return experiment;
 }
 
+void refuse_constraints(const Experiment& experiment) {
+  throw Error({experiment.path.string()}, "constraints",
+              "no combination of the parameters' values meets the constraints");
+}
+
 std::vector<Values> problem_values(const Experiment& experiment) {
-  std::vector<const Parameter*> parameters;
-  parameters.reserve(experiment.problem.size());
-  for (const Parameter& parameter : experiment.problem) parameters.push_back(&parameter);
-  return Sweep(experiment, {}, parameters, {}).run();
+  const std::vector<std::string> names = names_of(experiment.problem);
+  if (combinations_of(experiment.problem, names) > limits::combinations) {
+    throw Error(
+        {experiment.path.string()}, "problem",
+        "the parameters have more combinations than the limit of " + std::to_string(limits::combinations));
+  }
+  return list_within_limit(experiment, Sweep(experiment, {}, names, {}));
 }
 
 std::vector<std::string> tuning_used(const Experiment& experiment, const Variant& variant) {
@@ -164,13 +241,21 @@ std::vector<std::string> tuning_used(const Experiment& experiment, const Baselin
   return tuning_among(experiment, std::move(names));
 }
 
+std::vector<std::string> tuning_of_launches(const Experiment& experiment, const Variant& variant) {
+  Names names;
+  collect_sizes(variant.steps, names);
+  return tuning_among(experiment, std::move(names));
+}
+
+bool is_too_large_to_sweep(const Experiment& experiment) {
+  return has_too_many_tunings(experiment, experiment.variants) ||
+         has_too_many_tunings(experiment, experiment.baselines);
+}
+
 std::vector<Values> tuning_values(const Experiment& experiment, const Values& problem,
                                   const std::vector<std::string>& used,
                                   const std::vector<Expression>& constraints) {
-  std::vector<const Parameter*> parameters;
-  parameters.reserve(used.size());
-  for (const std::string& name : used) parameters.push_back(find_named(experiment.tuning, name));
-  return Sweep(experiment, problem, parameters, constraints).run();
+  return list_within_limit(experiment, Sweep(experiment, problem, used, constraints));
 }
 
 Values full_scope(const Experiment& experiment, const Values& problem, const Values& tuning) {

@@ -13,7 +13,7 @@
 namespace kl::protocol {
 
 /// Raised whenever a message changes, so that mismatched builds refuse each other.
-inline constexpr int version = 3;
+inline constexpr int version = 4;
 
 enum class Kind : std::uint32_t {
   greeting,  ///< The agent's first frame: greeting_text(). Its number and the frame's layout never change.
@@ -31,7 +31,8 @@ enum class Kind : std::uint32_t {
   presence,
   cold,  ///< Whether servers are to run without their drivers' disk caches.
   stop_server,
-  cancel,  ///< Sent while a request is in flight, which then fails. It has no answer of its own.
+  rehearse_all,  ///< Shares rehearsals among helpers: further servers of the same driver.
+  cancel,        ///< Sent while a request is in flight, which then fails. It has no answer of its own.
   // Requests to a server.
   describe,
   includes,  ///< Of the source in a BuildRequest. The answer is an Outline.
@@ -46,6 +47,7 @@ enum class Kind : std::uint32_t {
   sample,
   costs,
   watch,  ///< A WatchRequest, after `load`. The answer is a Watched.
+  rehearse,
   release,
   reset,
 };

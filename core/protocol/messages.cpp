@@ -61,8 +61,8 @@ void fields(Io& io, KernelOutline& k) {
 /// With the keys of cl_kl_explain.
 template <class Io>
 void fields(Io& io, Outline& o) {
-  io("includes", o.includes)("missing", o.missing)("kernels", o.kernels)("macros", o.macros)("errors",
-                                                                                             o.errors);
+  io("includes", o.includes)("missing", o.missing)("kernels", o.kernels)("macros", o.macros)(
+      "constants", o.constants)("errors", o.errors);
 }
 
 template <class Io>
@@ -199,6 +199,21 @@ void fields(Io& io, Samples& s) {
 }
 
 template <class Io>
+void fields(Io& io, Rehearsal& r) {
+  io("build", r.build)("job", r.job);
+}
+
+template <class Io>
+void fields(Io& io, Rehearsals& r) {
+  io("each", r.each)("helpers", r.helpers)("launch_seconds", r.launch_seconds);
+}
+
+template <class Io>
+void fields(Io& io, Rehearsed& r) {
+  io("each", r.each);
+}
+
+template <class Io>
 void fields(Io& io, Released& r) {
   io("cl_error", r.cl_error);
 }
@@ -242,6 +257,9 @@ KL_MESSAGE(GetRequest)
 KL_MESSAGE(SampleRequest)
 KL_MESSAGE(Samples)
 KL_MESSAGE(LaunchCosts)
+KL_MESSAGE(Rehearsal)
+KL_MESSAGE(Rehearsals)
+KL_MESSAGE(Rehearsed)
 KL_MESSAGE(Released)
 KL_MESSAGE(WatchRequest)
 KL_MESSAGE(Watched)

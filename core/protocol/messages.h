@@ -157,6 +157,25 @@ struct Samples {
   bool recompiled = false;  ///< The driver compiled new code in this turn; those launches were discarded.
 };
 
+/// `rehearse`: a build that is thrown away, so that the driver's disk cache holds it for another process. The
+/// answer is a BuildReply.
+struct Rehearsal {
+  BuildRequest build;
+  Job job;  ///< Launched, if it has launches, for the drivers that compile then.
+};
+
+/// `rehearse_all`. Helpers beyond `helpers` are ended.
+struct Rehearsals {
+  std::vector<Rehearsal> each;
+  std::uint64_t helpers = 0;
+  double launch_seconds = 0;  ///< Replaces the time-out for launches.
+};
+
+/// In the same order. A rehearsal that was lost has an empty reply.
+struct Rehearsed {
+  std::vector<BuildReply> each;
+};
+
 struct Released {
   std::string cl_error;
 };

@@ -19,6 +19,7 @@
 #include "core/run/launch/headers.h"
 #include "core/run/launch/setup.h"
 #include "core/run/run.h"
+#include "core/run/search/proposal.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -234,6 +235,11 @@ std::vector<BuildResult> Lab::build(const Experiment& experiment, const RunOptio
   } catch (const Cancelled&) {
     return {};
   }
+}
+
+Proposal Lab::propose_tuning(Experiment experiment, const Overrides& overrides, const std::stop_token& stop) {
+  const State::Turn turn(*state_, {}, stop);
+  return kl::propose_tuning(turn.session, std::move(experiment), overrides);
 }
 
 Results Lab::run(const std::vector<Experiment>& experiments, const RunOptions& options,

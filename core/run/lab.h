@@ -16,6 +16,7 @@
 #include "core/model/device.h"
 #include "core/model/findings.h"
 #include "core/model/profile.h"
+#include "core/model/proposal.h"
 #include "core/model/results.h"
 #include "core/model/settings.h"
 #include "core/model/source_reading.h"
@@ -34,6 +35,7 @@ struct RunOptions {
   /// Its finished cells are kept, those outside this run too, where nothing that decided them has changed.
   std::shared_ptr<const Results> resume;
   Audience audience = Audience::anyone;  ///< Of the saved file.
+  bool guided = true;                    ///< False makes searches choose at random, for benchmarks.
 };
 
 /// How the warning starts that says why `save_to` could not be written.
@@ -42,7 +44,7 @@ inline constexpr std::string_view not_saved = "The results were not saved: ";
 struct Progress {
   std::string activity;  ///< "Building tiled on pocl", "Waiting in Slurm's queue for gpu1".
   std::size_t finished = 0;
-  std::size_t total = 0;
+  std::size_t total = 0;  ///< 0 when it is not known, as in a search.
   double fraction = 0;
   std::optional<double> seconds_left;
 };
@@ -53,7 +55,7 @@ struct RunObserver {
   std::function<void(const Results&)> planned;
   std::function<void(const Progress&)> progress;
   /// A cell's new state: after its verifying launch (with a first sample), now and then while sampled, and
-  /// when finished.
+  /// when finished. A search announces each new cell here, with the index after the last.
   std::function<void(std::size_t index, const Cell&, bool finished)> cell;
 };
 
@@ -114,6 +116,11 @@ public:
   /// Builds each source with each flag set and the first -D values, on each chosen device. Runs nothing.
   std::vector<BuildResult> build(const Experiment& experiment, const RunOptions& options = {},
                                  const std::stop_token& stop = {});
+
+  /// The experiment as a search, with values to try for whatever looks worth tuning and the `overrides` did
+  /// not settle. Runs no kernel.
+  Proposal propose_tuning(Experiment experiment, const Overrides& overrides = {},
+                          const std::stop_token& stop = {});
 
   /// Builds, verifies and measures.
   Results run(const std::vector<Experiment>& experiments, const RunOptions& options = {},

@@ -12,13 +12,20 @@ namespace {
 
 /// Saving rewrites the whole file, so its share of the time is bounded to keep a long sweep linear.
 constexpr double work_per_save = 10;
+/// As much work as this many cells.
+constexpr std::size_t search_weight = 100;
 constexpr std::size_t most_listing_bytes = 128 << 20;
 
 }  // namespace
 
 Ledger::Ledger(const Session& session, Results& results, const RunOptions& options,
                const RunObserver& observer, Loss loss)
-    : session_(session), results_(results), options_(options), observer_(observer), loss_(loss) {
+    : session_(session),
+      results_(results),
+      options_(options),
+      observer_(observer),
+      loss_(loss),
+      planned_(results.cells.size()) {
   for (const Cell& cell : results.cells) {
     progress_.push_back(cell.status == Status::cancelled ? 0 : 1);
     ++(cell.status == Status::cancelled ? to_do_ : finished_);
@@ -26,12 +33,30 @@ Ledger::Ledger(const Session& session, Results& results, const RunOptions& optio
   if (observer.planned) observer.planned(results);
 }
 
+void Ledger::expect_searches(std::size_t count) {
+  has_searches_ = count > 0;
+  to_do_ += count * search_weight;
+}
+
+void Ledger::advance_search(double share) {
+  const std::lock_guard lock(mutex_);
+  work_done_ += share * search_weight;
+}
+
+std::size_t Ledger::add(Cell cell) {
+  const std::lock_guard lock(mutex_);
+  results_.cells.push_back(std::move(cell));
+  progress_.push_back(0);
+  if (observer_.cell) observer_.cell(size() - 1, results_.cells.back(), false);
+  return size() - 1;
+}
+
 void Ledger::report(const std::string& activity) {
   const std::lock_guard lock(mutex_);
   if (!observer_.progress) return;
   Progress progress{activity,
                     finished_,
-                    results_.cells.size(),
+                    has_searches_ ? 0 : size(),
                     to_do_ > 0 ? std::min(1.0, work_done_ / static_cast<double>(to_do_)) : 1,
                     {}};
   if (progress.fraction > 0.02 && since_start_.seconds() > 1)
@@ -41,7 +66,7 @@ void Ledger::report(const std::string& activity) {
 
 void Ledger::advance(std::size_t index, double fraction) {
   if (fraction <= progress_[index]) return;
-  work_done_ += fraction - progress_[index];
+  if (index < planned_) work_done_ += fraction - progress_[index];
   finished_ += fraction == 1;
   progress_[index] = fraction;
 }

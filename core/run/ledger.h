@@ -21,6 +21,15 @@ public:
   bool done(std::size_t index) const { return progress_[index] == 1; }
   const Cell& cell(std::size_t index) const { return results_.cells[index]; }
 
+  std::size_t size() const { return results_.cells.size(); }
+
+  /// Counts searches towards the progress. Each then advances by shares that add up to 1.
+  void expect_searches(std::size_t count);
+  void advance_search(double share);
+  /// A cell that a search has chosen. Returns its index. No other thread may be using the ledger, and
+  /// references to cells end.
+  std::size_t add(Cell cell);
+
   void report(const std::string& activity);
   /// Shows an unfinished cell, which is `fraction` of the way.
   void show(std::size_t index, const Cell& cell, double fraction);
@@ -47,6 +56,8 @@ private:
   std::vector<double> progress_;
   std::vector<std::size_t> unsaved_;
   std::size_t finished_ = 0;
+  std::size_t planned_ = 0;  ///< The cells before the first that a search added.
+  bool has_searches_ = false;
   std::size_t to_do_ = 0;
   double work_done_ = 0;
   std::size_t listing_bytes_ = 0;

@@ -15,10 +15,9 @@
 #include "core/run/sample/sampler.h"
 #include "core/run/sample/specialisation.h"
 #include "core/run/search/tuning.h"
+#include "core/run/search_run.h"
 #include "core/stats/estimate.h"
 #include "core/support/names.h"
-#include "core/support/text.h"
-#include "core/support/units.h"
 
 namespace kl {
 namespace {
@@ -33,28 +32,46 @@ constexpr double verified_fraction = 0.5;
 class ProblemRun {
 public:
   ProblemRun(const Session& session, const RunOptions& options, Ledger& ledger, const Experiment& experiment,
-             const Indices& cells)
+             Indices cells)
       : session_(session),
         options_(options),
         ledger_(ledger),
         experiment_(experiment),
-        cells_(cells),
-        data_(experiment, ledger.cell(cells[0]).problem, session.stop),
+        cells_(std::move(cells)),
+        data_(experiment, ledger.cell(cells_[0]).problem, session.stop),
         judge_(session, data_) {}
 
   void run() {
     Indices pending;
-    std::ranges::copy_if(cells_, std::back_inserter(pending),
-                         [&](std::size_t index) { return !ledger_.done(index); });
+    // A search goes on from its starting points, finished or not.
+    std::ranges::copy_if(cells_, std::back_inserter(pending), [&](std::size_t index) {
+      return searches() ? ledger_.cell(index).status != Status::skipped : !ledger_.done(index);
+    });
     if (pending.empty() || !prepare(pending)) return;
-    for (const std::size_t index : cells_) tuning_.enter(index, ledger_.cell(index));
     if (!experiment_.baselines.empty()) ledger_.report("Computing the reference for " + experiment_.name);
     if (const std::string warning = judge_.find_reference(); !warning.empty()) ledger_.warn(warning);
     if (judge_.holds_vote()) {
       order_voters(pending);
       hear_resumed_cells();
     }
-    if (experiment_.measure.search_seconds > 0) shuffle_tunings(pending);
+    searches() ? search(pending) : sweep(pending);
+    measure_winner_unspecialised();
+    inspect_problem(session_, ledger_, data_, cells_);
+  }
+
+private:
+  bool searches() const { return experiment_.measure.searches(); }
+
+  void search(const Indices& starts) {
+    const Indices finalists =
+        run_searches({session_, options_, ledger_, data_, judge_, budget_seconds()}, starts);
+    for (const Indices& block : split_into_blocks(finalists)) run_block(block);
+    std::ranges::copy_if(finalists, std::back_inserter(cells_),
+                         [&](std::size_t index) { return !has(starts, index); });
+  }
+
+  void sweep(const Indices& pending) {
+    for (const std::size_t index : cells_) tuning_.enter(index, ledger_.cell(index));
     const std::vector<Indices> blocks = split_into_blocks(pending);
     for (const Indices& block : blocks) run_block(block);
     for (const Indices& block : split_into_blocks(tuning_.finalists(blocks.size() > 1))) measure_again(block);
@@ -62,11 +79,8 @@ public:
     for (Indices again; !(again = tuning_.dropped_too_soon()).empty();) {
       for (const Indices& block : split_into_blocks(again)) measure_again(block);
     }
-    measure_winner_unspecialised();
-    inspect_problem(session_, ledger_, data_, cells_);
   }
 
-private:
   const Route& route_of(std::size_t index) const { return *session_.fleet.route(ledger_.cell(index).device); }
 
   std::string label(const Cell& cell) const {
@@ -79,6 +93,8 @@ private:
     Cell planned = ledger_.cell(index);
     planned.build = nullptr;
     planned.check = {};
+    planned.turns.clear();
+    planned.dropped = planned.shares_samples = false;
     return trials_.try_emplace(index, session_, route_of(index), data_, std::move(planned)).first->second;
   }
 
@@ -101,18 +117,7 @@ private:
     return !failed;
   }
 
-  /// A search that may be cut short tries the tuning values in a seeded random order, the same on every
-  /// device.
-  void shuffle_tunings(Indices& pending) const {
-    std::ranges::stable_sort(pending, {}, [&](std::size_t index) {
-      const Values& tuning = ledger_.cell(index).tuning;
-      return tuning.empty() ? "" : content_hash(to_string(tuning) + std::to_string(experiment_.seed));
-    });
-  }
-
   std::vector<Indices> split_into_blocks(const Indices& indices) const {
-    const std::size_t most =
-        experiment_.measure.search_seconds > 0 ? most_cells_a_block / 4 : most_cells_a_block;
     std::vector<Indices> blocks;
     std::set<std::string> storages;
     std::map<std::string, std::uint64_t> machine_bytes;
@@ -126,7 +131,7 @@ private:
           cell.device + " " + std::to_string(cell.compute_units.value_or(0)) + " " + std::to_string(bytes);
       const bool overflows = !storages.contains(storage) && machine_bytes[machine] > 0 &&
                              machine_bytes[machine] + 2 * bytes > memory_budget(machine);
-      if (blocks.empty() || blocks.back().size() == most || overflows) {
+      if (blocks.empty() || blocks.back().size() == most_cells_a_block || overflows) {
         blocks.emplace_back();
         storages.clear();
         machine_bytes.clear();
@@ -146,11 +151,10 @@ private:
     ledger_.checkpoint();
     Trial& started = trial(index);
     ledger_.report("Building and verifying " + label(started.cell));
-    const Stopwatch watch;
+    started.cell.warnings.clear();
     started.start();
     save_outputs(started, experiment_, options_.outputs_folder);
-    judge_.hear(index, started);
-    spent_seconds_[started.cell.device] += watch.seconds();
+    judge_.hear(index, started, !searches());
     if (!started.running()) return end(index);
     // A vote says nothing until the rest of the block has been heard.
     if (!judge_.holds_vote()) judge_.pronounce(index, started.cell);
@@ -224,16 +228,6 @@ private:
     }
   }
 
-  bool search_is_over(std::size_t index) {
-    Cell cell = ledger_.cell(index);
-    const double budget = experiment_.measure.search_seconds;
-    if (budget == 0 || spent_seconds_[cell.device] < budget || !tuning_.has_result(cell)) return false;
-    cell.status = Status::skipped;
-    cell.message = "the search's " + format_exact(budget) + " s on this device were spent";
-    ledger_.finish(index, std::move(cell));
-    return true;
-  }
-
   void sample(const std::map<Trial*, std::size_t>& members, bool may_drop) {
     std::vector<Trial*> trials;
     std::set<Link*> links;
@@ -253,27 +247,23 @@ private:
     note_company(links);
     sample_in_rounds(trials, sampling);
     note_company(links);
-    for (const Trial* member : trials) spent_seconds_[member->cell.device] += member->sampled_seconds();
   }
 
   void note_company(const std::set<Link*>& links) {
     for (Link* link : links) {
-      if (link->announce(true))
-        ledger_.warn("Another Kernel Lab was running on " +
-                     (link->host() ? link->host()->name : "this machine") +
-                     " at the same time, and the two disturb each other's timings.");
+      if (link->announce(true)) ledger_.warn(describe_company(*link));
     }
   }
 
   void run_block(const Indices& block) {
     std::map<Trial*, std::size_t> members;
     for (const std::size_t index : block) {
-      if (!search_is_over(index)) start(index);
+      start(index);
       if (trials_.contains(index)) members[&trial(index)] = index;
     }
     pronounce(members);
     ledger_.checkpoint();
-    sample(members, true);
+    sample(members, !searches());
     for (const std::size_t index : block) {
       Trial* member = trials_.contains(index) ? &trial(index) : nullptr;
       if (!experiment_.measure.launch_costs || member == nullptr || !member->running() ||
@@ -298,8 +288,7 @@ private:
     for (const std::size_t index : block) {
       Trial& again = trial(index);
       ledger_.report("Building the finalist " + label(again.cell));
-      again.cell.turns.clear();
-      again.cell.dropped = false;
+
       again.launch_only();
       members[&again] = index;
     }
@@ -342,12 +331,12 @@ private:
   const RunOptions& options_;
   Ledger& ledger_;
   const Experiment& experiment_;
-  const Indices& cells_;
+  Indices cells_;
   ProblemData data_;
   Judge judge_;
   Tuning tuning_;
   std::map<std::size_t, Trial> trials_;
-  std::map<std::string, double> spent_seconds_;
+
   std::set<std::string> probed_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "core/formats/experiment_file.h"
 #include "core/formats/replacing.h"
+#include "core/plan/configurations.h"
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
 #include "core/run/keep/data_files.h"
@@ -33,6 +34,8 @@ Results plan_results(const Fleet& fleet, const std::vector<Experiment>& experime
     for (int n = 2; results.find_experiment(experiment.name) != nullptr; ++n)
       experiment.name = name + "-" + std::to_string(n);
     embed_data_files(experiment);
+    if (!experiment.measure.searches() && is_too_large_to_sweep(experiment))
+      experiment.measure.tries = usual_tries;
     std::vector<Cell> cells = plan_cells(experiment, devices, inventory.machines);
     if (cells.empty()) {
       std::string message = name + " has nothing to run on the chosen devices";
@@ -58,6 +61,16 @@ Results plan_results(const Fleet& fleet, const std::vector<Experiment>& experime
     results.warnings.push_back(problem.source + " gave no device: " + problem.reason);
   }
   return results;
+}
+
+/// One for each device, problem and count of cores of the experiments that are searched.
+std::size_t count_searches(const Results& planned) {
+  std::set<std::tuple<std::string, Values, std::string, std::optional<int>>> searches;
+  for (const Cell& cell : planned.cells) {
+    if (cell.status != Status::skipped && planned.find_experiment(cell.experiment)->measure.searches())
+      searches.emplace(cell.experiment, cell.problem, cell.device, cell.compute_units);
+  }
+  return searches.size();
 }
 
 void run_problems(const Session& session, const RunOptions& options, Ledger& ledger, const Results& results) {
@@ -125,6 +138,7 @@ Results run_experiments(const Session& session, const std::vector<Experiment>& e
       options.resume ? resume(session, planned, *options.resume, results) : Loss::until_complete;
   if (!options.outputs_folder.empty()) make_folder(options.outputs_folder);
   Ledger ledger(session, results, options, observer, replaces ? loss : Loss::none);
+  ledger.expect_searches(count_searches(planned));
   try {
     session.fleet.announce();
     run_problems(session, options, ledger, planned);

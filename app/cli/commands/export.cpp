@@ -2,6 +2,7 @@
 
 #include "app/cli/lab_options.h"
 #include "core/exchange/host_program.h"
+#include "core/exchange/winners/take_home.h"
 #include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
 #include "core/presentation/wording.h"
@@ -87,13 +88,19 @@ void export_host(const Results& results, const Cell& cell, const Arguments& argu
 }
 
 int export_results(const Arguments& arguments) {
-  const std::vector<std::string> formats{"t4", "benchmark", "host"};
+  const std::vector<std::string> formats{"t4", "benchmark", "host", "text", "header", "json"};
   if (!has(formats, arguments.format))
     throw Error("there is no format '" + arguments.format + "'" + suggestion(arguments.format, formats));
   if (arguments.format != "host" && !arguments.expected.empty())
     throw Error("--expected is only for --format host");
+  const std::optional<WinnersFormat> winners = from_name(arguments.format, WinnersFormat::json);
+  if (winners && arguments.cell)
+    throw Error("--format " + arguments.format + " gives each device's winner, so it takes no --cell");
   if (arguments.format != "host")
-    require_replaceable(arguments.output, arguments.format == "t4" ? FileKind::t4 : FileKind::benchmark,
+    require_replaceable(arguments.output,
+                        winners                    ? FileKind::winners
+                        : arguments.format == "t4" ? FileKind::t4
+                                                   : FileKind::benchmark,
                         {arguments.input});
 
   const Results results = load_results(arguments.input, Audience::anyone);
@@ -102,6 +109,8 @@ int export_results(const Arguments& arguments) {
   if (arguments.format == "host") {
     if (cells.size() > 1) ask_for_one(analysis, cells);
     export_host(results, results.cells[cells.front()], arguments);
+  } else if (winners) {
+    write_file_atomically(arguments.output, export_winners(analysis, cells, *winners));
   } else {
     write_file_atomically(arguments.output, arguments.format == "t4" ? to_t4(analysis, cells)
                                                                      : to_google_benchmark(analysis, cells));
@@ -114,7 +123,8 @@ Action declare(Options& options) {
   const auto arguments = std::make_shared<Arguments>();
   options.text("RESULTS", arguments->input, "FILE", "A results file");
   options.text("--format", arguments->format, "NAME",
-               "t4 (tuning results), benchmark (Google Benchmark's JSON) or host (a C++ program)");
+               "t4 (tuning results), benchmark (Google Benchmark's JSON), host (a C++ program), or the "
+               "winners as text, header (C) or json");
   options.text("-o,--output", arguments->output, "PATH", "The file, or for host a new folder");
   options.text("--experiment", arguments->experiment, "NAME", "Only this experiment's cells");
   options.text("--device", arguments->device, "ID", "Only this device's cells");

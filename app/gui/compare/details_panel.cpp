@@ -38,8 +38,10 @@ void add_speed(Facts& facts, const Outcome& outcome, size_t index) {
   const Estimate& time = outcome.analysis.time(index);
   facts.add("Kernel time", describe(time));
   facts.add_time("Without constant arguments", cell.unspecialised_ns);
-  facts.add("Samples",
-            std::to_string(cell.samples_ns.size()) + (cell.dropped ? ", stopped early as hopeless" : ""));
+  facts.add("Samples", std::to_string(cell.samples_ns.size()) +
+                           (cell.shares_samples ? ", shared with a try that has the same code"
+                            : cell.dropped      ? ", stopped early as no contender"
+                                                : ""));
   facts.add_time("By the host's clock", cell.wall_ns);
   if (!outcome.analysis.sound(index)) return;
   Work work;

@@ -20,6 +20,20 @@ struct Runner::Live {
   bool changed = false;
   std::string unsaved_because;
   std::vector<Experiment> opened;
+  std::vector<std::string> proposals;  // until the window has been told
+
+  void propose(Lab& lab, std::vector<Experiment>& experiments, std::uint64_t tries,
+               const std::stop_token& stop) {
+    std::vector<std::string> notes;
+    for (Experiment& experiment : experiments) {
+      Proposal proposal = lab.propose_tuning(std::move(experiment), {}, stop);
+      experiment = std::move(proposal.experiment);
+      experiment.measure.tries = tries;
+      std::ranges::move(proposal.notes, std::back_inserter(notes));
+    }
+    const std::scoped_lock lock(mutex);
+    proposals = std::move(notes);
+  }
 };
 
 History history_of(const Project& project) {
@@ -151,18 +165,27 @@ void Runner::keep_reference() {
 }
 
 void Runner::run(bool resume) {
+  start_run(resume, 0);
+}
+
+void Runner::tune(std::uint64_t tries, bool resume) {
+  start_run(resume, tries);
+}
+
+void Runner::start_run(bool resume, std::uint64_t tries) {
   const auto live = std::make_shared<Live>();
   live->progress.activity =
       project_.kind() == Project::Kind::kernel ? "Trying the guessed launch" : "Starting";
   std::shared_ptr<const Results> earlier;
   if (resume && results_.outcome()) earlier = {results_.outcome(), &results_.outcome()->results};
   job_.start(
-      [access = engine_.access(), target = project_.target(), history = history_of(project_), live,
-       earlier](const std::stop_token& stop) {
+      [access = engine_.access(), target = project_.target(), history = history_of(project_), live, earlier,
+       tries](const std::stop_token& stop) {
         RunOptions options = access.options(stop);
         options.resume = earlier;
         options.audience = Audience::owner;
-        const std::vector<Experiment>& experiments = live->opened = target.to_run(*access.lab, options, stop);
+        std::vector<Experiment> experiments = live->opened = target.to_run(*access.lab, options, stop);
+        if (tries > 0) live->propose(*access.lab, experiments, tries, stop);
         try {
           const std::filesystem::path file = history.new_file();
           require_writable(file);
@@ -182,8 +205,13 @@ void Runner::run(bool resume) {
                   const std::scoped_lock lock(live->mutex);
                   live->progress = progress;
                 },
-            .cell = [&](size_t index, const Cell& cell,
-                        bool) { update([&] { live->results.cells[index] = cell; }); }};
+            .cell =
+                [&](size_t index, const Cell& cell, bool) {
+                  update([&] {
+                    std::vector<Cell>& cells = live->results.cells;
+                    (index < cells.size() ? cells[index] : cells.emplace_back()) = cell;
+                  });
+                }};
         return std::make_shared<Results>(access.lab->run(experiments, options, observer, stop));
       },
       [this, live, target = project_.target()](const std::shared_ptr<Results>& results) {
@@ -208,6 +236,7 @@ void Runner::poll() {
   const std::unique_lock lock(live_->mutex, std::try_to_lock);
   if (!lock) return;
   if (!cancelling_) progress_ = live_->progress;
+  if (!live_->proposals.empty()) emit proposed(std::exchange(live_->proposals, {}));
   emit progressed();
 
   // Redrawing competes with the measurement for the CPU. Once first timings are on view it is rare, and the

@@ -22,6 +22,8 @@ public:
   void build(const std::vector<std::filesystem::path>& files = {});
   // With `resume`, the finished cells of the results on view are kept.
   void run(bool resume = false);
+  // Proposes what to vary, and searches until each device has had that many tries, those resumed included.
+  void tune(std::uint64_t tries, bool resume = false);
   // Only the selected cell's variant, if that cell failed.
   void check();
   // An empty name is the installed GPU.
@@ -46,6 +48,8 @@ signals:
   void checked(const Experiment& experiment, const std::vector<CheckResult>& checks);
   void profiled(const Experiment& experiment, const std::vector<Profile>& profiles);
   void traced(const Experiment& experiment, const Trace& trace);
+  // Tuning has begun, and will vary what these sentences say.
+  void proposed(const std::vector<std::string>& notes);
   // A run has ended, and is in the history.
   void ran();
   void reference_kept();
@@ -55,6 +59,8 @@ signals:
 private:
   struct Live;
 
+  // With 0 tries it does not tune.
+  void start_run(bool resume, std::uint64_t tries);
   void begin(const std::string& activity);
   void end();
   void fail(const QString& message);

@@ -288,6 +288,8 @@ void LaunchForm::add_measuring() {
             "Seconds of sampling for each cell");
   add_field("Search", {"measure", "search"}, Spelling::value, "try every tuning value",
             "Seconds to spend on tuning values, for each device and problem");
+  add_field("Tries", {"measure", "tries"}, Spelling::value, "all, or 100 of very many",
+            "Configurations that a search may try, for each device and problem");
   add_field("Cores", {"measure", "compute_units"}, Spelling::value,
             question == Question::scaling ? "sweep" : "all; or sweep; or 1, 2, 4",
             "Compute units of CPU devices and threads of baselines: \"sweep\" is 1, 2, 4 and so on");

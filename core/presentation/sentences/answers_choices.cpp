@@ -10,6 +10,7 @@
 #include "core/formats/flag_catalogue.h"
 #include "core/presentation/marks.h"
 #include "core/presentation/sentences/answers.h"
+#include "core/presentation/sentences/search_sentences.h"
 #include "core/presentation/wording.h"
 #include "core/support/text.h"
 #include "core/support/units.h"
@@ -158,6 +159,19 @@ void name_compromise(const Subject& subject, Conclusions& out) {
                 "The best single choice for all devices is {}: at worst it takes {} the best time, on {}.",
                 name, format_ratio(compromise->worst_slowdown),
                 analysis.cell(compromise->worst_cell).device));
+}
+
+void name_winners(const Subject& subject, Conclusions& out) {
+  const Analysis& analysis = subject.analysis;
+  const auto is_main = [&](std::size_t index) {
+    return analysis.cell(index).problem == analysis.cell(subject.problem.front()).problem;
+  };
+  for (const Winner& winner : find_winners(analysis, subject.experiment)) {
+    if (is_main(winner.cell)) out.sentences.push_back(describe_winner(analysis, winner));
+  }
+  for (const Compromise& compromise : find_compromises(analysis, subject.experiment)) {
+    if (is_main(compromise.cells.front())) out.sentences.push_back(describe_compromise(analysis, compromise));
+  }
 }
 
 }  // namespace
@@ -320,6 +334,7 @@ void portability(const Subject& subject, Conclusions& out) {
 
 void tuning(const Subject& subject, Conclusions& out) {
   const Analysis& analysis = subject.analysis;
+  if (was_searched(analysis, subject.experiment)) return name_winners(subject, out);
   const std::size_t before = out.sentences.size();
   for (const Cells& device : analysis.group(kernels_only(analysis, subject.problem), facet::device)) {
     const auto best = analysis.fastest(device);

@@ -26,10 +26,10 @@ std::vector<Program> programs_of(const Experiment& experiment) {
   std::set<std::string> seen;
   for (const Variant& variant : experiment.variants.empty() ? std::vector<Variant>(1) : experiment.variants) {
     for (const Values& problem : problems) {
-      const std::vector<Values> tunings =
-          tuning_values(experiment, problem, tuning_used(experiment, variant), variant.constraints);
-      if (tunings.empty()) continue;
-      const Values scope = full_scope(experiment, problem, tunings[0]);
+      const std::optional<Values> tuning =
+          Sweep(experiment, problem, tuning_used(experiment, variant), variant.constraints).first();
+      if (!tuning) continue;
+      const Values scope = full_scope(experiment, problem, *tuning);
       if (seen.insert(variant.source + "\n" + build_options(experiment, variant, "", scope)).second)
         programs.push_back({variant, scope});
       break;

@@ -95,7 +95,7 @@ std::string Judge::find_reference() {
   return "";
 }
 
-void Judge::hear(std::size_t index, Trial& trial) {
+void Judge::hear(std::size_t index, Trial& trial, bool votes) {
   if (!trial.running()) return;
   note_instability(trial, data_.experiment());
   const auto [entry, is_new] =
@@ -114,7 +114,7 @@ void Judge::hear(std::size_t index, Trial& trial) {
   }
   answer.part_from_trial();
   heard_[index] = &answer;
-  if (holds_vote()) vote_.cast(trial.cell, trial.route(), answer);
+  if (holds_vote() && votes) vote_.cast(trial.cell, trial.route(), answer);
 }
 
 void Judge::hear_as(std::size_t index, const Cell& cell, const Route& route, std::size_t heard) {

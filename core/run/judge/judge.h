@@ -19,12 +19,15 @@ public:
   std::string find_reference();
   bool holds_vote() const { return !reference_ && reference_failure_.empty(); }
 
-  /// Takes the outputs of a trial that has just been launched. It may fault meanwhile.
-  void hear(std::size_t index, Trial& trial);
+  /// Takes the outputs of a trial that has just been launched. It may fault meanwhile. Unless it `votes`, it
+  /// is only held against those that do.
+  void hear(std::size_t index, Trial& trial, bool votes = true);
   /// A cell of an earlier run that gave the same bytes as one that has been heard.
   void hear_as(std::size_t index, const Cell& cell, const Route& route, std::size_t heard);
   bool has_heard(std::size_t index) const { return heard_.contains(index); }
 
+  /// Whether the last count found an answer to hold others against.
+  bool has_leader() const { return !sides_.empty(); }
   /// Counts the votes so far. True if the verdicts that were pronounced before may have changed.
   bool recount();
   /// Sets a heard cell's check, status and message.

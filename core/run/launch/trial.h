@@ -24,6 +24,8 @@ public:
   bool running() const { return running_; }
   const Route& route() const { return worker_.route(); }
   const Printed& printed() const { return worker_.printed(); }
+  const Job& job() const { return worker_.job(); }
+  void limit_launches(double seconds) { worker_.limit_launches(seconds); }
   bool fast_math() const;
   /// Once it is built: whether a kernel that it launches calls native_* or half_* functions.
   bool approximates() const { return approximates_; }

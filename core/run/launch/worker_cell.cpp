@@ -10,6 +10,18 @@ namespace kl {
 
 using protocol::Kind;
 
+std::uint32_t to_timeout_ms(double seconds) {
+  return static_cast<std::uint32_t>(std::clamp(seconds * 1000, 1.0, 4e9));
+}
+
+void address(protocol::BuildRequest& request, const Session& session, const Route& route) {
+  request.device = route.index;
+  for (const auto& [key, text] : request.headers) request.salt += key + content_hash(text);
+  for (const protocol::LinkedUnit& unit : request.linked) request.salt += content_hash(unit.source);
+  request.salt = content_hash(request.salt + request.source + join(request.folders, "\n") +
+                              (session.cold ? std::to_string(std::random_device()()) : ""));
+}
+
 bool WorkerCell::alive() const {
   return generation_ == route_.link->server(route_.server).generation;
 }
@@ -21,7 +33,8 @@ void WorkerCell::replace_worker() {
 protocol::Frame WorkerCell::call(Kind kind, std::string text, std::string payload) {
   printed_ = {};
   route_.link->server(route_.server).used = true;
-  const auto timeout_ms = static_cast<std::uint32_t>(std::clamp(session_.timeout_seconds * 1000, 1.0, 4e9));
+  const bool is_limited = launch_seconds_ && (kind == Kind::verify || kind == Kind::warm);
+  const std::uint32_t timeout_ms = to_timeout_ms(is_limited ? *launch_seconds_ : session_.timeout_seconds);
   try {
     return route_.link->call({kind, std::move(text), std::move(payload), route_.server, timeout_ms},
                              session_.stop, &printed_);
@@ -52,11 +65,7 @@ Reply WorkerCell::ask(Kind kind, const Request& request) {
 protocol::BuildReply WorkerCell::build(protocol::BuildRequest request) {
   static std::atomic<std::uint64_t> serial;
   request.cell = number_.value = ++serial;
-  request.device = route_.index;
-  for (const auto& [key, text] : request.headers) request.salt += key + content_hash(text);
-  for (const protocol::LinkedUnit& unit : request.linked) request.salt += content_hash(unit.source);
-  request.salt = content_hash(request.salt + request.source + join(request.folders, "\n") +
-                              (session_.cold ? std::to_string(std::random_device()()) : ""));
+  address(request, session_, route_);
   if (std::exchange(route_.link->server(route_.server).cold, session_.cold) != session_.cold)
     call(Kind::cold, protocol::encode(protocol::Number{session_.cold}));
   auto reply = ask<protocol::BuildReply>(Kind::build, request);

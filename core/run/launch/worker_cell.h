@@ -37,6 +37,12 @@ struct Session {
   std::shared_ptr<SessionSources> sources = std::make_shared<SessionSources>();
 };
 
+/// As a frame holds it.
+std::uint32_t to_timeout_ms(double seconds);
+
+/// Fills in the request's device, and adds the source and headers to its salt.
+void address(protocol::BuildRequest& request, const Session& session, const Route& route);
+
 /// A program in a worker, and later its job. Each call throws protocol::Failed or Cancelled. After a failure
 /// that may have damaged the worker, the worker is replaced.
 class WorkerCell {
@@ -50,8 +56,10 @@ public:
   /// What the worker wrote during the last call, whether or not it failed.
   const Printed& printed() const { return printed_; }
 
-  /// Fills in the request's cell and device, and adds the source and headers to its salt. A source that does
-  /// not compile is no failure here.
+  /// Shortens the time-out of the first launches.
+  void limit_launches(double seconds) { launch_seconds_ = seconds; }
+
+  /// Gives the request its cell, and addresses it. A source that does not compile is no failure here.
   protocol::BuildReply build(protocol::BuildRequest request);
   /// The headers that a text names, from the built-in driver.
   std::vector<std::string> includes(const std::string& text);
@@ -80,6 +88,7 @@ private:
   protocol::Number number_;
   std::optional<std::uint64_t> generation_;
   Job job_;
+  std::optional<double> launch_seconds_;
   Printed printed_;
 };
 

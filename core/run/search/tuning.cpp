@@ -45,10 +45,6 @@ void Tuning::enter(std::size_t index, const Cell& cell) {
   for (const auto& [other, entry] : contest.entries) consider(entry);
 }
 
-bool Tuning::has_result(const Cell& cell) const {
-  return contests_.at(contest_of(cell)).best_high > 0;
-}
-
 bool Tuning::hopeless(const Trial& trial, const std::vector<Trial*>& trials) const {
   const std::string name = contest_of(trial.cell);
   const Contest& contest = contests_.at(name);

@@ -10,13 +10,12 @@
 
 namespace kl {
 
-/// The contests of one problem: cells that differ only in their tuning values.
+/// The contests of one problem's sweep: cells that differ only in their tuning values.
 class Tuning {
 public:
   /// Records a cell, first as planned and again when it is finished.
   void enter(std::size_t index, const Cell& cell);
 
-  bool has_result(const Cell& cell) const;
   /// Whether the trial is surely far slower than a finished rival or one of `trials`.
   bool hopeless(const Trial& trial, const std::vector<Trial*>& trials) const;
   /// The few best of each contest that has no clear winner. Small contests are settled already, unless their

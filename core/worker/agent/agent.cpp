@@ -10,6 +10,7 @@
 #include "core/support/files.h"
 #include "core/support/paths.h"
 #include "core/worker/agent/child.h"
+#include "core/worker/agent/helpers.h"
 #include "core/worker/agent/survey.h"
 
 namespace kl::worker {
@@ -84,6 +85,8 @@ private:
       case Kind::cold:
         children_.at(request.server).set_cold(protocol::decode<protocol::Number>(request.text).value != 0);
         return {};
+      case Kind::rehearse_all:
+        return rehearse(request);
       case Kind::stop_server:
         children_.at(request.server).stop();
         return {};
@@ -93,17 +96,36 @@ private:
     }
   }
 
-  Frame await(Child& child, bool pass_notes) {
+  /// Between waits for a server.
+  void attend_to_lab() {
     constexpr double heartbeat_seconds = 2;
+    if (!read_available(STDIN_FILENO, lab_.buffer())) throw Orphaned{};
+    if (since_sent_.seconds() > heartbeat_seconds) send({Kind::heartbeat});
+  }
+
+  Frame await(Child& child, bool pass_notes) {
     while (true) {
       if (lab_.next()) return child.abandon(Status::cancelled, "cancelled");
       std::optional<Frame> answer = child.await(STDIN_FILENO, [&](const Frame& note) {
         if (pass_notes) send(note);
       });
       if (answer) return std::move(*answer);
-      if (!read_available(STDIN_FILENO, lab_.buffer())) throw Orphaned{};
-      if (since_sent_.seconds() > heartbeat_seconds) send({Kind::heartbeat});
+      attend_to_lab();
     }
+  }
+
+  Frame rehearse(const Frame& request) {
+    Helpers& helpers = helpers_
+                           .try_emplace(request.server, children_.at(request.server),
+                                        folder_.path() / ("helpers-" + std::to_string(request.server)))
+                           .first->second;
+    const auto done = helpers.rehearse(protocol::decode<protocol::Rehearsals>(request.text),
+                                       request.timeout_ms, STDIN_FILENO, [&] {
+                                         attend_to_lab();
+                                         return !lab_.next();
+                                       });
+    if (!done) return {Kind::failure, protocol::encode(protocol::Failure{Status::cancelled, "cancelled"})};
+    return {Kind::reply, protocol::encode(*done)};
   }
 
   Child& add_child(const std::string& library, const std::map<std::string, std::string>& environment) {
@@ -113,6 +135,7 @@ private:
   protocol::Survey survey(const Frame& request) {
     const auto wanted = protocol::decode<protocol::SurveyRequest>(request.text);
     protocol::Survey found{describe_machine(), {}, {}, home_folder()};
+    helpers_.clear();
     children_.clear();
     // Every driver loads at once, and the compilers are asked meanwhile.
     const std::vector<FoundDriver> drivers = find_drivers(wanted.drivers);
@@ -152,6 +175,7 @@ private:
 
   TemporaryFolder folder_;
   std::deque<Child> children_;
+  std::map<std::uint32_t, Helpers> helpers_;  ///< By server.
   protocol::FrameReader lab_;
   Presence presence_;
   Stopwatch since_sent_;

@@ -47,7 +47,9 @@ void Child::Output::drain() {
 
 Child::Child(std::string library, const std::map<std::string, std::string>& environment,
              const std::filesystem::path& folder)
-    : options_{.arguments = {program_path("kernel-lab-worker").string(), "--server"}, .own_group = true},
+    : library_(library),
+      environment_(environment),
+      options_{.arguments = {program_path("kernel-lab-worker").string(), "--server"}, .own_group = true},
       is_native_(library.empty()) {
   make_folder(folder / "vendors");
   // This gives the server exactly one driver under both Debian's loader and that of Khronos.
@@ -57,6 +59,10 @@ Child::Child(std::string library, const std::map<std::string, std::string>& envi
                           {"TMPDIR", folder.string()}};
   for (const auto& [name, value] : environment) options_.environment[name] = value;
   if (!is_native_) options_.arguments.push_back(std::move(library));
+}
+
+std::unique_ptr<Child> Child::sibling(const std::filesystem::path& folder) const {
+  return std::make_unique<Child>(library_, environment_, folder);
 }
 
 void Child::start() {
@@ -79,12 +85,13 @@ void Child::start() {
   reader_ = {};
 }
 
-void Child::send(const Frame& request) {
+void Child::send(const Frame& request, double launch_seconds) {
   printed_.text.clear();
   chatter_.text.clear();
   start_error_.clear();
   stage_ = Stage::start;
   timeout_seconds_ = request.timeout_ms * 1e-3;
+  launch_seconds_ = launch_seconds > 0 ? launch_seconds : timeout_seconds_;
   since_stage_.restart();
   try {
     if (!process_) start();
@@ -107,13 +114,13 @@ std::optional<Frame> Child::take_answer(const std::function<void(const Frame&)>&
   return std::nullopt;
 }
 
-std::optional<Frame> Child::await(int other, const std::function<void(const Frame&)>& note) {
+std::optional<Frame> Child::await(int other, const std::function<void(const Frame&)>& note, int wait_ms) {
   if (!process_) return abandon(Status::crashed, start_error_);
   std::array<pollfd, 4> watched{{{channel_.get(), POLLIN, 0},
                                  {printed_.descriptor.get(), POLLIN, 0},
                                  {chatter_.descriptor.get(), POLLIN, 0},
                                  {other, POLLIN, 0}}};
-  ::poll(watched.data(), watched.size(), 100);
+  ::poll(watched.data(), watched.size(), wait_ms);
   const bool open = read_available(channel_.get(), reader_.buffer());
   printed_.drain();
   chatter_.drain();
@@ -123,8 +130,9 @@ std::optional<Frame> Child::await(int other, const std::function<void(const Fram
   } catch (const protocol::Garbled& error) {
     answer = abandon(Status::crashed, subject() + " was stopped because " + error.what());
   }
-  const double limit =
-      stage_ == Stage::start ? std::max(timeout_seconds_, least_start_seconds) : timeout_seconds_;
+  const double limit = stage_ == Stage::start    ? std::max(timeout_seconds_, least_start_seconds)
+                       : stage_ == Stage::launch ? launch_seconds_
+                                                 : timeout_seconds_;
   if (!answer && !open) {
     process_->ends_within(1);
     answer = abandon(Status::crashed, subject() + " " + describe_exit(process_->finish()) + " at the " +

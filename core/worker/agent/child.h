@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <memory>
 #include "core/protocol/frame.h"
 #include "core/protocol/messages.h"
 #include "core/support/process.h"
@@ -19,10 +20,17 @@ public:
   Child(std::string library, const std::map<std::string, std::string>& environment,
         const std::filesystem::path& folder);
 
-  void send(const protocol::Frame& request);
+  /// Another server of the same driver.
+  std::unique_ptr<Child> sibling(const std::filesystem::path& folder) const;
+
+  /// `launch_seconds`, unless it is 0, replaces the request's time-out for launches.
+  void send(const protocol::Frame& request, double launch_seconds = 0);
+  /// What becomes readable when await() has something to do.
+  int descriptor() const { return channel_.get(); }
   /// Waits a little for the answer to the last request, and passes the server's notes to `note`. It returns
   /// early when `other` has something to read. A death, a time-out and rubbish all become failures.
-  std::optional<protocol::Frame> await(int other, const std::function<void(const protocol::Frame&)>& note);
+  std::optional<protocol::Frame> await(int other, const std::function<void(const protocol::Frame&)>& note,
+                                       int wait_ms = 100);
   /// Ends the process and answers the request in flight.
   protocol::Frame abandon(Status status, const std::string& why);
   void stop();
@@ -43,6 +51,8 @@ private:
   std::optional<protocol::Frame> take_answer(const std::function<void(const protocol::Frame&)>& note);
   std::string subject() const;
 
+  std::string library_;
+  std::map<std::string, std::string> environment_;
   ProcessOptions options_;
   bool is_native_;
   bool cold_ = false;
@@ -55,6 +65,7 @@ private:
   Stage stage_ = Stage::start;
   Stopwatch since_stage_;
   double timeout_seconds_ = 0;
+  double launch_seconds_ = 0;
 };
 
 }  // namespace kl::worker

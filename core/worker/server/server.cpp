@@ -50,6 +50,19 @@ LiveCell& Server::cell(std::uint64_t number) {
   return found->second;
 }
 
+protocol::BuildReply Server::rehearse(protocol::Rehearsal rehearsal) {
+  LiveCell built(backend_->build(rehearsal.build));
+  protocol::BuildReply report = built.program().report();
+  if (report.built && !rehearsal.job.launches.empty()) {
+    Inputs inputs;
+    built.load(std::move(rehearsal.job), inputs);
+    built.warm(inputs);
+    report = built.program().report();
+  }
+  report.build.listings.clear();
+  return report;
+}
+
 Frame Server::answer(const Frame& request) {
   const auto number = [&] { return decode<protocol::Number>(request.text).value; };
   switch (request.kind) {
@@ -96,6 +109,8 @@ Frame Server::answer(const Frame& request) {
       const auto watch = decode<WatchRequest>(request.text);
       return reply(cell(watch.cell).watch(watch));
     }
+    case Kind::rehearse:
+      return reply(rehearse(decode<protocol::Rehearsal>(request.text)));
     case Kind::release: {
       auto node = cells_.extract(number());
       return reply(protocol::Released{node ? node.mapped().release() : ""});

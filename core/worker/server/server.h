@@ -19,6 +19,7 @@ public:
 private:
   protocol::Frame answer(const protocol::Frame& request);
   LiveCell& cell(std::uint64_t number);
+  protocol::BuildReply rehearse(protocol::Rehearsal rehearsal);
 
   std::unique_ptr<Backend> backend_;
   Inputs inputs_;

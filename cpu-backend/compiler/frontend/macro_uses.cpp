@@ -34,6 +34,15 @@ bool is_reserved(llvm::StringRef name) {
          name.starts_with("FP_FAST_") || name == "defined" || name == "true" || name == "false";
 }
 
+/// The number that is all of a macro's text, but for brackets; else null.
+const clang::Token* only_number(const clang::MacroInfo& definition) {
+  llvm::ArrayRef<clang::Token> text = definition.tokens();
+  if (text.size() == 3 && text.front().is(tok::l_paren) && text.back().is(tok::r_paren))
+    text = text.slice(1, 1);
+  return definition.isObjectLike() && text.size() == 1 && text[0].is(tok::numeric_constant) ? text.data()
+                                                                                            : nullptr;
+}
+
 /// How the places where a name stands among the parser's tokens use it.
 class Surroundings {
 public:
@@ -164,6 +173,19 @@ public:
     return all;
   }
 
+  json::Array constants() const {
+    json::Array all;
+    for (const auto& [name, definition] : constants_) {
+      if (definition == nullptr || !definition->isUsed() || macros_.contains(name)) continue;
+      const clang::PresumedLoc place = sources_.getPresumedLoc(definition->getDefinitionLoc());
+      all.push_back(json::Object{{"name", name->getName().str()},
+                                 {"value", preprocessor_.getSpelling(*only_number(*definition))},
+                                 {"file", json::fixUTF8(place.getFilename())},
+                                 {"line", place.getLine()}});
+    }
+    return all;
+  }
+
   unsigned errors = 0;
 
 private:
@@ -221,6 +243,7 @@ private:
     const clang::MacroInfo& definition = *directive.getMacroInfo();
     if (!is_users(definition.getDefinitionLoc())) return;
     const clang::MacroDirective* earlier = directive.getPrevious();
+    constants_[name] = earlier == nullptr && only_number(definition) != nullptr ? &definition : nullptr;
     const bool replaces_option =
         earlier && sources_.isWrittenInCommandLineFile(earlier->getDefinition().getLocation());
     if (replaces_option) macros_[name] = {.place = definition.getDefinitionLoc(), .use = "fixed"};
@@ -254,6 +277,7 @@ private:
   const clang::SourceManager& sources_;
   std::vector<clang::Token> tokens_;
   llvm::MapVector<Name, Macro> macros_;
+  llvm::MapVector<Name, const clang::MacroInfo*> constants_;  ///< Null for any other macro.
 };
 
 class MacroUses::Listener::Directives : public clang::PPCallbacks {
@@ -313,6 +337,10 @@ MacroUses::MacroUses(clang::CompilerInstance& compiler)
 
 json::Array MacroUses::describe() const {
   return listener_->describe();
+}
+
+json::Array MacroUses::constants() const {
+  return listener_->constants();
 }
 
 unsigned MacroUses::errors() const {

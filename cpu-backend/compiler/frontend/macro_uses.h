@@ -18,6 +18,7 @@ public:
 
   /// After the parse, while the compiler still has its preprocessor.
   llvm::json::Array describe() const;
+  llvm::json::Array constants() const;
   unsigned errors() const;
 
 private:

@@ -143,6 +143,7 @@ public:
   json::Array missing;
   json::Array kernels;
   json::Array macros;
+  json::Array constants;
   unsigned errors = 0;
 
 private:
@@ -163,6 +164,7 @@ private:
         kernels.push_back(KernelUses(*function).describe());
     }
     macros = macro_uses_->describe();
+    constants = macro_uses_->constants();
     errors = macro_uses_->errors();
   }
 
@@ -201,6 +203,7 @@ std::string outline(std::string_view source, const BuildOptions& options) {
   return document(json::Object{{"missing", std::move(outliner.missing)},
                                {"kernels", std::move(outliner.kernels)},
                                {"macros", std::move(outliner.macros)},
+                               {"constants", std::move(outliner.constants)},
                                {"errors", outliner.errors}});
 }
 

@@ -25,6 +25,7 @@ TEST(ExperimentFile, EveryKeyIsReadAndWrittenBack) {
   EXPECT_TRUE(read.variants[0].steps[0].steps[0].args[2].sampler.normalized);
   EXPECT_EQ(read.baselines[0].chunk.text, "chunk");
   EXPECT_EQ(read.measure.search_seconds, 3);
+  EXPECT_EQ(read.measure.tries, 40);
 }
 
 TEST(ExperimentFile, AMistakeNamesItsFileLineKeyAndNearestSpelling) {

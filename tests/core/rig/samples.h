@@ -33,7 +33,7 @@ defines = { HALF = "0.5", M = "m" }
 flags = { default = "", "very fast" = { options = "-cl-fast-relaxed-math", devices = ["gpu"], requires = ["cl_khr_fp64"] } }
 structs = { inner = ["char tag", "float3 at"], outer = ["inner parts[2]", "double mass"] }
 work = { flops = "2 * n", bytes = 12 }
-measure = { budget = 0.25, precision = 0.1, compute_units = [1, 2], check = 2, launch_costs = true, peaks = true, search = 3 }
+measure = { budget = 0.25, precision = 0.1, compute_units = [1, 2], check = 2, launch_costs = true, peaks = true, search = 3, tries = 40 }
 images.photo = { order = "R", channel = "unorm_int8", shape = [4, 4], counting = [0, 1] }
 prepare = [{ kernel = "setup", global = "n", args = ["a"] }]
 [buffers]

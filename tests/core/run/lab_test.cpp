@@ -195,14 +195,6 @@ TEST_F(Running, ASweepSkipsWhatCannotLaunchAndDropsWhatIsHopeless) {
   EXPECT_FALSE(results.any_failure());
 }
 
-TEST_F(Running, ASearchStopsAtItsBudget) {
-  const Results results = run(experiment("kernel void k(global float* y, int t) { y[get_global_id(0)] = 1; }",
-                                         "tuning.t = { from = 1, to = 20 }\nmeasure.search = 1e-6\n" +
-                                             twice_buffers + variant("k", "args.t = \"t\"")));
-  EXPECT_EQ(std::ranges::count(results.cells, Status::ok, &Cell::status), 16);
-  EXPECT_EQ(std::ranges::count(results.cells, Status::skipped, &Cell::status), 4);
-}
-
 TEST_F(Running, AFlagThatChangesNothingGivesTheSameCode) {
   const Results results =
       run(experiment(twice_source, "flags = { a = \"\", b = \"-DUNUSED\", c = \"-cl-opt-disable\" }\n" +

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/model/experiment.h"
+
+namespace kl {
+
+/// An experiment that has been made ready for tuning.
+struct Proposal {
+  Experiment experiment;
+  std::vector<std::string> notes;  ///< What will be varied, a sentence each.
+};
+
+}  // namespace kl

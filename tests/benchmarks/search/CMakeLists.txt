@@ -1,0 +1,6 @@
+foreach(name replay race)
+  add_executable(kl-search-${name} ${name}.cpp)
+  target_link_libraries(kl-search-${name} PRIVATE kl-core)
+  kl_share_headers(kl-search-${name} kl-core)
+  set_target_properties(kl-search-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()
