@@ -76,7 +76,7 @@ struct Case {
   }
 
   /// Under an absolute error, ever fewer numbers have ever fewer right digits. Many numbers with none, and
-  /// few with one, are something else.
+  /// few with one, are something else. So is a difference between whole numbers, which shows no rounding.
   void excuse_absolute_error() {
     constexpr double no_digit = 1.0 / 4;
     constexpr double one_digit = 1.0 / 64;
@@ -89,7 +89,8 @@ struct Case {
     std::size_t with_none = 0;
     std::size_t with_one = 0;
     each_open([&](std::size_t i, const Number& n) {
-      if (n.error > floor + allowance(n.expected, n.input)) return;
+      const bool is_exact = n.actual == std::trunc(n.actual) && n.expected == std::trunc(n.expected);
+      if (is_exact || n.error > floor + allowance(n.expected, n.input)) return;
       loose.push_back(i);
       with_none += n.error >= no_digit * n.size();
       with_one += n.error < no_digit * n.size() && n.error >= one_digit * n.size();
@@ -97,7 +98,23 @@ struct Case {
     const bool tails_off = loose.size() <= loose_for_each_strained * evidence.strained &&
                            with_none <= by_chance + no_digit_for_each_with_one * with_one;
     if (evidence.strained == 0) return;
-    for (const std::size_t i : loose) rulings[i] = tails_off ? Ruling::rounding : Ruling::unresolved;
+    const Ruling ruling = tails_off && !are_misplaced(loose) ? Ruling::rounding : Ruling::unresolved;
+    for (const std::size_t i : loose) rulings[i] = ruling;
+  }
+
+  /// Whether many of these suspects have just the bits that belong elsewhere. A smooth ramp that is read one
+  /// place along has an absolute error too, but rounding does not hit other numbers exactly.
+  bool are_misplaced(const std::vector<std::size_t>& chosen) const {
+    constexpr std::size_t one_in = 4;
+    std::vector<double> wanted(chosen.size());
+    std::ranges::transform(chosen, wanted.begin(),
+                           [&](std::size_t i) { return number(suspects[i]).expected; });
+    std::ranges::sort(wanted);
+    const std::size_t hits = std::ranges::count_if(chosen, [&](std::size_t i) {
+      const double actual = number(suspects[i]).actual;
+      return actual != 0 && std::ranges::binary_search(wanted, actual);
+    });
+    return hits * one_in > chosen.size();
   }
 };
 

@@ -66,7 +66,9 @@ BuildOptions compile_options(const std::string& text) {
 void make_executable(Build& build, ProgramBinary binary, const CodeOptions& options) {
   binary.kind = ProgramBinary::Kind::executable;
   binary.options = spell(options);
-  build.executable = makeIntrusiveRefCnt<Executable>(load(binary, options));
+  ProgramIr program = load(binary, options);
+  binary.bitcode = program.bitcode;
+  build.executable = makeIntrusiveRefCnt<Executable>(std::move(program));
   build.binary = std::make_shared<ProgramBinary>(std::move(binary));
 }
 

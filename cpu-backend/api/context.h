@@ -6,6 +6,7 @@
 #include "cpu-backend/api/lists.h"
 #include "cpu-backend/api/object.h"
 #include "cpu-backend/api/svm_heap.h"
+#include "cpu-backend/runtime/mapping_pool.h"
 
 namespace kl::cpu {
 
@@ -14,6 +15,7 @@ public:
   using Notify = void (*)(const char*, const void*, size_t, void*);
 
   Context(const cl_context_properties* properties, Devices devices, Notify notify, void* user_data);
+  ~Context() override { empty_mapping_pool(); }
 
   /// The device of `id`, which is one of the context's or a part of one.
   Device& member(cl_device_id id) const;

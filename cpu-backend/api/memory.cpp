@@ -24,11 +24,12 @@ cl_mem_flags inherit(cl_mem_flags own, cl_mem_flags parent) {
   return own | (parent & host_memory);
 }
 
-HostMemory allocate(cl_mem_flags flags, std::size_t size) {
+HostMemory allocate(const Context& context, cl_mem_flags flags, std::size_t size) {
   using enum HostMemory::Contents;
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) return {};
   try {
-    return HostMemory(size, (flags & CL_MEM_COPY_HOST_PTR) != 0 ? overwritten : zeros);
+    return HostMemory(size, (flags & CL_MEM_COPY_HOST_PTR) != 0 ? overwritten : zeros,
+                      &context.devices.front()->team);
   } catch (const std::bad_alloc&) {
     fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the system has no memory for the object");
   }
@@ -75,7 +76,7 @@ Memory::Memory(Context& context, cl_mem_flags flags, std::size_t size, void* hos
     : context(&context),
       flags(flags),
       size(size),
-      storage_(allocate(flags, size)),
+      storage_(allocate(context, flags, size)),
       data_(storage_.data() ? storage_.data() : static_cast<std::byte*>(host_pointer)) {}
 
 Memory::Memory(Memory& parent, cl_mem_flags flags, std::size_t offset, std::size_t size)

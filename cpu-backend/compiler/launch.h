@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -40,13 +41,19 @@ struct LaunchRequest {
 /// The most buffers for which a version keeps tallies; see `tally_atomics`.
 inline constexpr std::size_t max_tallies = 4;
 
+/// Where a thread's tally lies in its scratch memory. One spare element follows it.
+struct TallyPlace {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;  ///< those of the buffer, or 0 if this launch updates the buffer itself
+};
+
 /// What generated code reads about its launch. A tile is the box of work-items that one task runs: a
 /// work-group, or any box when the kernel cannot observe its groups.
 struct LaunchGeometry {
   NdRange range;
   Extent tile{1, 1, 1};
   Extent tiles{1, 1, 1};
-  std::array<std::uint64_t, max_tallies> tally_bytes{};
+  std::array<TallyPlace, max_tallies> tallies{};
   const MemoryRange* memory = nullptr;  ///< as in `LaunchRequest`; only under `CodeOptions::check`
 };
 
@@ -62,6 +69,14 @@ struct PreparedLaunch {
   LaunchGeometry geometry;
   std::uint64_t task_count = 0;
   std::size_t scratch_bytes = 0;  ///< per thread, uninitialised: local memory and private arrays
+
+  /// If not null, the nanoseconds that the launch takes are to be added to this, which `code` keeps alive.
+  std::atomic<std::uint64_t>* clock = nullptr;
+  /// Whether a thread must open its tallies before its first task, and close them after its last. The entry
+  /// takes an empty range of tasks, at one of these numbers, as that request.
+  bool has_tallies = false;
+  static constexpr std::uint64_t open_tallies = 0;
+  static constexpr std::uint64_t close_tallies = 1;
 
   /// Runs tasks [first, last). The caller has set MXCSR as `CodeOptions::flush_denormals` asks.
   void run(const std::byte* args, std::byte* scratch, std::uint64_t first, std::uint64_t last) const {

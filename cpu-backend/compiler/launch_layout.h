@@ -15,15 +15,21 @@ inline constexpr const char* entry_name = "run_tiles";
 /// any valid address in it.
 inline constexpr std::uint64_t scratch_margin = 1024;
 
+struct TalliedArgument {
+  std::uint32_t index = 0;
+  bool is_in_loop = false;  ///< whether a work-item may update it many times
+};
+
 /// What it takes to launch a version of a kernel.
 struct LaunchLayout {
   TileRule tiling;
   bool needs_local_size = true;  ///< whether it holds only for the local size that it was compiled for
-  /// The scratch memory that is laid out at compile time. Each `local` argument follows it, aligned.
+  /// The scratch memory that is laid out at compile time. Each `local` argument follows it, aligned, for
+  /// each group of a bundle.
   std::uint64_t fixed_scratch = 0;
   /// What the most demanding variable needs. The entry rounds the start of scratch memory up to this.
   std::uint64_t alignment = PreparedLaunch::scratch_alignment;
-  std::array<std::uint32_t, max_tallies> tallied_args{};
+  std::array<TalliedArgument, max_tallies> tallied{};
   std::uint32_t tally_count = 0;
 };
 

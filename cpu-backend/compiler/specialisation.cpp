@@ -74,7 +74,6 @@ Specialisation Specialisation::exact(const KernelInfo& kernel, const LaunchReque
   std::ranges::copy(request.range.global, facts.global.begin());
   for (const ArgInfo& arg : kernel.args) {
     Argument known{.overlap_class = static_cast<unsigned>(facts.args.size()),
-                   .is_tiny = arg.kind == ArgKind::buffer,
                    .is_huge = arg.kind == ArgKind::buffer};
     if (is_integer(arg) || arg.kind == ArgKind::sampler || arg.kind == ArgKind::image)
       known.value = value_of(arg, request);
@@ -93,7 +92,6 @@ bool Specialisation::admits(const KernelInfo& kernel, const LaunchRequest& reque
   if ((narrow_ids && !has_narrow_ids(range)) || (small_memory && !has_small_memory(request))) return false;
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) return false;
-    if (args[i].is_tiny && request.memory[i].size > tiny_bytes) return false;
     if (args[i].is_huge && request.memory[i].size < huge_bytes) return false;
     if (request.memory[i].size == 0) continue;
     for (std::size_t j = 0; j < i; ++j)
@@ -116,7 +114,6 @@ void Specialisation::generalise(const KernelInfo& kernel, const LaunchRequest& r
   aligned_memory &= has_aligned_memory(request);
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) args[i].value.reset();
-    args[i].is_tiny &= request.memory[i].size <= tiny_bytes;
     args[i].is_huge &= request.memory[i].size >= huge_bytes;
     for (std::size_t j = 0; j < i; ++j) {
       if (!overlap(request.memory[i], request.memory[j])) continue;
@@ -132,13 +129,13 @@ void Specialisation::forget_values(const KernelInfo& kernel) {
     if (size != 1) size.reset();
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (kernel.args[i].kind == ArgKind::value) args[i].value.reset();
-    args[i].is_tiny = args[i].is_huge = false;
+    args[i].is_huge = false;
   }
 }
 
 void Specialisation::forget_reach() {
   small_memory = false;
-  for (Argument& arg : args) arg.is_tiny = arg.is_huge = false;
+  for (Argument& arg : args) arg.is_huge = false;
 }
 
 std::optional<std::uint64_t> Specialisation::work_items() const {
@@ -188,7 +185,6 @@ std::string Specialisation::key() const {
   for (const Argument& arg : args) {
     add(arg.value);
     add(arg.overlap_class);
-    add(arg.is_tiny);
     add(arg.is_huge);
   }
   return text;

@@ -20,13 +20,11 @@ struct Specialisation {
   static constexpr std::uint64_t narrow_id_limit = (std::uint64_t{1} << 31) - (1 << 16);
   static constexpr std::uint64_t small_memory_limit = 1 << 30;
   static constexpr std::uint64_t memory_alignment = 16;
-  static constexpr std::uint64_t tiny_bytes = 32 << 10;
   static constexpr std::uint64_t huge_bytes = 32 << 20;
 
   struct Argument {
     std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, or an image's format
     unsigned overlap_class = 0;          ///< memory arguments of different classes share no byte
-    bool is_tiny = false;                ///< a buffer of at most `tiny_bytes`
     bool is_huge = false;                ///< a buffer of at least `huge_bytes`
   };
 

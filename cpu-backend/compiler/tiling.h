@@ -19,9 +19,12 @@ struct TileRule {
   unsigned sub_group = 0;
   /// Whether a group is run as one row, because sub-groups span its rows. Its true sides are in `granule`.
   bool flat = false;
+  /// If not 0, a tile is a bundle of this many small groups, neighbours along dimension 0. Each has one lane,
+  /// and each row of the tile is one linear local id. The bundle's true sides are in `granule`.
+  unsigned bundle = 0;
 
   /// The part of the index space that the largest tile covers.
-  const Extent& sides() const { return flat ? granule : capacity; }
+  const Extent& sides() const { return flat || bundle != 0 ? granule : capacity; }
 };
 
 /// Cuts `range` into tiles, enough of them to keep `threads` busy where the rule allows.

@@ -1,22 +1,23 @@
 #include "cpu-backend/runtime/host_memory.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <limits>
 #include <new>
 
+#include "cpu-backend/runtime/mapping_pool.h"
+#include "cpu-backend/runtime/transfer.h"
+
 namespace kl::cpu {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20;
-
 /// From this size on, the faults and TLB misses that a huge page saves outweigh the memory that it wastes.
-constexpr std::size_t min_mapped = huge_page / 2;
+constexpr std::size_t min_mapped = Mapping::huge_page / 2;
 
 /// Kernels walk several buffers in step. If all began on a huge page's boundary, element i of each would
 /// compete for one cache set. An odd number of 128-byte lines moves each to other sets, at every level.
@@ -29,7 +30,7 @@ std::size_t round_up(std::size_t value, std::size_t step) {
 
 }  // namespace
 
-HostMemory::HostMemory(std::size_t size, Contents contents) : size_(size) {
+HostMemory::HostMemory(std::size_t size, Contents contents, ThreadTeam* team) : size_(size) {
   if (size > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
   if (size < min_mapped) {
     // Unlike a memset, calloc leaves alone the pages that are new from the system.
@@ -42,20 +43,24 @@ HostMemory::HostMemory(std::size_t size, Contents contents) : size_(size) {
   }
   static std::atomic<std::size_t> allocations{0};
   const std::size_t stagger = (1 + allocations++ % stagger_count) * stagger_step;
-  const std::size_t used = round_up(stagger + size, huge_page);
-  std::size_t mapped = used + huge_page;
-  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) throw std::bad_alloc();
-  block_ = {start, Release{mapped}};
-  std::align(huge_page, used, start, mapped);
-  // A short tail stays on small pages, so that a 2 MiB buffer does not take 4 MiB.
-  madvise(start, (stagger + size + huge_page - min_mapped) / huge_page * huge_page, MADV_HUGEPAGE);
-  data_ = static_cast<std::byte*>(start) + stagger;
+  // With room for any stagger, the same size always takes the same mapping.
+  const Mapping mapping = take_mapping(stagger_count * stagger_step + size);
+  block_ = {mapping.start, Release{mapping.bytes}};
+  data_ = mapping.start + stagger;
+  if (!mapping.is_used) return;
+  // Kernels that read a little beyond their buffer should not see another's data either.
+  std::memset(data_ - stagger_step, 0, stagger_step);
+  std::memset(data_ + size, 0, std::min(stagger_step, mapping.bytes - stagger - size));
+  if (contents == Contents::overwritten) return;
+  if (team)
+    fill_box(*team, {data_}, {size, 1, 1}, std::array{std::byte{0}});
+  else
+    std::memset(data_, 0, size);
 }
 
 void HostMemory::Release::operator()(void* block) const {
   if (mapped_bytes > 0) {
-    munmap(block, mapped_bytes);
+    release_mapping({static_cast<std::byte*>(block), mapped_bytes});
   } else {
     std::free(block);
   }

@@ -6,6 +6,8 @@
 
 namespace kl::cpu {
 
+class ThreadTeam;
+
 /// Memory for a buffer, an image or a thread's scratch space.
 class HostMemory {
 public:
@@ -17,8 +19,8 @@ public:
 
   HostMemory() = default;
 
-  /// Throws `std::bad_alloc`.
-  explicit HostMemory(std::size_t size, Contents contents = Contents::zeros);
+  /// `team` helps to clear memory that was used before. Throws `std::bad_alloc`.
+  explicit HostMemory(std::size_t size, Contents contents = Contents::zeros, ThreadTeam* team = nullptr);
 
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }

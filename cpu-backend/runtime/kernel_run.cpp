@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "cpu-backend/runtime/clock.h"
 #include "cpu-backend/runtime/host_memory.h"
 
 namespace kl::cpu {
@@ -65,7 +66,16 @@ void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte*
   const Extent& tile = launch.geometry.tile;
   const auto items = static_cast<double>(tile[0] * tile[1] * tile[2]);
   const double expected_ns = profile.work_item_ns.load(std::memory_order_relaxed) * items;
-  const double task_ns = team.run({launch.task_count, expected_ns, profile.max_threads}, std::ref(body));
+  ThreadTeam::Job job{launch.task_count, expected_ns, profile.max_threads};
+  const auto open = [&] { body(PreparedLaunch::open_tallies, PreparedLaunch::open_tallies); };
+  const auto close = [&] { body(PreparedLaunch::close_tallies, PreparedLaunch::close_tallies); };
+  if (launch.has_tallies) {
+    job.enter = open;
+    job.leave = close;
+  }
+  const std::uint64_t start = launch.clock ? now_ns() : 0;
+  const double task_ns = team.run(job, std::ref(body));
+  if (launch.clock) *launch.clock += now_ns() - start + 1;
   if (task_ns != expected_ns) profile.work_item_ns.store(task_ns / items, std::memory_order_relaxed);
 }
 

@@ -87,6 +87,13 @@ def run(folder, experiment, *options):
     return json.loads(results.read_text())["cells"]
 
 
+def with_only(experiment, variants):
+    """The lab refuses a tuning parameter that no variant uses, and each variant's constraints name its own."""
+    used = {constraint.split()[0] for variant in variants for constraint in variant["constraints"]}
+    tuning = {name: values for name, values in experiment.get("tuning", {}).items() if name in used}
+    return {**experiment, "tuning": tuning, "variants": variants}
+
+
 def is_ticked(cell):
     return cell["status"] == "ok" and cell["check"]["against"] in ("expected", "baseline")
 
@@ -121,7 +128,7 @@ def really_differs(folder, experiment, mutant, original, cell):
     for variant in (mutant, original):
         outputs = folder / "outputs" / variant["name"]
         if not outputs.exists():
-            run(folder, {**experiment, "variants": [variant]}, "--save-outputs", outputs)
+            run(folder, with_only(experiment, [variant]), "--save-outputs", outputs)
         saved[variant["name"]] = {file.suffixes[-2][1:]: file for file in outputs.glob("*.npy")}
     got, wanted = saved[mutant["name"]], saved[original["name"]]
     declared = {**experiment.get("buffers", {}), **experiment.get("images", {})}
@@ -179,7 +186,7 @@ def try_experiment(name, default_tolerances):
             mutant = {**original, "name": f"m{number}", "source": f"m{number}.cl"}
             mutants[mutant["name"]] = (mutant, original, kind, line)
         longest = max(cell["wall_ns"] for cell in originals.values()) / 1e9
-        cells = run(folder, {**experiment, "variants": [mutant[0] for mutant in mutants.values()]},
+        cells = run(folder, with_only(experiment, [mutant[0] for mutant in mutants.values()]),
                     "--timeout", str(math.ceil(5 + 10 * longest)))
         for cell in cells:
             mutant, original, kind, line = mutants[cell["variant"]]

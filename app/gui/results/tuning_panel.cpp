@@ -37,7 +37,7 @@ TuningPanel::TuningPanel(Session& session) : session_(session) {
       this, {"tune_more", "Tune &More", "Ctrl+Shift+U", "Keep these tries, and make as many more", "add"},
       [this] { go_on(); });
   copy_ = make_action(this,
-                      {"copy_winners", "Copy the Winners", "Ctrl+Alt+C",
+                      {"copy_winners", "Copy the Winners", "Ctrl+Alt+Shift+C",
                        "Copy the winners' options, macros and launch sizes", "copy"},
                       [this] { banner_->attempt([this] { copy_winners(); }); });
   save_ = make_action(this,

@@ -96,11 +96,7 @@ BUILTIN Wide upsample(T high, T low) {
 }
 #else
 BUILTIN T mul_hi(T x, T y) {
-  const U x_low = (uint)x, y_low = (uint)y;
-  const T x_high = x >> 32, y_high = y >> 32;
-  const T middle = x_high * y_low + (x_low * y_low >> 32);
-  const T other = x_low * y_high + (uint)middle;
-  return x_high * y_high + (middle >> 32) + (other >> 32);
+  return (unsigned _BitInt(128))x * (unsigned _BitInt(128))y >> 64;
 }
 
 BUILTIN T mad_sat(T x, T y, T z) {

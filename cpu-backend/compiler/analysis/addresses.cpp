@@ -2,8 +2,11 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
 
 #include <map>
 
@@ -55,7 +58,8 @@ struct Sum {
 
 bool is_affine(const Value* value, const Shapes& shapes, unsigned depth) {
   if (!shapes.stride(value).is_varying()) return true;
-  const auto* operation = cast<Instruction>(value);
+  const auto* operation = dyn_cast<Instruction>(value);
+  if (!operation) return false;
   const bool cheap = isa<GetElementPtrInst, ZExtInst, SExtInst, TruncInst>(operation) ||
                      is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl},
                                   operation->getOpcode()) ||
@@ -88,7 +92,7 @@ public:
   Guess guess(const Value* value) {
     if (const Stride stride = shapes_.stride(value); !stride.is_varying()) return stride.step;
     if (const auto [known, added] = guesses_.try_emplace(value); !added) return known->second;
-    if (guesses_.size() > max_guesses) return std::nullopt;
+    if (guesses_.size() > max_guesses || !isa<Instruction>(value)) return std::nullopt;
     Guess result = of(*cast<Instruction>(value));
     if (result && std::abs(*result) > max_guessed_step) result.reset();
     return guesses_[value] = result;
@@ -211,6 +215,31 @@ Value* offset_from_base(IRBuilderBase& b, Value* address) {
 
 bool is_affine(const Value* value, const Shapes& shapes) {
   return is_affine(value, shapes, 0);
+}
+
+std::optional<LookUp> find_look_up(const Instruction& load, const Shapes& shapes, unsigned max_words) {
+  constexpr std::uint64_t word = 4;
+  const DataLayout& layout = load.getDataLayout();
+  const auto* address = dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(&load));
+  const std::uint64_t size = layout.getTypeStoreSize(getLoadStoreType(&load));
+  if (!isa<LoadInst>(load) || !address || address->getNumIndices() != 1 || size > word ||
+      !shapes.stride(address->getPointerOperand()).is_uniform())
+    return std::nullopt;
+  const std::uint64_t stride = layout.getTypeAllocSize(address->getSourceElementType());
+  const Value* index = address->getOperand(1);
+  if (stride == 0 || !index->getType()->isIntegerTy(64)) return std::nullopt;
+  const KnownBits known = computeKnownBits(index, layout);
+  if (MinAlign(stride, word) << std::min(known.countMinTrailingZeros(), 2U) < size) return std::nullopt;
+
+  const std::uint64_t last =
+      std::min(known.getMaxValue().getZExtValue(),
+               computeConstantRange(index, /*ForSigned=*/false).getUnsignedMax().getZExtValue());
+  std::uint64_t bytes = SaturatingMultiplyAdd(last, stride, size);
+  if (const auto* variable = dyn_cast<GlobalVariable>(address->getPointerOperand());
+      variable && variable->hasDefinitiveInitializer())
+    bytes = std::min<std::uint64_t>(bytes, layout.getTypeAllocSize(variable->getValueType()));
+  if (bytes == 0 || bytes > max_words * word) return std::nullopt;
+  return LookUp{address, bytes};
 }
 
 void note_likely_step(Instruction& load, std::int64_t step) {

@@ -34,6 +34,15 @@ bool is_affine(const llvm::Value* value, const Shapes& shapes);
 /// remainder or a mask acts on the ids. This is a guess, which the code must test.
 std::optional<std::int64_t> likely_step(const llvm::Value* address, const Shapes& shapes);
 
+/// A table that all lanes share, in which a load looks up an element of at most a word.
+struct LookUp {
+  const llvm::GetElementPtrInst* address = nullptr;  ///< its pointer is uniform, and where the table starts
+  std::uint64_t bytes = 0;  ///< that the lanes can reach, which may be more than exist
+};
+
+/// The table that `load` reads, if its index is known to be small.
+std::optional<LookUp> find_look_up(const llvm::Instruction& load, const Shapes& shapes, unsigned max_words);
+
 /// Lets `likely_step` see through a load of a value that the compiler itself stored.
 void note_likely_step(llvm::Instruction& load, std::int64_t step);
 

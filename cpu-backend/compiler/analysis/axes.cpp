@@ -35,4 +35,11 @@ std::array<Axis, 2> plane_axes(const TileRule& tiling, const Function& function)
   return {tile_axis(tiling, function, tiling.axes[0]), tile_axis(tiling, function, tiling.axes[1])};
 }
 
+Axis subroutine_axis(const Function& subroutine, unsigned width, function_ref<bool(const Argument&)> varies) {
+  Axis axis{.span = width};
+  for (const Argument& parameter : subroutine.args())
+    if (varies(parameter)) axis.varying.push_back(&parameter);
+  return axis;
+}
+
 }  // namespace kl::cpu

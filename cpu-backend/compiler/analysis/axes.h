@@ -20,4 +20,8 @@ Axis tile_axis(const TileRule& tiling, const llvm::Function& function, unsigned 
 /// The axes of a whole tile's rows and columns.
 std::array<Axis, 2> plane_axes(const TileRule& tiling, const llvm::Function& function);
 
+/// Along `width` lanes that call `subroutine` together. The parameters that do not vary are uniform.
+Axis subroutine_axis(const llvm::Function& subroutine, unsigned width,
+                     llvm::function_ref<bool(const llvm::Argument&)> varies);
+
 }  // namespace kl::cpu

@@ -8,6 +8,7 @@
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/ir/inverse_root.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
@@ -38,9 +39,10 @@ bool is_host_call(const Instruction& instruction) {
 double cost_alone(const Instruction& instruction, const CostTable& costs) {
   const bool folds_into_neighbour =
       isa<PHINode, GetElementPtrInst, ZExtInst, SExtInst, TruncInst, BitCastInst, FreezeInst,
-          ExtractElementInst, InsertElementInst>(instruction);
+          ExtractElementInst, InsertElementInst, ExtractValueInst, InsertValueInst>(instruction);
   if (folds_into_neighbour) return 0;
   if (is_inverse_root(instruction)) return costs.inverse_root;
+  if (const Function* callee = called_subroutine(instruction)) return summary_of(*callee).scalar_cost;
   if (is_host_call(instruction)) return costs.host_call;
   if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) return costs.division;
   if (instruction.isAtomic()) return costs.atomic;
@@ -61,6 +63,8 @@ double access_cost(const Instruction& access, const Shapes& shapes, const Target
   if (stride.is(size) || stride.is(-size)) return words(type);
   if (!stores && is_dense(access, shapes)) return costs.spaced_load;
   if (const auto step = likely_step(address, shapes); step == size || step == 0) return costs.guessed_access;
+  if (const auto table = find_look_up(access, shapes, target.table_words))
+    return costs.table_register * static_cast<double>(divideCeil(table->bytes, target.vector_bytes) + 1);
 
   const bool is_masked = !shapes.control().is_convergent(access.getParent());
   if (is_masked) return target.lanes() * (stores ? costs.masked_scatter_lane : costs.masked_gather_lane);
@@ -69,6 +73,7 @@ double access_cost(const Instruction& access, const Shapes& shapes, const Target
 
 double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, const TargetTraits& target) {
   const CostTable& costs = target.costs;
+  if (const Function* callee = called_subroutine(instruction)) return summary_of(*callee).vector_cost;
   const double alone = cost_alone(instruction, costs);
   if (is_issued_lane_by_lane(instruction) || is_host_call(instruction)) {
     const bool merges = isa<AtomicRMWInst>(instruction) && shapes.is_uniform(instruction.getOperand(0));
@@ -77,6 +82,8 @@ double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, const
   if (isa<LoadInst, StoreInst>(instruction)) return access_cost(instruction, shapes, target);
   if (instruction.isTerminator()) return shapes.diverges(instruction) ? costs.divergent_branch : 1;
   if (!shapes.stride(&instruction).is_varying()) return alone * costs.scalar_beside_vectors;
+  if (instruction.getOpcode() == Instruction::Mul && instruction.getType()->isIntegerTy(128))
+    return costs.long_product;
   const unsigned registers = words(instruction.getType());
   if (instruction.isIntDivRem() && registers == 2) return target.lanes() * costs.long_division_lane;
   return alone * registers;
@@ -120,11 +127,22 @@ double vector_cost(const Shapes& shapes, const TargetTraits& target) {
   for (const Node& node : shapes.control().nodes()) {
     double cost = 0;
     for (const Instruction& instruction : *node.block) cost += cost_in_lanes(instruction, shapes, target);
-    const Loop* loop = shapes.control().loops().getLoopFor(node.block);
-    if (loop && shapes.control()[loop->getHeader()].divergent_loop) cost /= divergent_efficiency;
+    for (const Loop* loop = shapes.control().loops().getLoopFor(node.block); loop;
+         loop = loop->getParentLoop())
+      if (shapes.control()[loop->getHeader()].divergent_loop) cost /= divergent_efficiency;
     total += cost * frequency(node);
   }
   return total;
+}
+
+bool is_irregular(const Shapes& shapes, const TargetTraits& target) {
+  const auto goes_lane_by_lane = [&](const Instruction& instruction) {
+    return accessed_address(instruction) && cost_in_lanes(instruction, shapes, target) >= target.lanes();
+  };
+  return any_of(shapes.control().nodes(), [&](const Node& node) {
+    return frequency(node) > conditional_share / assumed_trips &&
+           (node.divergent_loop || any_of(*node.block, goes_lane_by_lane));
+  });
 }
 
 unsigned register_pressure(const Shapes& shapes) {

@@ -23,6 +23,10 @@ double scalar_cost(const Shapes& shapes, const TargetTraits& target);
 /// Of one register's worth of work-items.
 double vector_cost(const Shapes& shapes, const TargetTraits& target);
 
+/// Whether the cost depends much on the data: lanes leave a loop at different times, or reach scattered
+/// addresses in one.
+bool is_irregular(const Shapes& shapes, const TargetTraits& target);
+
 /// The most vector registers that the busiest part needs at once, with one register's worth of lanes.
 unsigned register_pressure(const Shapes& shapes);
 

@@ -8,6 +8,7 @@
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
@@ -28,6 +29,11 @@ constexpr unsigned max_rows = 4;
 
 bool is_in_loop(const Node& node, const Shapes& shapes) {
   return shapes.control().loops().getLoopFor(node.block) != nullptr;
+}
+
+/// Such a region is among the slowest to compile, and its calls take one row.
+bool calls_subroutines(const Function& region) {
+  return any_of(instructions(region), called_subroutine);
 }
 
 /// The most values that any loop carries for each work-item.
@@ -82,6 +88,7 @@ unsigned affordable_registers(const Function& region, const Shapes& shapes, unsi
 }
 
 unsigned registers_per_value(const Function& region, const Shapes& shapes, const TargetTraits& target) {
+  if (calls_subroutines(region)) return 1;
   const unsigned pressure = register_pressure(shapes);
   const unsigned registers = std::min({useful_registers(region, shapes, pressure),
                                        affordable_registers(region, shapes, pressure, target),
@@ -132,7 +139,8 @@ Lanes choose_lanes(Function& region, const TileRule& tiling, const TargetTraits&
     width = narrowest = std::min(narrowest, cache_ways);
 
   const unsigned rows = std::gcd<std::uint64_t>(limits.height_multiple, max_rows);
-  if (rows == 1 || region.getInstructionCount() * rows > size_budget) return {width};
+  if (rows == 1 || calls_subroutines(region) || region.getInstructionCount() * rows > size_budget)
+    return {width};
   const Shapes tiled = analyse({narrowest, rows});
   if (rows_diverge(tiled)) return {width};
   const unsigned pressure = register_pressure(one_register);

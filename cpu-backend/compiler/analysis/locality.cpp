@@ -22,9 +22,7 @@ bool is_global(const Instruction& instruction) {
 }
 
 std::int64_t size_of(const Instruction& access) {
-  const Value* value = &access;
-  if (!isa<LoadInst>(access)) value = access.getOperand(isa<StoreInst>(access) ? 0 : 1);
-  return access.getDataLayout().getTypeStoreSize(value->getType());
+  return static_cast<std::int64_t>(accessed_bytes(access));
 }
 
 /// By how much `expression` grows in each iteration of `loop`, if by a constant, taking it not to wrap.

@@ -60,8 +60,10 @@ bool is_issued_lane_by_lane(const Instruction& instruction) {
 
 Shapes::Shapes(Function& function, ArrayRef<Axis> axes, bool small_memory)
     : layout_(function.getDataLayout()), axes_(axes), small_memory_(small_memory), control_(function) {
-  for (unsigned axis = 0; axis < axes.size(); ++axis)
+  for (unsigned axis = 0; axis < axes.size(); ++axis) {
     for (const auto& [value, step] : axes[axis].steps) strides_[value][axis] = stepping(step, true);
+    for (const Value* value : axes[axis].varying) strides_[value][axis] = Stride::varying();
+  }
 
   // Start from "all uniform", and give ground until nothing changes.
   for (bool changed = true; changed;) {

@@ -35,6 +35,8 @@ struct Axis {
   unsigned span = 1;
   /// Another parameter that is a multiple of `span`, if any.
   const llvm::Value* aligned = nullptr;
+  /// The parameters of a subroutine that differ freely.
+  llvm::SmallVector<const llvm::Value*, 0> varying;
 };
 
 /// The stride of every value in a function along one or two axes, and which control flow diverges.

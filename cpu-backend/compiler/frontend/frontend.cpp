@@ -14,6 +14,7 @@
 #include "cpu-backend/compiler/frontend/leniency.h"
 #include "cpu-backend/compiler/frontend/source_cache.h"
 #include "cpu-backend/compiler/guarded_run.h"
+#include "cpu-backend/compiler/reachable.h"
 #include "cpu-backend/compiler/spirv/translate.h"
 
 namespace kl::cpu {
@@ -26,13 +27,27 @@ std::string write_bitcode(const llvm::Module& module) {
   return bitcode;
 }
 
+BuildError unreadable(llvm::Error error) {
+  return BuildError("error: unreadable program binary: " + toString(std::move(error)) + "\n");
+}
+
+std::vector<llvm::Constant*> kernels_and_variables(llvm::Module& module) {
+  std::vector<llvm::Constant*> roots;
+  for (llvm::GlobalValue& global : module.global_values()) {
+    const auto* function = llvm::dyn_cast<llvm::Function>(&global);
+    if (!function || function->getCallingConv() == llvm::CallingConv::SPIR_KERNEL) roots.push_back(&global);
+  }
+  return roots;
+}
+
 std::unique_ptr<llvm::Module> read_bitcode(const ProgramBinary& binary, llvm::LLVMContext& context) {
   auto module = llvm::parseBitcodeFile(llvm::MemoryBufferRef(binary.bitcode, "program"), context);
-  if (!module) throw BuildError("error: unreadable program binary: " + toString(module.takeError()) + "\n");
+  if (!module) throw unreadable(module.takeError());
   return std::move(*module);
 }
 
 std::string link_bitcode(std::span<const ProgramBinary> inputs) {
+  if (inputs.size() == 1) return inputs.front().bitcode;
   std::string log;
   llvm::LLVMContext context;
   context.setDiagnosticHandlerCallBack(
@@ -127,7 +142,13 @@ ProgramIr load(const ProgramBinary& binary, const CodeOptions& options) {
   ProgramIr program{.bitcode = binary.bitcode, .options = options};
   run_guarded([&] {
     llvm::LLVMContext context;
-    describe_program(*read_bitcode(binary, context), program);
+    auto lazy = llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(binary.bitcode, "program"), context);
+    if (!lazy) throw unreadable(lazy.takeError());
+    llvm::Module& module = **lazy;
+    // Programs include whole libraries of functions, which each later step would read again.
+    const bool has_dropped = keep_reachable(module, kernels_and_variables(module));
+    describe_program(module, program);
+    if (has_dropped) program.bitcode = write_bitcode(module);
   });
   return program;
 }

@@ -42,8 +42,8 @@ ProgramBinary compile(const spirv::Module& module, const spirv::Constants& const
 /// Joins objects and libraries into a library or an executable, as `options` ask. Throws `BuildError`.
 ProgramBinary link(std::span<const ProgramBinary> inputs, const BuildOptions& options);
 
-/// Describes the kernels of a whole program for the back end. Throws `BuildError` if one of them needs
-/// what nobody defines, recursion or inline assembly.
+/// Describes the kernels of a whole program for the back end, and drops the functions that none reaches.
+/// Throws `BuildError` if one of them needs what nobody defines, recursion or inline assembly.
 ProgramIr load(const ProgramBinary& binary, const CodeOptions& options);
 
 /// From source to kernels in one step. Throws `OptionError` or `BuildError`.

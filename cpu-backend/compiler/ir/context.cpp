@@ -38,12 +38,14 @@ ProgramContext::ProgramContext(const ProgramIr& program, const KernelInfo& kerne
       remarks(tools.remarks) {}
 
 Extent LaunchContext::group_positions(bool flat) const {
-  return flat ? Extent{facts.local[0] * facts.local[1] * facts.local[2], 1, 1} : facts.local;
+  const std::uint64_t items = facts.local[0] * facts.local[1] * facts.local[2];
+  if (bundle != 0) return {bundle, items, 1};
+  return flat ? Extent{items, 1, 1} : facts.local;
 }
 
 bool LaunchContext::lacks_items(bool grouped) const {
   constexpr std::uint64_t shortest_vectorised_row = 3;
-  if (grouped) return *max_element(facts.local) < shortest_vectorised_row;
+  if (grouped) return bundle == 0 && *max_element(facts.local) < shortest_vectorised_row;
   return facts.few_items && options.vector_width == 0;
 }
 

@@ -5,6 +5,7 @@
 #include "cpu-backend/compiler/ir/remarks.h"
 #include "cpu-backend/compiler/program_ir.h"
 #include "cpu-backend/compiler/specialisation.h"
+#include "cpu-backend/compiler/tactic.h"
 #include "cpu-backend/compiler/target/optimiser.h"
 #include "cpu-backend/compiler/target/target.h"
 
@@ -38,8 +39,10 @@ struct ProgramContext {
 /// The same, with the facts about the launch.
 struct LaunchContext : ProgramContext {
   const Specialisation& facts;
+  Tactic tactic;
+  unsigned bundle = 0;  ///< as in `TileRule`
 
-  /// The ranges of `Param::position` in a work-group, which may be `flat`.
+  /// The ranges of `Param::position` in a work-group, which may be `flat`, or in a bundle.
   Extent group_positions(bool flat) const;
 
   /// Whether there are too few work-items to fill lanes: in a group, if the kernel is `grouped`, or else in

@@ -15,7 +15,7 @@ struct Tally {
   unsigned argument = 0;
   llvm::AtomicRMWInst::BinOp operation = llvm::AtomicRMWInst::Add;
   llvm::Type* type = nullptr;
-  std::uint64_t offset = 0;  ///< in scratch memory
+  bool is_in_loop = false;
 };
 
 /// What lies in a thread's scratch memory.
@@ -24,6 +24,7 @@ struct MemoryPlan {
   std::uint64_t alignment = PreparedLaunch::scratch_alignment;  ///< that its start must have
   std::uint64_t private_bytes = 0;                              ///< of one work-item's arrays
   std::uint64_t private_slots = 1;                              ///< how many copies of them there are
+  std::uint64_t bundled_bytes = 0;  ///< of one group's local variables, if groups are bundled
   std::vector<Tally> tallies;
 
   void require_alignment(std::uint64_t wanted) { alignment = std::max(alignment, wanted); }

@@ -11,6 +11,7 @@
 #include "cpu-backend/compiler/ir/region.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/launch_layout.h"
+#include "cpu-backend/compiler/tactic.h"
 
 namespace kl::cpu {
 
@@ -54,6 +55,7 @@ struct Regions {
   bool keeps_vectors = false;
   MemoryPlan memory;
   std::uint64_t frame_bytes = 0;
+  Doubts doubts;
 };
 
 /// The function that runs whole tiles: a `PreparedLaunch::Entry`.
@@ -61,6 +63,7 @@ struct Entry {
   std::unique_ptr<llvm::Module> module;
   llvm::Function* function = nullptr;
   LaunchLayout layout;
+  Doubts doubts;
 };
 
 }  // namespace kl::cpu

@@ -6,6 +6,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/program_ir.h"
 
 using namespace llvm;
@@ -49,8 +50,14 @@ Value* accessed_address(const Instruction& instruction) {
   return isa<StoreInst>(instruction) ? instruction.getOperand(1) : nullptr;
 }
 
+std::uint64_t accessed_bytes(const Instruction& access) {
+  const Value* value = isa<LoadInst>(access) ? &access : access.getOperand(isa<StoreInst>(access) ? 0 : 1);
+  return access.getDataLayout().getTypeStoreSize(value->getType());
+}
+
 bool is_thread_owned(const Value& address, const Function& function) {
   if (address.getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::local)) return true;
+  if (is_subroutine(function)) return false;
   const Value* object = getUnderlyingObject(&address, 0);
   return object == parameter(function, Param::scratch) ||
          object == parameter(function, Param::private_memory);

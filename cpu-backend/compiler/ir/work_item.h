@@ -27,8 +27,9 @@ enum class Param : unsigned {
   private_slot,        ///< i32: which copy of each private array is this work-item's
   private_slots,       ///< i32: how many copies there are
   frame,               ///< the values that a whole tile shares between regions
-  tally_bytes,         ///< [max_tallies] i64: the size of each buffer that has a tally
-  first_argument = tally_bytes + max_tallies,
+  tally_bytes,         ///< [max_tallies] i64: as in `TallyPlace`
+  tally_offset = tally_bytes + max_tallies,  ///< [max_tallies] i64
+  first_argument = tally_offset + max_tallies,
 };
 
 constexpr unsigned index_of(Param param, unsigned n = 0) {
@@ -60,6 +61,9 @@ llvm::FunctionCallee declare_stop(llvm::Module& module, const char* name);
 
 /// The address that a load, store or atomic instruction accesses; null for anything else.
 llvm::Value* accessed_address(const llvm::Instruction& instruction);
+
+/// How many bytes such an instruction accesses.
+std::uint64_t accessed_bytes(const llvm::Instruction& access);
 
 /// Whether only the thread that runs the tile can reach `address`: local memory or other scratch memory.
 bool is_thread_owned(const llvm::Value& address, const llvm::Function& function);

@@ -32,7 +32,7 @@ public:
   /// Where the latest launch's code is, and that version compiled again with its line table.
   std::pair<PreparedLaunch::Entry, std::string> latest_with_lines();
 
-  /// The remarks of the versions compiled so far, each once.
+  /// The remarks of the versions that are kept, each once.
   std::vector<Remark> remarks() const;
 
   /// The time that launches have spent compiling and loading versions.

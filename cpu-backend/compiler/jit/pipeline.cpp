@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "cpu-backend/builtins/sub_group_call.h"
+#include "cpu-backend/compiler/analysis/bundles.h"
 #include "cpu-backend/compiler/analysis/stored_pointers.h"
 #include "cpu-backend/compiler/ir/context.h"
 #include "cpu-backend/compiler/passes/bind_launch.h"
@@ -16,6 +17,7 @@
 #include "cpu-backend/compiler/passes/check_facts.h"
 #include "cpu-backend/compiler/passes/choose_tiling.h"
 #include "cpu-backend/compiler/passes/expand_roots.h"
+#include "cpu-backend/compiler/passes/float_atomics.h"
 #include "cpu-backend/compiler/passes/fold_image_formats.h"
 #include "cpu-backend/compiler/passes/generic_pointers.h"
 #include "cpu-backend/compiler/passes/guard_division.h"
@@ -32,6 +34,7 @@
 #include "cpu-backend/compiler/passes/split_regions.h"
 #include "cpu-backend/compiler/passes/standard_passes.h"
 #include "cpu-backend/compiler/passes/stream_stores.h"
+#include "cpu-backend/compiler/passes/summarise_subroutines.h"
 #include "cpu-backend/compiler/passes/tally_atomics.h"
 #include "cpu-backend/compiler/passes/unroll_loops.h"
 #include "cpu-backend/compiler/passes/widen_masks.h"
@@ -49,15 +52,18 @@ struct Pass {
 };
 
 constexpr bool required = true;
+/// In instructions, which take about a quarter of a second.
+constexpr unsigned large_kernel = 5000;
 
 constexpr auto kernel_passes = std::to_array<Pass<SourceKernel, ProgramContext>>({
-    {"inline", inline_calls, required},
+    {"inline", inline_cheap_calls, required},
     {"generic", resolve_generic_pointers, required},
     {"arithmetic", pin_arithmetic, required},
 });
 
 constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"guard-division", guard_division, required},
+    {"image-calls", inline_image_calls},
     {"image-formats", fold_image_formats},
     {"fold", fold_constants},
     {"groups", find_groups, required},
@@ -67,7 +73,9 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"simplify", simplify},
     {"unroll", unroll_short_loops},
     {"optimise-item", optimise_item},
+    {"float-atomics", recognise_float_atomics},
     {"streams", mark_streaming_stores},
+    {"subroutines", summarise_subroutines},
 });
 
 constexpr auto tiled_passes = std::to_array<Pass<TiledItem>>({
@@ -111,15 +119,13 @@ void verify(const Module& module, const char* step) {
 
 class Pipeline {
 public:
-  Pipeline(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts)
-      : tools_(program.options), facts_(facts), context_{{program, kernel, tools_}, facts_} {}
+  Pipeline(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts, Tactic tactic)
+      : tools_(program.options), facts_(facts), context_{{program, kernel, tools_}, facts_, tactic} {}
 
   Entry run() {
-    SourceKernel kernel = refine("load", load_kernel(context_), kernel_passes);
-    if (follows_stored_pointers(*kernel.function, context_.kernel)) facts_.forget_reach();
-    // Sub-groups exist only as vectors, and the vectoriser needs the optimised form.
-    if (has_sub_group_calls(*kernel.function)) tools_.options.optimise = true;
-    WorkItem item = refine("bind", bind_launch(std::move(kernel), context_), item_passes);
+    WorkItem item = make_item(context_.tactic.mode != Tactic::Mode::unbundled);
+    // Ids are bound before the code is plain enough to tell.
+    if (context_.bundle != 0 && !can_share_vectors(*item.function)) item = make_item(/*may_bundle=*/false);
     TiledItem tiled = refine("tiling", choose_tiling(std::move(item), context_), tiled_passes);
     Regions regions = refine("regions", split_regions(std::move(tiled), context_), region_passes);
     Entry entry = build_entry(std::move(regions), context_);
@@ -142,6 +148,15 @@ public:
   }
 
 private:
+  WorkItem make_item(bool may_bundle) {
+    SourceKernel kernel = refine("load", load_kernel(context_), kernel_passes);
+    if (follows_stored_pointers(*kernel.function, context_.kernel)) facts_.forget_reach();
+    // Sub-groups exist only as vectors, and the vectoriser needs the optimised form.
+    if (has_sub_group_calls(*kernel.function)) tools_.options.optimise = true;
+    context_.bundle = may_bundle ? choose_bundle(*kernel.function, context_) : 0;
+    return refine("bind", bind_launch(std::move(kernel), context_), item_passes);
+  }
+
   bool verifies_all() const { return context_.options.verify || context_.options.check || dump_folder_; }
 
   /// Runs `passes` on a `stage` that the step `maker` has just made.
@@ -171,24 +186,29 @@ private:
 
 }  // namespace
 
-Version compile_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
-  Pipeline pipeline(program, kernel, facts);
+Version compile_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,
+                        Tactic tactic) {
+  Pipeline pipeline(program, kernel, facts, tactic);
   const Entry entry = pipeline.run();
   StripDebugInfo(*entry.module);
-  Version version{entry.layout, pipeline.tools().target.emit_object(*entry.module),
-                  pipeline.tools().remarks.all()};
+  Version version{.layout = entry.layout,
+                  .doubts = entry.doubts,
+                  .is_large = entry.module->getInstructionCount() > large_kernel,
+                  .object = pipeline.tools().target.emit_object(*entry.module),
+                  .remarks = pipeline.tools().remarks.all()};
   pipeline.dump("emit", ".o", [&] { return version.object; });
   return version;
 }
 
 std::string compile_with_lines(const ProgramIr& program, const KernelInfo& kernel,
-                               const Specialisation& facts) {
-  Pipeline pipeline(program, kernel, facts);
+                               const Specialisation& facts, Tactic tactic) {
+  Pipeline pipeline(program, kernel, facts, tactic);
   return pipeline.tools().target.emit_object(*pipeline.run().module);
 }
 
-Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts) {
-  Pipeline pipeline(program, kernel, facts);
+Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,
+                            Tactic tactic) {
+  Pipeline pipeline(program, kernel, facts, tactic);
   const Entry entry = pipeline.run();
   Explanation explanation{.ir = text_of(*entry.module), .remarks = pipeline.tools().remarks.all()};
   explanation.assembly = pipeline.tools().target.emit_assembly(*entry.module);

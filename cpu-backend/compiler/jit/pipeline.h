@@ -8,13 +8,15 @@ namespace kl::cpu {
 /// Compiles `kernel` for launches that `facts` admits. Throws `CompileError`.
 ///
 /// With `KERNEL_LAB_CPU_DUMP` set to a folder, each pass leaves its verified IR there and prints its time.
-Version compile_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts);
+Version compile_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,
+                        Tactic tactic = {});
 
 /// The same, to text with source lines.
-Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts);
+Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,
+                            Tactic tactic = {});
 
 /// The same code as `compile_version` gives, in an object file that has its line table.
 std::string compile_with_lines(const ProgramIr& program, const KernelInfo& kernel,
-                               const Specialisation& facts);
+                               const Specialisation& facts, Tactic tactic = {});
 
 }  // namespace kl::cpu

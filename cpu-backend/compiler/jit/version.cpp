@@ -9,9 +9,21 @@
 using namespace llvm;
 
 namespace kl::cpu {
+namespace {
+
+/// The fields of a fixed size.
+struct Head {
+  LaunchLayout layout;
+  Doubts doubts;
+  std::uint64_t compile_ns = 0;
+  bool is_large = false;
+};
+
+}  // namespace
 
 std::string Version::serialise() const {
-  std::string bytes(reinterpret_cast<const char*>(&layout), sizeof layout);
+  const Head head{layout, doubts, compile_ns, is_large};
+  std::string bytes(reinterpret_cast<const char*>(&head), sizeof head);
   raw_string_ostream out(bytes);
   const auto put = [&](const std::string& text) {
     encodeULEB128(text.size(), out);
@@ -28,11 +40,12 @@ std::string Version::serialise() const {
 }
 
 std::optional<Version> Version::parse(std::string_view bytes) {
-  Version version;
-  if (bytes.size() < sizeof version.layout) return std::nullopt;
-  std::memcpy(&version.layout, bytes.data(), sizeof version.layout);
+  Head head;
+  if (bytes.size() < sizeof head) return std::nullopt;
+  std::memcpy(&head, bytes.data(), sizeof head);
+  Version version{head.layout, head.doubts, head.compile_ns, head.is_large};
   DataExtractor data(StringRef(bytes), true, 8);
-  DataExtractor::Cursor at(sizeof version.layout);
+  DataExtractor::Cursor at(sizeof head);
   const auto get = [&] { return data.getBytes(at, data.getULEB128(at)).str(); };
   version.object = get();
   while (at && !data.eof(at))

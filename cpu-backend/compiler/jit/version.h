@@ -7,12 +7,17 @@
 
 #include "cpu-backend/compiler/diagnostics.h"
 #include "cpu-backend/compiler/launch_layout.h"
+#include "cpu-backend/compiler/tactic.h"
 
 namespace kl::cpu {
 
 /// A kernel compiled under one `Specialisation`.
 struct Version {
   LaunchLayout layout;
+  Doubts doubts;
+  std::uint64_t compile_ns = 0;
+  /// Whether it takes so long to compile that one contradicted fact gives up all sizes and values.
+  bool is_large = false;
   std::string object;
   std::vector<Remark> remarks;
 

@@ -23,7 +23,7 @@ Function* declare_item(const LaunchContext& context, Function& kernel) {
   const auto declare = [&](Param param, StringRef name, Type* type, unsigned count = 1) {
     for (unsigned n = 0; n < count; ++n) {
       types[index_of(param, n)] = type;
-      names[index_of(param, n)] = count == 1 ? name.str() : (name + "." + Twine("xyz"[n])).str();
+      names[index_of(param, n)] = count == 1 ? name.str() : (name + "." + Twine("xyzw"[n])).str();
     }
   };
   declare(Param::position, "position", b.getInt32Ty(), 3);
@@ -40,10 +40,8 @@ Function* declare_item(const LaunchContext& context, Function& kernel) {
   declare(Param::private_slot, "slot", b.getInt32Ty());
   declare(Param::private_slots, "slots", b.getInt32Ty());
   declare(Param::frame, "frame", b.getPtrTy());
-  for (unsigned n = 0; n < max_tallies; ++n) {
-    types[index_of(Param::tally_bytes, n)] = b.getInt64Ty();
-    names[index_of(Param::tally_bytes, n)] = "tally.bytes";
-  }
+  declare(Param::tally_bytes, "tally.bytes", b.getInt64Ty(), max_tallies);
+  declare(Param::tally_offset, "tally.offset", b.getInt64Ty(), max_tallies);
   append_range(types, kernel.getFunctionType()->params());
   for (const ArgInfo& arg : context.kernel.args) names.push_back(arg.name);
 

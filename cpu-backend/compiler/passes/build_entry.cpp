@@ -6,9 +6,11 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "cpu-backend/compiler/ir/counted_loop.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/passes/generic_pointers.h"
 #include "cpu-backend/compiler/passes/item_loops.h"
 #include "cpu-backend/compiler/passes/tally_atomics.h"
+#include "cpu-backend/compiler/vectoriser/wide_call.h"
 
 using namespace llvm;
 
@@ -36,7 +38,10 @@ public:
     read_geometry();
     note_bounds();
     loop_over_tiles();
-    return {.module = std::move(stage_.module), .function = entry_, .layout = launch_layout()};
+    return {.module = std::move(stage_.module),
+            .function = entry_,
+            .layout = launch_layout(),
+            .doubts = stage_.doubts};
   }
 
   SmallVector<Value*, 4> bounds;  ///< by `ScratchBound`, if the kernel asks for them
@@ -51,7 +56,8 @@ private:
                         .needs_local_size = stage_.needs_local_size,
                         .fixed_scratch = memory.bytes,
                         .alignment = memory.alignment};
-    for (const Tally& tally : memory.tallies) layout.tallied_args[layout.tally_count++] = tally.argument;
+    for (const Tally& tally : memory.tallies)
+      layout.tallied[layout.tally_count++] = {tally.argument, tally.is_in_loop};
     return layout;
   }
 
@@ -94,12 +100,17 @@ private:
     argument(Param::frame) =
         b_.CreateAlloca(ArrayType::get(b_.getInt64Ty(), stage_.frame_bytes / frame_word), nullptr, "frame");
     Value* start = argument(Param::scratch) = aligned_scratch();
-    argument(Param::local_memory) = b_.CreateAddrSpaceCast(start, argument(Param::local_memory)->getType());
     argument(Param::private_memory) =
         at(start, reserve(stage_.memory.private_bytes * stage_.memory.private_slots));
     argument(Param::private_slot) = b_.getInt32(0);
     argument(Param::private_slots) = b_.getInt32(stage_.memory.private_slots);
     local_end_ = b_.getInt64(reserve(0));
+    if (tiling_.bundle != 0) {
+      const std::uint64_t variables = alignTo(stage_.memory.bundled_bytes, stage_.memory.alignment);
+      start = at(start, reserve(variables * tiling_.bundle));
+      local_end_ = b_.getInt64(variables);
+    }
+    argument(Param::local_memory) = b_.CreateAddrSpaceCast(start, argument(Param::local_memory)->getType());
   }
 
   void read_arguments() {
@@ -131,8 +142,11 @@ private:
   }
 
   void read_geometry() {
-    for (unsigned i = 0; i < max_tallies; ++i)
-      argument(Param::tally_bytes, i) = geometry_field(offsetof(LaunchGeometry, tally_bytes), i);
+    for (unsigned i = 0; i < max_tallies; ++i) {
+      const std::size_t place = offsetof(LaunchGeometry, tallies) + i * sizeof(TallyPlace);
+      argument(Param::tally_offset, i) = geometry_field(place + offsetof(TallyPlace, offset));
+      argument(Param::tally_bytes, i) = geometry_field(place + offsetof(TallyPlace, bytes));
+    }
     argument(Param::work_dim) =
         b_.CreateTrunc(geometry_field(offsetof(LaunchGeometry, range.dimensions)), b_.getInt32Ty());
     for (unsigned d = 0; d < 3; ++d) {
@@ -159,10 +173,11 @@ private:
     }
     BasicBlock* work = block("work");
     BasicBlock* done = block("done");
-    b_.CreateCondBr(b_.CreateICmpULT(own(first), own(last)), work, done);
+    BasicBlock* no_tasks = block("no.tasks");
+    b_.CreateCondBr(b_.CreateICmpULT(own(first), own(last)), work, no_tasks);
+    b_.SetInsertPoint(no_tasks);
+    keep_tallies(done);
     b_.SetInsertPoint(work);
-    for (const auto [i, tally] : enumerate(stage_.memory.tallies))
-      open_tally(b_, tally, argument(Param::scratch), argument(Param::tally_bytes, i));
     emit_counted_loop(b_, b_.CreateSub(own(last), own(first)), 1, "task", [&](Value*) {
       Value* carry = b_.getInt64(1);
       for (const unsigned d : tiling_.axes) {
@@ -178,11 +193,9 @@ private:
         carry = b_.CreateZExt(wraps, b_.getInt64Ty());
       }
       if (tiling_.flat) flatten_tile();
+      if (tiling_.bundle != 0) bundle_tile();
       run_tile();
     });
-    for (const auto [i, tally] : enumerate(stage_.memory.tallies))
-      close_tally(b_, tally, argument(Param::scratch), argument(Param::tally_bytes, i),
-                  argument(Param::first_argument, tally.argument));
     const auto is_streamed = [](const Instruction& i) { return i.hasMetadata(LLVMContext::MD_nontemporal); };
     if (any_of(instructions(entry_), is_streamed)) b_.CreateFence(AtomicOrdering::SequentiallyConsistent);
     b_.CreateBr(done);
@@ -190,12 +203,30 @@ private:
     b_.CreateRetVoid();
   }
 
+  void keep_tallies(BasicBlock* done) {
+    SwitchInst* request = b_.CreateSwitch(own(first), done);
+    for (const std::uint64_t step : {PreparedLaunch::open_tallies, PreparedLaunch::close_tallies}) {
+      b_.SetInsertPoint(block("tallies"));
+      request->addCase(b_.getInt64(step), b_.GetInsertBlock());
+      for (const auto [i, tally] : enumerate(stage_.memory.tallies)) {
+        Value* start = b_.CreateInBoundsPtrAdd(argument(Param::scratch), argument(Param::tally_offset, i));
+        Value* bytes = argument(Param::tally_bytes, i);
+        if (step == PreparedLaunch::open_tallies)
+          open_tally(b_, tally, start, bytes);
+        else
+          close_tally(b_, tally, start, bytes, argument(Param::first_argument, tally.argument));
+      }
+      b_.CreateBr(done);
+    }
+  }
+
   void place_tile(unsigned d, Value* coordinate) {
     argument(Param::group_id, d) = as_id(coordinate);
     Value* origin = argument(Param::origin, d) =
         b_.CreateMul(as_id(coordinate), side_[d], "origin", true, true);
     Value* extent = side_[d];
-    if (!isa<Constant>(extent) || (tiling_.grouped && context_.facts.remainders[d]))
+    if (!isa<Constant>(extent) || (tiling_.grouped && context_.facts.remainders[d]) ||
+        (d == 0 && has_short_bundle()))
       extent = b_.CreateBinaryIntrinsic(Intrinsic::umin, extent,
                                         b_.CreateSub(argument(Param::global_size, d), origin));
     argument(Param::extent, d) = b_.CreateTrunc(extent, b_.getInt32Ty());
@@ -205,6 +236,17 @@ private:
     for (unsigned d = 1; d < 3; ++d)
       argument(Param::extent) =
           b_.CreateNSWMul(argument(Param::extent), std::exchange(argument(Param::extent, d), b_.getInt32(1)));
+  }
+
+  /// Whether the last bundle of a row may have fewer groups.
+  bool has_short_bundle() const {
+    return tiling_.bundle != 0 && context_.facts.global[0].value_or(1) % tiling_.sides()[0] != 0;
+  }
+
+  void bundle_tile() {
+    argument(Param::extent) =
+        b_.CreateExactUDiv(argument(Param::extent), b_.getInt32(context_.facts.local[0]));
+    for (unsigned d = 1; d < 3; ++d) argument(Param::extent, d) = b_.getInt32(tiling_.capacity[d]);
   }
 
   void run_tile() {
@@ -304,6 +346,8 @@ Entry build_entry(Regions stage, const LaunchContext& context) {
     }
     std::exchange(region.function, nullptr)->eraseFromParent();
   }
+  define_wide_subroutines(*result.module, context);
+  drop_unreached_subroutines(entry);
   bind_scratch_bounds(*result.module, builder.bounds);
   entry.setSubprogram(stage.source);
   drop_local_atomicity(entry);

@@ -59,7 +59,6 @@ public:
     const Specialisation::Argument& known = facts_.args[index];
     const std::string& name = kernel_.args[index].name;
     const auto [begin, size] = memory_of(index);
-    if (known.is_tiny) expect_at_most(size, Specialisation::tiny_bytes, "the size of " + name);
     if (known.is_huge)
       emit_check(b_, b_.CreateICmpULT(size, b_.getInt64(Specialisation::huge_bytes)), name + " is huge");
     if (facts_.small_memory)

@@ -155,8 +155,9 @@ private:
 }  // namespace
 
 void find_groups(WorkItem& stage, const LaunchContext& context) {
-  if (context.facts.narrow_ids && !stage.flat) recognise_global_ids(*stage.function, context.facts);
-  stage.grouped = stage.sub_group != 0 || observes_groups(*stage.function);
+  if (context.facts.narrow_ids && !stage.flat && context.bundle == 0)
+    recognise_global_ids(*stage.function, context.facts);
+  stage.grouped = stage.sub_group != 0 || context.bundle != 0 || observes_groups(*stage.function);
   if (!stage.grouped) return;
   stage.needs_local_size = true;
   express_global_ids(*stage.function, /*grouped=*/true, context.group_positions(stage.flat));
@@ -164,14 +165,16 @@ void find_groups(WorkItem& stage, const LaunchContext& context) {
 
 TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
   const TileChooser chooser(item, context);
-  TileRule tiling{.grouped = item.grouped, .sub_group = item.sub_group, .flat = item.flat};
+  TileRule tiling{
+      .grouped = item.grouped, .sub_group = item.sub_group, .flat = item.flat, .bundle = context.bundle};
   if (context.options.optimise) {
     canonicalise_control_flow(*item.function, context.optimiser);
-    if (item.sub_group == 0) tiling.axes = chooser.order_axes();
+    if (item.sub_group == 0 && tiling.bundle == 0) tiling.axes = chooser.order_axes();
   }
   if (item.grouped) {
     tiling.capacity = context.group_positions(item.flat);
     tiling.granule = context.facts.local;
+    if (tiling.bundle != 0) tiling.granule[0] *= tiling.bundle;
   } else {
     tiling.capacity = chooser.free_capacity(tiling.axes);
     express_global_ids(*item.function, /*grouped=*/false, tiling.capacity);

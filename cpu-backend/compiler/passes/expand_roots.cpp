@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "cpu-backend/compiler/ir/inverse_root.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 
 using namespace llvm;
 
@@ -32,11 +33,13 @@ Value* refined_estimate(IRBuilder<>& b, Value* x, const Target& target) {
 }  // namespace
 
 void expand_inverse_roots(Entry& stage, const LaunchContext& context) {
-  for (Instruction& call : make_early_inc_range(instructions(stage.function))) {
-    if (!is_inverse_root(call)) continue;
-    IRBuilder<> b(&call);
-    call.replaceAllUsesWith(refined_estimate(b, call.getOperand(0), context.target));
-    call.eraseFromParent();
+  for (Function* function : with_subroutines(*stage.function)) {
+    for (Instruction& call : make_early_inc_range(instructions(function))) {
+      if (!is_inverse_root(call)) continue;
+      IRBuilder<> b(&call);
+      call.replaceAllUsesWith(refined_estimate(b, call.getOperand(0), context.target));
+      call.eraseFromParent();
+    }
   }
 }
 

@@ -8,7 +8,11 @@ using namespace llvm;
 namespace kl::cpu {
 
 void guard_division(WorkItem& stage, const LaunchContext&) {
-  for (Instruction& division : make_early_inc_range(instructions(stage.function))) {
+  guard_division(*stage.function);
+}
+
+void guard_division(Function& function) {
+  for (Instruction& division : make_early_inc_range(instructions(function))) {
     if (!division.isIntDivRem()) continue;
     IRBuilder<> b(&division);
     Value* divisor = division.getOperand(1);

@@ -9,4 +9,12 @@ namespace kl::cpu {
 /// Drops `restrict` and type-based alias facts, which are untrue across barriers and in much GPU code.
 void inline_calls(SourceKernel& stage, const ProgramContext& context);
 
+/// The same, except that a large function that would be copied many times becomes a subroutine, if it can.
+/// Which ones do depends on the source alone, and so does their arithmetic.
+void inline_cheap_calls(SourceKernel& stage, const ProgramContext& context);
+
+/// Expands the calls of subroutines that are given an image whose format is known, since most of their code
+/// then folds away.
+void inline_image_calls(WorkItem& stage, const LaunchContext& context);
+
 }  // namespace kl::cpu

@@ -176,7 +176,10 @@ void drop_fast_math(Instruction& instruction) {
 }  // namespace
 
 void pin_arithmetic(SourceKernel& stage, const ProgramContext& context) {
-  Function& function = *stage.function;
+  pin_arithmetic(*stage.function, context);
+}
+
+void pin_arithmetic(Function& function, const ProgramContext& context) {
   const TargetTraits& target = context.target.traits();
   if (context.options.optimise) {
     rewrite_all(function, [&](IRBuilder<>& b, Instruction& i) { return estimate_root(b, i, target); });

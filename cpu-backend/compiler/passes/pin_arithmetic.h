@@ -10,5 +10,6 @@ namespace kl::cpu {
 /// This comes before any fact about a launch is known, and LLVM gets no fast-math flag, so the bits of a
 /// result cannot depend on what is later folded, hoisted or vectorised.
 void pin_arithmetic(SourceKernel& stage, const ProgramContext& context);
+void pin_arithmetic(llvm::Function& function, const ProgramContext& context);
 
 }  // namespace kl::cpu

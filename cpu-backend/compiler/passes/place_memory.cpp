@@ -6,11 +6,19 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/analysis/bundles.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
 namespace {
+
+std::uint64_t reserve_local(TiledItem& stage, std::uint64_t bytes, Align alignment) {
+  if (stage.tiling.bundle == 0) return stage.memory.reserve(bytes, alignment.value());
+  const std::uint64_t offset = alignTo(stage.memory.bundled_bytes, alignment);
+  stage.memory.bundled_bytes = offset + bytes;
+  return offset;
+}
 
 void place_local_variables(TiledItem& stage, IRBuilder<>& b) {
   const DataLayout& layout = stage.module->getDataLayout();
@@ -22,12 +30,41 @@ void place_local_variables(TiledItem& stage, IRBuilder<>& b) {
       const Align alignment =
           std::max(Align(PreparedLaunch::scratch_alignment), layout.getPreferredAlign(&variable));
       const std::uint64_t offset =
-          stage.memory.reserve(layout.getTypeAllocSize(variable.getValueType()), alignment.value());
+          reserve_local(stage, layout.getTypeAllocSize(variable.getValueType()), alignment);
       b.SetInsertPoint(&stage.function->front().front());
       variable.replaceAllUsesWith(b.CreateConstInBoundsGEP1_64(
           b.getInt8Ty(), parameter(*stage.function, Param::local_memory), offset));
     }
     variable.eraseFromParent();
+  }
+}
+
+/// The distance of `address` from the start of local memory.
+Value* local_offset(IRBuilder<>& b, Value* address, Value* start) {
+  Value* base = address;
+  while (auto* step = dyn_cast<GetElementPtrInst>(base)) base = step->getPointerOperand();
+  Value* offset = offset_from_base(b, address);
+  return base == start ? offset : b.CreateAdd(b.CreatePtrDiff(b.getInt8Ty(), base, start), offset);
+}
+
+/// Pointers to local memory are the same in all groups of a bundle. Each access goes to its own group's copy
+/// of the element, and the copies lie side by side.
+void interleave_local_memory(TiledItem& stage, IRBuilder<>& b) {
+  Function& item = *stage.function;
+  const auto accesses = local_accesses(item);
+  std::uint64_t element = 1;
+  for (const Instruction* access : accesses) element = std::max(element, accessed_bytes(*access));
+  Value* start = parameter(item, Param::local_memory);
+  for (Instruction* access : accesses) {
+    b.SetInsertPoint(access);
+    Use& address = access->getOperandUse(isa<StoreInst>(access));
+    Value* offset = local_offset(b, address, start);
+    Value* within = accessed_bytes(*access) == element ? b.getInt64(0) : b.CreateAnd(offset, element - 1);
+    Value* lane = b.CreateZExt(parameter(item, Param::position, 0), b.getInt64Ty());
+    Value* own = b.CreateInBoundsPtrAdd(start, b.CreateNSWMul(lane, b.getInt64(element)));
+    Value* spread = b.CreateMul(b.CreateSub(offset, within), b.getInt64(stage.tiling.bundle));
+    address = b.CreateInBoundsPtrAdd(own, b.CreateAdd(spread, within));
+    if (isa<LoadInst, StoreInst>(access)) setLoadStoreAlignment(access, Align(accessed_bytes(*access)));
   }
 }
 
@@ -108,6 +145,7 @@ void number_work_items(TiledItem& stage, IRBuilder<>& b) {
 void place_memory(TiledItem& stage, const LaunchContext& context) {
   IRBuilder<> b(context.llvm_context);
   place_local_variables(stage, b);
+  if (stage.tiling.bundle != 0) interleave_local_memory(stage, b);
   for (const auto [index, arg] : enumerate(context.kernel.args)) {
     const Argument& argument = *parameter(*stage.function, Param::first_argument, index);
     if (arg.kind == ArgKind::local)

@@ -4,19 +4,18 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <numeric>
 #include <thread>
 
-#include <numeric>
 #include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/lane_bounds.h"
 #include "cpu-backend/compiler/analysis/lane_choice.h"
-#include "cpu-backend/compiler/analysis/waiting.h"
+#include "cpu-backend/compiler/analysis/obstacles.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
 #include "cpu-backend/compiler/passes/settle_flags.h"
 #include "cpu-backend/compiler/vectoriser/combine_accesses.h"
-#include "cpu-backend/compiler/vectoriser/wide_builder.h"
 
 using namespace llvm;
 
@@ -25,36 +24,10 @@ namespace {
 
 constexpr unsigned min_width = 4;
 constexpr unsigned max_width = 64;
+/// How far the model's estimate of what lanes gain on an irregular region may be out.
+constexpr double sure_gain = 6;
 /// Every lane needs its own copy of the private arrays.
 constexpr std::uint64_t max_private_bytes = 64 << 10;
-
-struct Obstacle {
-  const Instruction* where = nullptr;
-  const char* reason = nullptr;
-};
-
-bool is_flat(Type* type) {
-  return !type->isArrayTy() && all_of(component_types(type), [](Type* t) {
-    return t->isVoidTy() || (t->isSingleValueType() && !t->isVectorTy());
-  });
-}
-
-Type* value_type(const Instruction& instruction) {
-  return isa<StoreInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
-}
-
-Obstacle find_obstacle(Function& function, const Shapes& shapes) {
-  for (const Instruction& instruction : instructions(function)) {
-    if (may_wait_on_others(instruction, shapes.control().loops()))
-      return {&instruction,
-              "a loop depends on an atomic or volatile read, and may be waiting for another work-item"};
-    Type* type = value_type(instruction);
-    if (!is_flat(type) || (isa<PHINode>(instruction) && component_types(type).front() != type &&
-                           !shapes.is_uniform(&instruction)))
-      return {&instruction, "a struct or vector is used in a way that cannot be split into scalars"};
-  }
-  return {};
-}
 
 /// The first statement of the region proper, past the prologue that it shares with the others.
 const Instruction* first_statement(const Function& function) {
@@ -63,6 +36,14 @@ const Instruction* first_statement(const Function& function) {
         at && at.getLine() && instruction.mayReadOrWriteMemory())
       return &instruction;
   return nullptr;
+}
+
+/// Code for GPUs marks local memory as volatile where it relies on neighbours' running in step. Its results
+/// could depend on the width, which must then stay the same.
+bool counts_on_lock_step(const Region& region) {
+  return any_of(instructions(region.function), [](const Instruction& instruction) {
+    return instruction.isVolatile() && !is_issued_lane_by_lane(instruction);
+  });
 }
 
 class Planner {
@@ -99,6 +80,7 @@ private:
     if (!start && &region_ != &stage_.list.front()) return;
     const auto [width, rows] = region_.lanes;
     std::string text = formatv("vectorised {0} work-items wide along dimension {1}", width, tiling_.axes[0]);
+    if (tiling_.bundle != 0) text += ", one from each of as many work-groups";
     if (rows > 1) text += formatv(", {0} rows at a time", rows).str();
     context_.remarks.add(start, RemarkKind::vectorised, text);
   }
@@ -121,6 +103,9 @@ private:
     const Specialisation& facts = context_.facts;
     const unsigned d = tiling_.axes[level];
     if (!tiling_.grouped) return std::min(reach(level), facts.granule[d]);
+    if (tiling_.bundle != 0)
+      return level > 0 ? reach(level)
+                       : std::gcd(reach(0), facts.global[0].value_or(facts.local[0]) / facts.local[0]);
     if (tiling_.flat) return is_contained(facts.remainders, true) ? 1 : reach(level);
     return facts.remainders[d] ? std::gcd(reach(level), facts.granule[d]) : reach(level);
   }
@@ -135,7 +120,7 @@ private:
     settle_poison_flags(function_, context_.facts.small_memory);
     region_.lanes = {tiling_.sub_group};
     for (const Instruction& instruction : instructions(function_))
-      if (!is_flat(value_type(instruction)))
+      if (!has_wide_type(instruction))
         throw CompileError("a kernel with sub-group functions uses a nested struct as one value");
     if (combine_accesses(function_, analyse(region_.lanes), context_.facts))
       context_.optimiser.run(function_, "dce");
@@ -160,7 +145,7 @@ private:
     const Lanes one_register{std::min(target_.lanes(), widest)};
     {
       const Shapes before = analyse(one_register);
-      if (const Obstacle obstacle = find_obstacle(function_, before); obstacle.reason) return obstacle;
+      if (const Obstacle obstacle = find_obstacle(before); obstacle.reason) return obstacle;
       if (combine_accesses(function_, before, context_.facts)) context_.optimiser.run(function_, "dce");
     }
     if (options.vector_width != 0) {
@@ -168,10 +153,32 @@ private:
       return {};
     }
     const Shapes shapes = analyse(one_register);
-    if (vector_cost(shapes, target_) > scalar_cost(shapes, target_) * target_.lanes())
+    const double gain = scalar_cost(shapes, target_) * target_.lanes() / vector_cost(shapes, target_);
+    const bool irregular = is_irregular(shapes, target_);
+    const Tactic tactic = context_.tactic;
+    Doubts& doubts = stage_.doubts;
+    doubts.is_irregular |= irregular;
+    const bool is_close = irregular && gain < sure_gain;
+    if (is_close && tactic.mode == Tactic::Mode::scalar)
+      return {first_statement(function_), "that was measured to be faster"};
+    if (gain < 1 && tactic.mode != Tactic::Mode::lanes) {
+      doubts.lanes |= gain * sure_gain > 1;
       return {first_statement(function_), "most of its work would have to be done lane by lane"};
+    }
+    doubts.scalar |= is_close;
     region_.lanes = choose_lanes(function_, tiling_, target_, limits(widest), shapes);
+    resize(tactic.doublings, widest);
     return {};
+  }
+
+  void resize(int doublings, unsigned widest) {
+    const unsigned narrowest = std::max(min_width, target_.lanes() / 2);
+    unsigned& width = region_.lanes.width;
+    const auto can_widen = [&] { return 2 * width <= widest; };
+    for (; doublings > 0 && can_widen(); --doublings) width *= 2;
+    for (; doublings < 0 && width > narrowest; ++doublings) width /= 2;
+    stage_.doubts.wider |= can_widen();
+    stage_.doubts.narrower |= width > narrowest;
   }
 
   LaneLimits limits(unsigned widest) const {
@@ -226,6 +233,8 @@ void plan_lanes(Regions& stage, const LaunchContext& context) {
     for (const auto [d, side] : zip(tiling.axes, std::array{region.lanes.width, region.lanes.rows}))
       tiling.granule[d] = std::max<std::uint64_t>(tiling.granule[d], side);
   }
+  stage.doubts.unbundled = tiling.bundle != 0 && context.options.vector_width == 0;
+  if (any_of(stage.list, counts_on_lock_step)) stage.doubts = {};
 }
 
 }  // namespace kl::cpu

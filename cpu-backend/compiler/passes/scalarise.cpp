@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "cpu-backend/compiler/analysis/costs.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 
 using namespace llvm;
 
@@ -39,9 +40,10 @@ void expand_block_operation(MemIntrinsic& operation) {
   const std::uint64_t words = length->getZExtValue() / word.value();
   IRBuilder<> b(&operation);
   IntegerType* type = b.getIntNTy(8 * word.value());
+  const Align source = copy ? std::min(copy->getSourceAlign().valueOrOne(), word) : word;
   const auto move_word = [&](Value* index) {
     Value* value =
-        copy ? b.CreateAlignedLoad(type, b.CreateInBoundsGEP(type, copy->getRawSource(), index), Align(1),
+        copy ? b.CreateAlignedLoad(type, b.CreateInBoundsGEP(type, copy->getRawSource(), index), source,
                                    operation.isVolatile())
              : b.CreateMul(b.CreateZExt(cast<MemSetInst>(operation).getValue(), type),
                            ConstantInt::get(type, APInt::getSplat(type->getBitWidth(), APInt(8, 1))));
@@ -111,17 +113,19 @@ void drop_needless_volatile(Instruction& instruction) {
   if (auto* store = dyn_cast<StoreInst>(&instruction)) store->setVolatile(false);
 }
 
-/// Whether the kernel mostly moves vectors that fill a register. Splitting those would cost a transposition
-/// for each access, and gain nothing.
-bool is_written_in_vectors(const WorkItem& stage, const LaunchContext& context) {
-  const DominatorTree dominators(*stage.function);
-  const LoopInfo loops(dominators);
-
+/// What a kernel's operations cost on its own vectors, and split into scalars.
+struct VectorUse {
   double whole = 0;
   double split = 0;
   std::uint64_t components = 0;
   std::uint64_t vectors = 0;
-  for (const Instruction& instruction : instructions(stage.function)) {
+};
+
+void add_vector_use(Function& function, const LaunchContext& context, VectorUse& use) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  auto& [whole, split, components, vectors] = use;
+  for (const Instruction& instruction : instructions(function)) {
     const bool accesses =
         isa<LoadInst, StoreInst>(instruction) && getLoadStoreAddressSpace(&instruction) != 0;
     if (!accesses && !instruction.getType()->isFPOrFPVectorTy() && !instruction.getType()->isVectorTy())
@@ -138,6 +142,14 @@ bool is_written_in_vectors(const WorkItem& stage, const LaunchContext& context) 
       ++vectors;
     }
   }
+}
+
+/// Whether the kernel mostly moves vectors that fill a register. Splitting those would cost a transposition
+/// for each access, and gain nothing.
+bool is_written_in_vectors(const WorkItem& stage, const LaunchContext& context) {
+  VectorUse use;
+  for (Function* function : with_subroutines(*stage.function)) add_vector_use(*function, context, use);
+  const auto [whole, split, components, vectors] = use;
   // With no lanes to fill, splitting would leave scalar code.
   if (vectors > 0 && context.lacks_items(stage.grouped)) return true;
   // Each component takes a register, so a long calculation on wide vectors would live in memory.
@@ -145,22 +157,30 @@ bool is_written_in_vectors(const WorkItem& stage, const LaunchContext& context) 
   return whole < split * (spills ? spilling_cost : 1);
 }
 
-}  // namespace
-
-void scalarise(WorkItem& stage, const LaunchContext& context) {
-  stage.keeps_vectors =
-      stage.sub_group == 0 && context.options.vector_width == 0 && is_written_in_vectors(stage, context);
-  if (stage.keeps_vectors) return;
-  for (Instruction* instruction : to_vector(make_pointer_range(instructions(stage.function)))) {
-    if (auto* operation = dyn_cast<MemIntrinsic>(instruction))
-      expand_block_operation(*operation);
-    else if (auto* cast = dyn_cast<BitCastInst>(instruction))
+void split_vectors(Function& function, Optimiser& optimiser) {
+  expand_block_operations(function);
+  for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
+    if (auto* cast = dyn_cast<BitCastInst>(instruction))
       expand_bitcast(*cast);
     else if (auto* store = dyn_cast<StoreInst>(instruction))
       fill_padding(*store);
   }
-  for (Instruction& instruction : instructions(stage.function)) drop_needless_volatile(instruction);
-  context.optimiser.run(*stage.function, "scalarizer<load-store>");
+  for (Instruction& instruction : instructions(function)) drop_needless_volatile(instruction);
+  optimiser.run(function, "scalarizer<load-store>");
+}
+
+}  // namespace
+
+void expand_block_operations(Function& function) {
+  for (Instruction* instruction : to_vector(make_pointer_range(instructions(function))))
+    if (auto* operation = dyn_cast<MemIntrinsic>(instruction)) expand_block_operation(*operation);
+}
+
+void scalarise(WorkItem& stage, const LaunchContext& context) {
+  const bool needs_lanes = stage.sub_group != 0 || context.bundle != 0 || context.options.vector_width != 0;
+  stage.keeps_vectors = !needs_lanes && is_written_in_vectors(stage, context);
+  if (stage.keeps_vectors) return;
+  for (Function* function : with_subroutines(*stage.function)) split_vectors(*function, context.optimiser);
 }
 
 }  // namespace kl::cpu

@@ -10,4 +10,7 @@ namespace kl::cpu {
 /// A kernel that is already written in vectors as wide as the registers is left as it is.
 void scalarise(WorkItem& stage, const LaunchContext& context);
 
+/// The part of that which turns copying and filling a constant length into loads and stores.
+void expand_block_operations(llvm::Function& function);
+
 }  // namespace kl::cpu

@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "cpu-backend/compiler/analysis/costs.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 
 using namespace llvm;
 
@@ -22,21 +23,26 @@ Function* wrapper_for(Function& callee, const Target& target) {
   return wrapper;
 }
 
-}  // namespace
-
-void shield_rare_calls(Entry& stage, const LaunchContext& context) {
-  const DominatorTree dominators(*stage.function);
-  for (BasicBlock& block : *stage.function) {
+void shield_in(Function& function, const Target& target) {
+  const DominatorTree dominators(function);
+  for (BasicBlock& block : function) {
     for (Instruction& instruction : block) {
       auto* call = dyn_cast<CallInst>(&instruction);
-      if (!call || isa<IntrinsicInst>(call) || call->getType()->isVoidTy()) continue;
+      if (!call || isa<IntrinsicInst>(call) || called_subroutine(*call) || call->getType()->isVoidTy())
+        continue;
       const DomTreeNode* node = dominators[&block];
       while (node && !is_cold(*node->getBlock())) node = node->getIDom();
       if (!node) continue;
-      call->setCalledFunction(wrapper_for(*call->getCalledFunction(), context.target));
+      call->setCalledFunction(wrapper_for(*call->getCalledFunction(), target));
       call->setCallingConv(call->getCalledFunction()->getCallingConv());
     }
   }
+}
+
+}  // namespace
+
+void shield_rare_calls(Entry& stage, const LaunchContext& context) {
+  for (Function* function : with_subroutines(*stage.function)) shield_in(*function, context.target);
 }
 
 }  // namespace kl::cpu

@@ -1,5 +1,7 @@
 #include "cpu-backend/compiler/passes/standard_passes.h"
 
+#include "cpu-backend/compiler/ir/subroutine.h"
+
 using namespace llvm;
 
 namespace kl::cpu {
@@ -12,7 +14,8 @@ void hoist(Function& function, Optimiser& optimiser, const std::string& loop_pas
 }  // namespace
 
 void fold_constants(WorkItem& stage, const LaunchContext& context) {
-  context.optimiser.run(*stage.function, "lower-expect,early-cse,simplifycfg");
+  for (Function* function : with_subroutines(*stage.function))
+    context.optimiser.run(*function, "lower-expect,early-cse,simplifycfg");
 }
 
 void promote_arrays(WorkItem& stage, const LaunchContext& context) {
@@ -20,23 +23,28 @@ void promote_arrays(WorkItem& stage, const LaunchContext& context) {
 }
 
 void simplify(WorkItem& stage, const LaunchContext& context) {
-  context.optimiser.run(*stage.function, "combine,simplifycfg");
-  hoist(*stage.function, context.optimiser, "licm<no-allowspeculation>,loop-rotate,licm");
-  context.optimiser.run(*stage.function, "simplifycfg,loop-simplify");
+  for (Function* function : with_subroutines(*stage.function)) {
+    context.optimiser.run(*function, "combine,simplifycfg");
+    hoist(*function, context.optimiser, "licm<no-allowspeculation>,loop-rotate,licm");
+    context.optimiser.run(*function, "simplifycfg,loop-simplify");
+  }
 }
 
 void optimise_item(WorkItem& stage, const LaunchContext& context) {
-  context.optimiser.run(
-      *stage.function,
-      "gvn<no-pre;no-load-pre>,correlated-propagation,combine,simplifycfg<hoist-common-insts>");
-  hoist(*stage.function, context.optimiser, "licm");
-  context.optimiser.run(*stage.function, "dse,adce");
+  for (Function* function : with_subroutines(*stage.function)) {
+    context.optimiser.run(
+        *function, "gvn<no-pre;no-load-pre>,correlated-propagation,combine,simplifycfg<hoist-common-insts>");
+    hoist(*function, context.optimiser, "licm");
+    context.optimiser.run(*function, "dse,adce");
+  }
 }
 
 void optimise_entry(Entry& stage, const LaunchContext& context) {
-  context.optimiser.run(*stage.function, "sroa,early-cse,simplifycfg,combine");
-  hoist(*stage.function, context.optimiser, "licm");
-  context.optimiser.run(*stage.function, "loop(indvars,loop-deletion),early-cse,simplifycfg");
+  for (Function* function : with_subroutines(*stage.function)) {
+    context.optimiser.run(*function, "sroa,early-cse,simplifycfg,combine");
+    hoist(*function, context.optimiser, "licm");
+    context.optimiser.run(*function, "loop(indvars,loop-deletion),early-cse,simplifycfg");
+  }
 }
 
 }  // namespace kl::cpu

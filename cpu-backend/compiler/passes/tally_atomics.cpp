@@ -5,16 +5,15 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/analysis/waiting.h"
 #include "cpu-backend/compiler/ir/counted_loop.h"
+#include "cpu-backend/compiler/ir/run_time_check.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
 namespace {
-
-/// A launch of fewer work-items would spend more on clearing and merging tallies than it saves.
-constexpr std::uint64_t min_items = 4096;
 
 bool collect_updates(Value& pointer, SmallVectorImpl<AtomicRMWInst*>& updates) {
   return all_of(pointer.users(), [&](User* user) {
@@ -30,25 +29,23 @@ bool collect_updates(Value& pointer, SmallVectorImpl<AtomicRMWInst*>& updates) {
 }
 
 std::uint64_t element_bytes(const Tally& tally) {
-  return tally.type->getIntegerBitWidth() / 8;
+  return tally.type->getScalarSizeInBits() / 8;
 }
 
 Value* element_count(IRBuilder<>& b, const Tally& tally, Value* bytes) {
   return b.CreateUDiv(bytes, b.getInt64(element_bytes(tally)));
 }
 
-Value* start_of(IRBuilder<>& b, const Tally& tally, Value* scratch) {
-  return b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), scratch, tally.offset);
-}
-
 /// Counts an update that lies outside the buffer in a spare element, and also makes it as it was written.
-void redirect(AtomicRMWInst& update, const Tally& tally, Value* bytes) {
+void redirect(AtomicRMWInst& update, const Tally& tally, unsigned number) {
+  const Function& item = *update.getFunction();
   IRBuilder<> b(&update);
+  Value* end = b.CreateAnd(parameter(item, Param::tally_bytes, number), -element_bytes(tally));
   Value* offset = offset_from_base(b, update.getPointerOperand());
-  Value* is_outside = b.CreateICmpUGE(offset, b.CreateAnd(bytes, -element_bytes(tally)));
-  Value* place = b.CreateSelect(is_outside, b.getInt32(Specialisation::tiny_bytes),
-                                b.CreateTrunc(offset, b.getInt32Ty()));
-  Value* start = start_of(b, tally, parameter(*update.getFunction(), Param::scratch));
+  Value* is_outside = b.CreateICmpUGE(offset, end);
+  Value* place = b.CreateTrunc(b.CreateSelect(is_outside, end, offset), b.getInt32Ty());
+  Value* start =
+      b.CreateInBoundsPtrAdd(parameter(item, Param::scratch), parameter(item, Param::tally_offset, number));
   auto* counted = b.Insert(cast<AtomicRMWInst>(update.clone()));
   b.SetInsertPoint(counted);
   counted->setOperand(0, b.CreateInBoundsPtrAdd(start, b.CreateZExt(place, b.getInt64Ty())));
@@ -62,45 +59,50 @@ void redirect(AtomicRMWInst& update, const Tally& tally, Value* bytes) {
 
 void tally_atomics(TiledItem& stage, const LaunchContext& context) {
   const Specialisation& facts = context.facts;
-  if (facts.work_items().value_or(min_items) < min_items) return;
-
-  for (const auto [index, arg] : enumerate(facts.args)) {
+  // Without this fact, an argument need not be the only way to its buffer.
+  if (!facts.small_memory) return;
+  for (const auto [index, arg] : enumerate(context.kernel.args)) {
     SmallVector<AtomicRMWInst*> updates;
-    if (!arg.is_tiny || stage.memory.tallies.size() == max_tallies || !facts.stands_alone(index) ||
+    if (arg.kind != ArgKind::buffer || stage.memory.tallies.size() == max_tallies ||
+        !facts.stands_alone(index) ||
         !collect_updates(*parameter(*stage.function, Param::first_argument, index), updates) ||
         updates.empty())
       continue;
-    Value* bytes = parameter(*stage.function, Param::tally_bytes, stage.memory.tallies.size());
+    const DominatorTree dominators(*stage.function);
+    const LoopInfo loops(dominators);
+    // The update could be a signal to the host, whose answer the kernel waits for.
+    if (any_of(instructions(stage.function),
+               [&](const Instruction& i) { return may_wait_on_others(i, loops); }))
+      return;
+    const auto is_in_loop = [&](const Instruction* update) { return loops.getLoopFor(update->getParent()); };
     const Tally tally{.argument = static_cast<unsigned>(index),
                       .operation = updates.front()->getOperation(),
                       .type = updates.front()->getType(),
-                      .offset = stage.memory.reserve(Specialisation::tiny_bytes + sizeof(std::uint64_t))};
+                      .is_in_loop = any_of(updates, is_in_loop)};
     stage.memory.tallies.push_back(tally);
     for (AtomicRMWInst* update : updates) {
       context.remarks.add(update, RemarkKind::schedule,
                           "each thread keeps its own tally, and adds it to the buffer at the end");
-      redirect(*update, tally, bytes);
+      redirect(*update, tally, stage.memory.tallies.size() - 1);
     }
   }
 }
 
-void open_tally(IRBuilder<>& b, const Tally& tally, Value* scratch, Value* bytes) {
-  Value* start = start_of(b, tally, scratch);
+void open_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes) {
   emit_counted_loop(b, element_count(b, tally, bytes), 1, "clear", [&](Value* i) {
     b.CreateStore(identity_of(tally.operation, tally.type), b.CreateInBoundsGEP(tally.type, start, i));
   });
 }
 
-void close_tally(IRBuilder<>& b, const Tally& tally, Value* scratch, Value* bytes, Value* buffer) {
+void close_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes, Value* buffer) {
   const AtomicRMWInst::BinOp operation = tally.operation;
   Type* type = tally.type;
-  Value* start = start_of(b, tally, scratch);
   Function* entry = b.GetInsertBlock()->getParent();
   emit_counted_loop(b, element_count(b, tally, bytes), 1, "merge", [&](Value* i) {
     Value* total = b.CreateLoad(type, b.CreateInBoundsGEP(type, start, i));
     auto* changed = BasicBlock::Create(b.getContext(), "changed", entry);
     auto* next = BasicBlock::Create(b.getContext(), "merged", entry);
-    b.CreateCondBr(b.CreateICmpNE(total, identity_of(operation, type)), changed, next);
+    b.CreateCondBr(emit_difference(b, total, identity_of(operation, type)), changed, next);
     b.SetInsertPoint(changed);
     b.CreateAtomicRMW(operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : operation,
                       b.CreateInBoundsGEP(type, buffer, i), total, {}, AtomicOrdering::Monotonic);

@@ -6,7 +6,9 @@
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "cpu-backend/compiler/analysis/axes.h"
+#include "cpu-backend/compiler/analysis/footprint.h"
 #include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
 
 using namespace llvm;
@@ -37,14 +39,22 @@ std::uint64_t size_of(const Loop& loop) {
   return size;
 }
 
+/// Whether `object` could become registers. Only a function on its way to being a subroutine has internal
+/// linkage, and its pointer parameters become arrays of its own.
+bool is_small_array(const Value& object) {
+  constexpr std::uint64_t max_register_array = 512;
+  if (const auto* parameter = dyn_cast<Argument>(&object))
+    return parameter->getParent()->hasLocalLinkage() && may_be_private(*parameter->getType());
+  const auto* array = dyn_cast<AllocaInst>(&object);
+  return array && *array->getAllocationSize(array->getDataLayout()) <= max_register_array;
+}
+
 /// Whether an index into a private array would become a constant, judging by its being a recurrence.
 bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
-  constexpr std::uint64_t max_register_array = 512;
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& instruction : *block) {
       Value* address = accessed_address(instruction);
-      const auto* array = address ? dyn_cast<AllocaInst>(getUnderlyingObject(address, 0)) : nullptr;
-      if (!array || *array->getAllocationSize(array->getDataLayout()) > max_register_array) continue;
+      if (!address || !is_small_array(*getUnderlyingObject(address, 0))) continue;
       const SCEV* offset = evolution.removePointerBase(evolution.getSCEV(address));
       if (!evolution.isLoopInvariant(offset, &loop) && !SCEVExprContains(offset, IsaPred<SCEVUnknown>))
         return true;
@@ -96,9 +106,14 @@ void unroll_with_remainder(Loop& loop, unsigned count, LoopAnalyses& a) {
 }  // namespace
 
 void unroll_short_loops(WorkItem& stage, const LaunchContext& context) {
+  for (Function* function : with_subroutines(*stage.function))
+    unroll_short_loops(*function, context.optimiser);
+}
+
+void unroll_short_loops(Function& function, Optimiser& optimiser) {
   constexpr unsigned max_depth = 4;
-  for (unsigned depth = 0; depth < max_depth && mark_short_loops(*stage.function); ++depth)
-    context.optimiser.run(*stage.function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
+  for (unsigned depth = 0; depth < max_depth && mark_short_loops(function); ++depth)
+    optimiser.run(function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
 }
 
 void unroll_row_walks(TiledItem& stage, const LaunchContext& context) {

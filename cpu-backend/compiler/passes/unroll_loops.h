@@ -8,6 +8,7 @@ namespace kl::cpu {
 /// Unrolls short loops completely, and longer ones where that turns a private array into registers.
 /// The program's own `#pragma unroll` was written for a GPU, and is set aside.
 void unroll_short_loops(WorkItem& stage, const LaunchContext& context);
+void unroll_short_loops(llvm::Function& function, Optimiser& optimiser);
 
 /// Unrolls loops in which each work-item walks along a row of its own, so that the accesses of several
 /// iterations can be combined into one for each work-item.

@@ -8,6 +8,8 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "cpu-backend/compiler/ir/subroutine.h"
+
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
@@ -166,8 +168,10 @@ private:
 
 void widen_masks(Entry& stage, const LaunchContext& context) {
   if (context.target.traits().mask_registers) return;
-  MaskWidener(*stage.function, context.target.traits().lanes()).widen();
-  context.optimiser.run(*stage.function, "adce");
+  for (Function* function : with_subroutines(*stage.function)) {
+    MaskWidener(*function, context.target.traits().lanes()).widen();
+    context.optimiser.run(*function, "adce");
+  }
 }
 
 }  // namespace kl::cpu

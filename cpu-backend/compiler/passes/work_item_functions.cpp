@@ -17,6 +17,7 @@ public:
       : stage_(stage),
         facts_(context.facts),
         sub_group_(sub_group_size(context.kernel, context.options)),
+        bundle_(context.bundle),
         b_(context.llvm_context) {}
 
   void lower(CallInst& call) {
@@ -68,6 +69,8 @@ private:
     return result;
   }
 
+  /// Whether one coordinate of the position is the linear local id.
+  bool is_linear() const { return stage_.flat || bundle_ != 0; }
   Value* id(Param param, unsigned d) const { return parameter(*stage_.function, param, d); }
   Value* widen(Value* id) { return b_.CreateZExt(id, b_.getInt64Ty(), "", true); }
   Value* narrow(Value* id) { return b_.CreateTrunc(id, b_.getInt32Ty(), "", true, true); }
@@ -83,7 +86,7 @@ private:
 
   Value* global_id(unsigned d) {
     Value* index = id(Param::global_index, d);
-    if (stage_.flat) index = b_.CreateTrunc(b_.CreateNUWAdd(group_start(d), local_id(d)), index->getType());
+    if (is_linear()) index = b_.CreateTrunc(b_.CreateNUWAdd(group_start(d), local_id(d)), index->getType());
     if (facts_.global[d] == 1) index = Constant::getNullValue(index->getType());
     return widen(facts_.zero_offset
                      ? index
@@ -92,7 +95,13 @@ private:
 
   Value* group_id(unsigned d) {
     if (facts_.global[d] && *facts_.global[d] <= facts_.local[d]) return b_.getInt64(0);
-    return widen(id(facts_.local[d] == 1 && !stage_.flat ? Param::global_index : Param::group_id, d));
+    if (d == 0 && bundle_ != 0) {
+      Value* bundle = id(Param::group_id, 0);
+      Value* first = b_.CreateMul(bundle, ConstantInt::get(bundle->getType(), bundle_), "", true, true);
+      return widen(
+          b_.CreateAdd(first, b_.CreateZExt(id(Param::position, 0), first->getType()), "", true, true));
+    }
+    return widen(id(facts_.local[d] == 1 && !is_linear() ? Param::global_index : Param::group_id, d));
   }
 
   Value* group_count(unsigned d) {
@@ -108,15 +117,15 @@ private:
 
   Value* local_id(unsigned d) {
     if (facts_.local[d] == 1) return b_.getInt64(0);
-    if (!stage_.flat) return widen(id(Param::position, d));
-    Value* rest = id(Param::position, 0);
+    if (!is_linear()) return widen(id(Param::position, d));
+    Value* rest = linear_id();
     for (unsigned inner = 0; inner < d; ++inner) rest = b_.CreateUDiv(rest, narrow(local_size(inner)));
     return widen(b_.CreateURem(rest, narrow(local_size(d))));
   }
 
   Value* linear_id() {
     stage_.needs_local_size = true;
-    if (stage_.flat) return id(Param::position, 0);
+    if (is_linear()) return id(Param::position, stage_.flat ? 0 : 1);
     Value* linear = b_.getInt32(0);
     for (unsigned d = 3; d-- > 0;)
       linear = b_.CreateNSWAdd(b_.CreateNSWMul(linear, narrow(local_size(d))), narrow(local_id(d)));
@@ -126,6 +135,7 @@ private:
   WorkItem& stage_;
   const Specialisation& facts_;
   unsigned sub_group_;
+  unsigned bundle_;
   IRBuilder<> b_;
 };
 

@@ -61,6 +61,20 @@ Value* fine_estimate(IRBuilderBase& b, Value* x, unsigned lanes) {
   return b.CreateIntrinsic(id, {x, x, all_lanes});
 }
 
+/// Halves the table by the indices' high bits, down to what one permutation takes.
+Value* choose_from(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) {
+  const unsigned lanes = cast<FixedVectorType>(indices->getType())->getNumElements();
+  if (table.size() == 1)
+    return b.CreateIntrinsic(lanes == 8 ? Intrinsic::x86_avx2_permd : Intrinsic::x86_avx512_permvar_si_512,
+                             {table.front(), indices});
+  if (table.size() == 2 && lanes == 16)
+    return b.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512, {table.front(), indices, table.back()});
+  const std::size_t half = PowerOf2Ceil(table.size()) / 2;
+  Value* low = choose_from(b, table.take_front(half), indices);
+  Value* high = choose_from(b, table.drop_front(half), indices);
+  return b.CreateSelect(b.CreateIsNull(b.CreateAnd(indices, half * lanes)), low, high);
+}
+
 }  // namespace
 
 void initialise_native_target() {
@@ -95,6 +109,7 @@ Target::Target(const CodeOptions& options) {
                .costs = avx512_costs};
   else if (has("+avx"))
     traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2"), .costs = avx2_costs};
+  if (traits_.gathers) traits_.table_words = traits_.mask_registers ? 256 : 32;
   traits_.fused_multiply_add = has("+fma");
   traits_.quick_gathers = traits_.mask_registers && !machine_->getTargetCPU().starts_with("znver");
 }
@@ -156,6 +171,19 @@ Value* Target::permute_words(IRBuilderBase& b, Value* words, Value* sources) con
       result = b.CreateSelect(lies_beyond, b.CreateIntrinsic(permute, {part(words, from), wanted}), result);
     }
     results.push_back(result);
+  }
+  return results.size() == 1 ? results.front() : concatenateVectors(b, results);
+}
+
+Value* Target::look_up(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) const {
+  const unsigned count = cast<FixedVectorType>(indices->getType())->getNumElements();
+  const unsigned lanes = traits_.lanes();
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < count; first += lanes) {
+    const unsigned used = std::min(lanes, count - first);
+    Value* part =
+        b.CreateFreeze(b.CreateShuffleVector(indices, createSequentialMask(first, used, lanes - used)));
+    results.push_back(b.CreateShuffleVector(choose_from(b, table, part), createSequentialMask(0, used, 0)));
   }
   return results.size() == 1 ? results.front() : concatenateVectors(b, results);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <memory>
 #include <string>
 
@@ -26,6 +28,7 @@ struct TargetTraits {
   bool quick_gathers = false;  ///< they, and scatters, beat an instruction for each lane
   bool fused_multiply_add = false;
   bool fine_root_estimates = false;  ///< to 14 bits rather than 12, and for subnormal numbers too
+  unsigned table_words = 0;          ///< up to which permutations of a table in registers beat a gather
   CostTable costs = sse_costs;
 
   /// How many 32-bit values fill a register.
@@ -54,6 +57,11 @@ public:
   /// Gives each lane the word of the lane that it names. Both are vectors of `i32` of one length from 8
   /// to 64.
   llvm::Value* permute_words(llvm::IRBuilderBase& b, llvm::Value* words, llvm::Value* sources) const;
+
+  /// Gives each lane the word of `table` that it names. The table has whole registers of `i32`, at most
+  /// `table_words`, and an index beyond it gives any of its words.
+  llvm::Value* look_up(llvm::IRBuilderBase& b, llvm::ArrayRef<llvm::Value*> table,
+                       llvm::Value* indices) const;
 
   /// Makes a `spir64` module one for this target.
   void adopt(llvm::Module& module) const;

@@ -49,7 +49,7 @@ struct CopyValue {
 
 class Lineariser {
 public:
-  explicit Lineariser(WideBuilder& b) : b_(b) {
+  explicit Lineariser(WideBuilder& b, AllocaInst* results = nullptr) : b_(b), results_(results) {
     if (b.context.options.check) checker_.emplace(b);
   }
 
@@ -132,6 +132,8 @@ private:
     for (Instruction& instruction : make_range(node.block->getFirstNonPHIIt(), node.block->end())) {
       b_.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (auto* branch = dyn_cast<BranchInst>(&instruction)) emit_branch(*branch, mask);
+      if (isa<ReturnInst>(instruction) && results_)
+        b_.CreateStore(b_.wide(instruction.getOperand(0), 0), results_);
       if (instruction.isTerminator()) break;
       widen(b_, instruction, mask);
       if (checker_) checker_->on_instruction(instruction, mask);
@@ -296,6 +298,7 @@ private:
   Value* any(const Mask& mask) { return b_.any(b_.CreateOr(mask.rows)); }
 
   WideBuilder& b_;
+  AllocaInst* results_;  ///< of a subroutine that has any
   std::optional<ShapeChecker> checker_;
   DenseMap<const BasicBlock*, Target> targets_;
   DenseMap<const PHINode*, Variables> phis_;
@@ -309,6 +312,16 @@ void emit_wide_region(WideBuilder& b) {
   Lineariser lineariser(b);
   lineariser.emit(b.shapes.control().root(), Mask{});
   lineariser.continue_at(b.new_block("region.end"));
+}
+
+Value* emit_wide_subroutine(WideBuilder& b, const Mask& mask) {
+  const Node& root = b.shapes.control().root();
+  Type* type = root.block->getParent()->getReturnType();
+  AllocaInst* results = type->isVoidTy() ? nullptr : b.variable(b.wide_type(type));
+  Lineariser lineariser(b, results);
+  lineariser.emit(root, mask);
+  lineariser.continue_at(b.new_block("subroutine.end"));
+  return results ? b.CreateLoad(results->getAllocatedType(), results) : nullptr;
 }
 
 }  // namespace kl::cpu

@@ -11,4 +11,7 @@ namespace kl::cpu {
 /// and a loop runs while any lane is left in it. Phis become variables, which SROA must then promote.
 void emit_wide_region(WideBuilder& b);
 
+/// The same for a subroutine with one return, and the lanes of `mask`. Gives its results, if it has any.
+llvm::Value* emit_wide_subroutine(WideBuilder& b, const Mask& mask);
+
 }  // namespace kl::cpu

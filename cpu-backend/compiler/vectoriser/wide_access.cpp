@@ -122,11 +122,16 @@ Value* WideAccess::if_all_on(function_ref<Value*()> unmasked) {
   return b_.choose(b_.all(row_.mask), unmasked, [&] { return emit_lane_loop(b_, access_, row_); });
 }
 
-/// A page that holds an element of a lane at work can be read throughout.
 Value* WideAccess::if_readable(Value* first, std::int64_t bytes, function_ref<Value*()> unmasked,
                                function_ref<Value*()> otherwise) {
-  constexpr std::int64_t page = 4096;
   if (!row_.mask || (may_overrun() && bytes <= static_cast<std::int64_t>(scratch_margin))) return unmasked();
+  return if_in_one_page(first, bytes, unmasked, otherwise);
+}
+
+/// A page that holds an element of a lane at work can be read throughout.
+Value* WideAccess::if_in_one_page(Value* first, std::int64_t bytes, function_ref<Value*()> unmasked,
+                                  function_ref<Value*()> otherwise) {
+  constexpr std::int64_t page = 4096;
   Value* in_page = b_.CreateAnd(b_.CreatePtrToInt(first, b_.getInt64Ty()), page - 1);
   Value* safe = b_.CreateICmpULE(in_page, b_.getInt64(page - bytes));
   return b_.choose(row_.may_be_empty ? b_.CreateLogicalAnd(b_.any(row_.mask), safe) : safe, unmasked,
@@ -191,6 +196,8 @@ Value* WideAccess::load() {
       return if_readable(first, stride.step * b_.lanes.width, unmasked, lane_by_lane);
     }
   }
+  if (const auto table = is_record() ? std::nullopt : find_look_up(access_, b_.shapes, b_.target.table_words))
+    return look_up(*table);
   if (!is_record() || stride.is_varying())
     b_.context.remarks.add(&access_, RemarkKind::gather,
                            is_record() ? "each work-item loads its own 16 bytes from a scattered address"
@@ -236,6 +243,35 @@ Value* WideAccess::load_spaced(Value* first, unsigned spacing) {
   for (unsigned at = 0; at < width * spacing; at += spacing)
     picks.push_back(at < last ? at : at + spacing - 1);
   return b_.CreateShuffleVector(concatenateVectors(b_, vectors), picks);
+}
+
+/// Reads the whole table into registers, where that cannot fault, and permutes them.
+Value* WideAccess::look_up(const LookUp& table) {
+  constexpr unsigned word = 4;
+  auto* start = const_cast<Value*>(table.address->getPointerOperand());
+  Value* first = b_.form(start, row_.index);
+  const std::uint64_t bytes = alignTo(table.bytes, b_.target.vector_bytes);
+  const auto permute = [&] {
+    SmallVector<Value*, 16> registers;
+    Type* type = FixedVectorType::get(b_.getInt32Ty(), b_.target.lanes());
+    for (std::uint64_t offset = 0; offset < bytes; offset += b_.target.vector_bytes)
+      registers.push_back(plain_load(type, b_.CreatePtrAdd(first, b_.getInt64(offset))));
+    Type* words = b_.wide_type(b_.getInt32Ty());
+    const std::uint64_t stride =
+        access_.getDataLayout().getTypeAllocSize(table.address->getSourceElementType());
+    Value* offsets = b_.CreateMul(b_.CreateTrunc(b_.wide(table.address->getOperand(1), row_.index), words),
+                                  ConstantInt::get(words, stride));
+    Value* found = b_.context.target.look_up(b_, registers, b_.CreateLShr(offsets, 2));
+    if (size_ < word) found = b_.CreateLShr(found, b_.CreateShl(b_.CreateAnd(offsets, word - 1), 3));
+    return b_.CreateBitCast(b_.CreateTrunc(found, b_.wide_type(b_.getIntNTy(8 * size_))),
+                            b_.wide_type(type_));
+  };
+  auto* variable = dyn_cast<GlobalVariable>(start);
+  if (variable && variable->hasDefinitiveInitializer() &&
+      access_.getDataLayout().getTypeAllocSize(variable->getValueType()) >= bytes)
+    return permute();
+  if (may_overrun() && bytes <= scratch_margin) return permute();
+  return if_in_one_page(first, static_cast<std::int64_t>(bytes), permute, [&] { return load_scattered(); });
 }
 
 Value* WideAccess::load_scattered() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/vectoriser/wide_builder.h"
 
 namespace kl::cpu {
@@ -46,12 +47,16 @@ private:
   llvm::Value* if_readable(llvm::Value* first, std::int64_t bytes,
                            llvm::function_ref<llvm::Value*()> unmasked,
                            llvm::function_ref<llvm::Value*()> otherwise);
+  llvm::Value* if_in_one_page(llvm::Value* first, std::int64_t bytes,
+                              llvm::function_ref<llvm::Value*()> unmasked,
+                              llvm::function_ref<llvm::Value*()> otherwise);
   /// The access to one vector's worth of a run of flat records, and its address.
   std::pair<WideAccess, llvm::Value*> flat_part(unsigned part) const;
 
   void fetch_ahead(llvm::Value* first);
   llvm::Value* load_run(llvm::Value* first, bool backwards);
   llvm::Value* load_spaced(llvm::Value* first, unsigned spacing);
+  llvm::Value* look_up(const LookUp& table);
   llvm::Value* load_scattered();
   llvm::Value* load_each(llvm::Value* mask);
   void store_run(llvm::Value* first, llvm::Value* values, bool backwards);

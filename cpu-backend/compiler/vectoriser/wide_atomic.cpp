@@ -25,6 +25,12 @@ Value* reduce(WideBuilder& b, Update::BinOp operation, Value* operands) {
     case Update::Min:
     case Update::UMin:
       return b.CreateIntMinReduce(operands, operation == Update::Min);
+    case Update::FAdd: {
+      CallInst* sum =
+          b.CreateFAddReduce(identity_of(operation, operands->getType()->getScalarType()), operands);
+      sum->setHasAllowReassoc(true);
+      return sum;
+    }
     default:
       return b.CreateAddReduce(operands);
   }
@@ -56,6 +62,8 @@ Constant* identity_of(Update::BinOp operation, Type* type) {
     case Update::And:
     case Update::UMin:
       return Constant::getAllOnesValue(type);
+    case Update::FAdd:
+      return bits >= 32 ? ConstantFP::getNegativeZero(type) : nullptr;
     case Update::Max:
       return ConstantInt::get(type, APInt::getSignedMinValue(bits));
     case Update::Min:

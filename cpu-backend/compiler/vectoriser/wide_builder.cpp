@@ -3,6 +3,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/vectoriser/flat_records.h"
 
@@ -122,7 +123,8 @@ AllocaInst* WideBuilder::variable(Type* type) {
 
 Value* WideBuilder::harmless_address(Type* pointer_type) {
   const Function& region = *shapes.control().root().block->getParent();
-  return CreatePointerCast(form(parameter(region, Param::scratch), 0), pointer_type);
+  Value* bytes = is_subroutine(region) ? variable(getInt128Ty()) : form(parameter(region, Param::scratch), 0);
+  return CreatePointerCast(bytes, pointer_type);
 }
 
 BasicBlock* WideBuilder::new_block(const Twine& name) {

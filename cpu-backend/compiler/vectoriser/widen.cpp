@@ -2,17 +2,21 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/ir/inverse_root.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
+#include "cpu-backend/compiler/vectoriser/wide_call.h"
 #include "cpu-backend/compiler/vectoriser/wide_sub_group.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace kl::cpu {
 namespace {
@@ -24,6 +28,10 @@ public:
 
   Value* widen() {
     if (sub_group_operation(instruction_)) return widen_sub_group_call(b_, instruction_, row_.mask);
+    if (called_subroutine(instruction_))
+      return runs_for_each_item(instruction_) || b_.is_varying(&instruction_)
+                 ? emit_wide_call(b_, cast<CallInst>(instruction_), row_.mask)
+                 : regular();
     if (is_issued_lane_by_lane(instruction_)) {
       auto* update = dyn_cast<AtomicRMWInst>(&instruction_);
       return update && can_merge_lanes(b_, *update) ? emit_merged_atomic(b_, *update, row_) : lane_loop();
@@ -31,6 +39,7 @@ public:
     if (isa<LoadInst, StoreInst>(instruction_)) return access();
     if (!b_.is_varying(&instruction_)) return regular();
     if (instruction_.isIntDivRem()) return division();
+    if (Value* half = half_of_product()) return half;
     if (auto* call = dyn_cast<CallInst>(&instruction_)) return widen_call(*call);
     if (Value* part = component()) return part;
     const auto is_plain = [](const Value* value) {
@@ -130,6 +139,54 @@ private:
     return b_.CreateSub(wide(0), b_.CreateMul(quotient, wide(1)));
   }
 
+  /// No processor multiplies vectors of 64-bit integers into 128 bits, but four products of words do that.
+  Value* half_of_product() {
+    Value* product = nullptr;
+    if (!instruction_.getType()->isIntegerTy(64) || !match(&instruction_, m_Trunc(m_Value(product))))
+      return nullptr;
+    const bool is_high = match(product, m_Shr(m_Value(product), m_SpecificInt(64)));
+    if (!is_high) product = instruction_.getOperand(0);
+    const auto* multiply = dyn_cast<BinaryOperator>(product);
+    if (!multiply || multiply->getOpcode() != Instruction::Mul || !product->getType()->isIntegerTy(128))
+      return nullptr;
+    const std::optional<Factor> x = factor(multiply->getOperand(0));
+    const std::optional<Factor> y = factor(multiply->getOperand(1));
+    if (!x || !y) return nullptr;
+    if (!is_high) return b_.CreateMul(x->bits, y->bits);
+
+    const auto low = [&](Value* value) { return b_.CreateAnd(value, UINT32_MAX); };
+    const auto high = [&](Value* value) { return b_.CreateLShr(value, 32); };
+    Value* first = b_.CreateAdd(b_.CreateMul(high(x->bits), low(y->bits)),
+                                high(b_.CreateMul(low(x->bits), low(y->bits))));
+    Value* second = b_.CreateAdd(b_.CreateMul(low(x->bits), high(y->bits)), low(first));
+    Value* result =
+        b_.CreateAdd(b_.CreateAdd(b_.CreateMul(high(x->bits), high(y->bits)), high(first)), high(second));
+    for (const auto& [one, other] : {std::pair{*x, *y}, std::pair{*y, *x}})
+      if (one.is_signed) result = b_.CreateSub(result, b_.CreateAnd(b_.CreateAShr(one.bits, 63), other.bits));
+    return result;
+  }
+
+  struct Factor {
+    Value* bits = nullptr;
+    bool is_signed = false;
+  };
+
+  /// A 128-bit operand as the vector of 64-bit integers that it extends.
+  std::optional<Factor> factor(Value* operand) {
+    Type* type = b_.wide_type(b_.getInt64Ty());
+    if (const auto* constant = dyn_cast<ConstantInt>(operand)) {
+      const APInt& value = constant->getValue();
+      if (!value.isIntN(64) && !value.isSignedIntN(64)) return std::nullopt;
+      return Factor{ConstantInt::get(type, value.trunc(64)), value.isNegative()};
+    }
+    const auto* extension = dyn_cast<CastInst>(operand);
+    if (!isa<ZExtInst, SExtInst>(operand) || extension->getSrcTy()->getScalarSizeInBits() > 64)
+      return std::nullopt;
+    return Factor{
+        b_.CreateIntCast(b_.wide(extension->getOperand(0), row_.index), type, isa<SExtInst>(operand)),
+        isa<SExtInst>(operand)};
+  }
+
   Value* widen_call(CallInst& call) {
     if (is_inverse_root(call)) return create_inverse_root(b_, wide(0));
     const Intrinsic::ID id = call.getIntrinsicID();
@@ -148,6 +205,8 @@ private:
   Value* component() {
     if (const auto* field = dyn_cast<ExtractValueInst>(&instruction_))
       return b_.CreateExtractValue(wide(0), field->getIndices());
+    if (const auto* field = dyn_cast<InsertValueInst>(&instruction_))
+      return b_.CreateInsertValue(wide(0), wide(1), field->getIndices());
     if (!isa<ExtractElementInst, InsertElementInst>(instruction_)) return nullptr;
     const auto* index = dyn_cast<ConstantInt>(instruction_.getOperand(instruction_.getNumOperands() - 1));
     if (!index || index->uge(component_types(instruction_.getOperand(0)->getType()).size())) return nullptr;

@@ -28,7 +28,7 @@ private slots:
     QCOMPARE(rig.cells().size(), 8U);
     QCOMPARE(rig.cells()[1].key(), second);
 
-    Rig::press("Ctrl+Alt+C");
+    Rig::press("Ctrl+Alt+Shift+C");
     QVERIFY(QApplication::clipboard()->text().contains("Launch scale: global {"));
     Rig::press("Ctrl+Alt+Y");
     QVERIFY(rig.answer_dialog(rig.folder / "tuned"));

@@ -1,6 +1,7 @@
 /* Usage: gemm_host gemm.cl N [DEVICE_NAME_PART]
-   A program of one's own, as a user would write it: it looks its device up in the header that tuning the library's
-   gemm exported, and prints its own median time over the lab's. Build it with -DTUNED='"tuned.h"' -lOpenCL. */
+   A program of one's own, as a user would write it: it looks its device up in the header that tuning the
+   library's gemm exported, and prints its own median time over the lab's. Build it with -DTUNED='"tuned.h"'
+   -lOpenCL. */
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -85,7 +86,8 @@ int main(int argc, char** argv) {
 
   float last = 0;
   double error = 0;
-  clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, (count - 1) * sizeof(float), sizeof last, &last, 0, NULL, NULL);
+  clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, (count - 1) * sizeof(float), sizeof last, &last, 0, NULL,
+                      NULL);
   for (size_t k = 0; k < (size_t)n; ++k) error += (double)input[count - n + k] * input[k * n + n - 1];
   error -= last;
   require(error * error < 1e-4, "computing the last element");

@@ -75,6 +75,17 @@ TEST(Compare, AnAbsoluteErrorThatAllNumbersShareIsRounding) {
   }
 }
 
+TEST(Compare, ARampThatIsReadOnePlaceAlongIsNotRounding) {
+  for (const double step : {1.0, 0.001}) {
+    std::vector<double> ramp(200000);
+    for (std::size_t i = 0; i < ramp.size(); ++i) ramp[i] = static_cast<float>(step * static_cast<double>(i));
+    std::vector<double> swapped(ramp.size());
+    for (std::size_t i = 0; i < ramp.size(); ++i) swapped[i] = ramp[i ^ 1];
+    const auto difference = compare_buffers(numbers("float", swapped), numbers("float", ramp), {});
+    EXPECT_GT(step == 1 ? difference.mismatches : difference.unresolved, 9000U) << step;
+  }
+}
+
 TEST(Digests, TellRoundingFromAnotherAnswer) {
   const auto record = [](const std::vector<double>& values) {
     const BufferData data = numbers("float", values);

@@ -57,11 +57,16 @@ PreparedLaunch Runner::run(const NdRange& range, const std::vector<TestArgument>
   ScratchLine rubbish{};
   rubbish.bytes.fill(std::byte{0xa5});
   std::vector<ScratchLine> scratch(launch.scratch_bytes / sizeof(ScratchLine) + 1, rubbish);
+  const auto run = [&](std::uint64_t first, std::uint64_t last) {
+    launch.run(block.data(), scratch.front().bytes.data(), first, last);
+  };
+  if (launch.has_tallies) run(PreparedLaunch::open_tallies, PreparedLaunch::open_tallies);
   for (std::uint64_t last = launch.task_count; last > 0;) {
     const std::uint64_t first = last - std::min<std::uint64_t>(last, 3);
-    launch.run(block.data(), scratch.front().bytes.data(), first, last);
+    run(first, last);
     last = first;
   }
+  if (launch.has_tallies) run(PreparedLaunch::close_tallies, PreparedLaunch::close_tallies);
   return launch;
 }
 

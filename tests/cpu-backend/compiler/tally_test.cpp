@@ -45,5 +45,25 @@ TEST(Tallies, LeaveAnUpdateOutsideTheBufferWhereItWasAimed) {
   EXPECT_THAT(runner.remarks(), HasSubstr("its own tally"));
 }
 
+TEST(Tallies, SumFloatsWhetherOrNotTheLaunchRepaysThem) {
+  Runner runner(R"(kernel void k(volatile global uint* grid, uint cells) {
+    volatile global uint* cell = grid + get_global_id(0) * 7 % cells;
+    uint old, seen = *cell;
+    do {
+      old = seen;
+      seen = atomic_cmpxchg(cell, old, as_uint(as_float(old) + 0.25f));
+    } while (seen != old);
+  })");
+  constexpr std::uint64_t cells = 20000;
+  constexpr auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
+  GuardedWords grid{std::vector<std::uint32_t>(cells, bits(1))};
+  EXPECT_TRUE(runner.run({.global = {2 * cells, 1, 1}}, {&grid, cells}).has_tallies);
+  std::vector<std::uint32_t> expected(cells, bits(1.5));
+  EXPECT_EQ(grid.words(), expected);
+  EXPECT_FALSE(runner.run({.global = {100, 1, 1}}, {&grid, cells}).has_tallies);
+  for (std::size_t i = 0; i < 100; ++i) expected[7 * i] = bits(1.75);
+  EXPECT_EQ(grid.words(), expected);
+}
+
 }  // namespace
 }  // namespace kl::cpu

@@ -47,7 +47,9 @@ Range random_range(Random& random, LaunchRules rules) {
     range = {};
     for (std::size_t d = 0; d < dimensions; ++d) {
       range.local.push_back(widths[random() % (d == 0 ? std::size(widths) : narrow_widths)]);
-      range.global.push_back(range.local[d] * (1 + random() % 5));
+      // Many small groups are run as bundles.
+      const bool has_many = d == 0 && range.local[0] <= 8 && random() % 2;
+      range.global.push_back(range.local[d] * (1 + random() % (has_many ? 150 : 5)));
     }
   } while (product(range.local) > largest_group || product(range.global) > most_items);
   if (!rules.has_local_size) range.local.clear();

@@ -68,7 +68,6 @@ TEST_F(TiledPass, MuchWorkAfterALoopWithBarriersGetsItsOwnRegion) {
 }
 
 TEST_F(TiledPass, OnlyUnreadUpdatesAreTallied) {
-  facts.args[0].is_tiny = facts.args[1].is_tiny = true;
   TiledItem stage = tiled(R"(
     %bin = getelementptr i32, global %out, i32 %x
     %unused = atomicrmw add global %bin, i32 1 monotonic

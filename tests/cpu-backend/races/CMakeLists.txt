@@ -3,7 +3,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   return()
 endif()
 
-set(runtime background command host_memory stream thread_team transfer work_shares)
+set(runtime background command host_memory mapping_pool stream thread_team transfer work_shares)
 list(TRANSFORM runtime REPLACE ".+" "${PROJECT_SOURCE_DIR}/cpu-backend/runtime/\\0.cpp")
 add_executable(kl-race-tests ${runtime} plain_arena.cpp
                ../runtime/stream_test.cpp ../runtime/thread_team_test.cpp ../runtime/transfer_test.cpp)

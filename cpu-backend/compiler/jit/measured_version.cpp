@@ -1,0 +1,156 @@
+#include "cpu-backend/compiler/jit/measured_version.h"
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+
+#include "cpu-backend/compiler/cache/disk_cache.h"
+#include "cpu-backend/compiler/guarded_run.h"
+#include "cpu-backend/compiler/jit/pipeline.h"
+#include "cpu-backend/compiler/target/target.h"
+
+namespace kl::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Smaller launches are too short to tell tactics apart, and would pay for reading the clock.
+constexpr std::uint64_t least_measured_items = 256;
+
+// How long a kernel must run before a contest, in multiples of the time that it took to compile. A contest
+// costs about two of those. Irregular kernels often gain a factor of two, and regular ones seldom a fifth.
+constexpr std::uint64_t irregular_patience = 2;
+constexpr std::uint64_t regular_patience = 20;
+
+const DiskCache* cache_of(const ProgramIr& program) {
+  return program.options.use_cache ? DiskCache::shared() : nullptr;
+}
+
+}  // namespace
+
+MeasuredVersion::MeasuredVersion(const ProgramIr& program, const KernelInfo& kernel,
+                                 const Specialisation& facts, void* const* variables)
+    : facts(facts), program_(program), kernel_(kernel), variables_(variables) {
+  const auto start = Clock::now();
+  Tactic tactic;
+  const DiskCache* cache = cache_of(program);
+  if (const auto won = cache ? cache->get(cache_key("winner", {})) : std::nullopt;
+      won && won->size() == sizeof tactic)
+    std::memcpy(&tactic, won->data(), sizeof tactic);
+  entrants_.push_back(find_or_compile(tactic));
+  tried_.push_back(tactic);
+  plan_contest();
+  // The last process may have been misled by a busy machine, or may have had other data.
+  if (tactic != Tactic{}) contest_after_ns_ = regular_patience * best().version.compile_ns;
+  compile_time_ = Clock::now() - start;
+}
+
+std::string MeasuredVersion::cache_key(const char* kind, Tactic tactic) const {
+  const CodeOptions& o = program_.options;
+  std::string switches = kind;
+  for (const int number : {static_cast<int>(o.vector_width), static_cast<int>(o.sub_group_size),
+                           static_cast<int>(tactic.mode), int{tactic.doublings}})
+    switches.append(" ").append(std::to_string(number));
+  for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.check})
+    switches += on ? '+' : '-';
+  return digest({program_.bitcode, kernel_.name, switches, Target::identity(o), facts.key()});
+}
+
+std::shared_ptr<Candidate> MeasuredVersion::find_or_compile(Tactic tactic) const {
+  const DiskCache* cache = cache_of(program_);
+  const std::string key = cache ? cache_key("code", tactic) : "";
+  const auto bytes = cache ? cache->get(key) : std::nullopt;
+  std::optional<Version> version = bytes ? Version::parse(*bytes) : std::nullopt;
+  if (!version) {
+    const auto start = Clock::now();
+    run_guarded([&] { version = compile_version(program_, kernel_, facts, tactic); });
+    version->compile_ns = std::chrono::nanoseconds(Clock::now() - start).count();
+    if (cache) cache->put(key, version->serialise());
+  }
+  const std::string object = std::exchange(version->object, {});
+  return std::make_shared<Candidate>(tactic, std::move(*version), std::hash<std::string>{}(object),
+                                     load_object(object, variables_));
+}
+
+std::vector<Tactic> MeasuredVersion::untried_rivals() const {
+  using enum Tactic::Mode;
+  const Doubts& doubts = best().version.doubts;
+  const auto resized = [&](int change) {
+    return Tactic{best().tactic.mode, static_cast<std::int8_t>(best().tactic.doublings + change)};
+  };
+  const std::initializer_list<std::pair<bool, Tactic>> all{{true, {}},
+                                                           {doubts.scalar, {scalar}},
+                                                           {doubts.lanes, {lanes}},
+                                                           {doubts.unbundled, {unbundled}},
+                                                           {doubts.wider, resized(1)},
+                                                           {doubts.narrower, resized(-1)}};
+  std::vector<Tactic> rivals;
+  for (const auto& [is_doubted, tactic] : all)
+    if (is_doubted && std::ranges::count(tried_, tactic) + std::ranges::count(rivals, tactic) == 0)
+      rivals.push_back(tactic);
+  return rivals;
+}
+
+void MeasuredVersion::plan_contest() {
+  const Version& version = best().version;
+  const std::uint64_t patience = version.doubts.is_irregular ? irregular_patience : regular_patience;
+  contest_after_ns_ = untried_rivals().empty() ? 0 : best().total_ns + patience * version.compile_ns;
+}
+
+void MeasuredVersion::start_contest() {
+  const auto start = Clock::now();
+  std::vector<std::future<std::shared_ptr<Candidate>>> compiled;
+  for (const Tactic tactic : untried_rivals()) {
+    tried_.push_back(tactic);
+    compiled.push_back(std::async([this, tactic] { return find_or_compile(tactic); }));
+  }
+  for (auto& future : compiled) {
+    try {
+      const std::shared_ptr<Candidate> rival = future.get();
+      const auto is_same = [&](const auto& other) { return other->object_hash == rival->object_hash; };
+      if (std::ranges::none_of(entrants_, is_same)) entrants_.push_back(rival);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the launch still has code that works
+    }
+  }
+  contest_after_ns_ = 0;
+  if (entrants_.size() > 1) contest_.emplace(entrants_.size());
+  compile_time_ += Clock::now() - start;
+}
+
+void MeasuredVersion::judge_round() {
+  const auto round = contest_->round();
+  if (std::ranges::any_of(round, [&](std::size_t entrant) { return entrants_[entrant]->trial_ns == 0; }))
+    return;
+  std::vector<double> times(round.size());
+  for (std::size_t turn = 0; turn < round.size(); ++turn)
+    times[turn] = static_cast<double>(entrants_[round[turn]]->trial_ns.exchange(0)) /
+                  static_cast<double>(turn_items_[turn]);
+  turn_items_.clear();
+  const std::optional<std::size_t> winner = contest_->finish_round(times);
+  if (!winner) return;
+
+  contest_.reset();
+  entrants_.front() = entrants_[*winner];
+  entrants_.resize(1);
+  if (*winner == 0) return;
+  // This counts as compiling, which tells those who measure that their earlier times are of other code.
+  const auto start = Clock::now();
+  if (const DiskCache* cache = cache_of(program_))
+    cache->put(cache_key("winner", {}), {reinterpret_cast<const char*>(&best().tactic), sizeof(Tactic)});
+  plan_contest();
+  compile_time_ += Clock::now() - start;
+}
+
+MeasuredVersion::Turn MeasuredVersion::next(std::uint64_t items) {
+  if (items < least_measured_items) return {entrants_.front()};
+  if (contest_ && turn_items_.size() == contest_->round().size()) judge_round();
+  if (contest_after_ns_ != 0 && best().total_ns >= contest_after_ns_) start_contest();
+  if (!contest_) return {entrants_.front(), contest_after_ns_ != 0 ? &entrants_.front()->total_ns : nullptr};
+  // The queue has yet to run this round's launches.
+  if (turn_items_.size() == contest_->round().size()) return {entrants_.front()};
+  const std::shared_ptr<Candidate>& entrant = entrants_[contest_->round()[turn_items_.size()]];
+  turn_items_.push_back(items);
+  return {entrant, &entrant->trial_ns};
+}
+
+}  // namespace kl::cpu

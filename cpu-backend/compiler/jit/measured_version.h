@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cpu-backend/compiler/jit/contest.h"
+#include "cpu-backend/compiler/jit/loader.h"
+#include "cpu-backend/compiler/jit/version.h"
+#include "cpu-backend/compiler/specialisation.h"
+
+namespace kl::cpu {
+
+/// A version that was compiled with one tactic, and loaded.
+struct Candidate {
+  Tactic tactic;
+  Version version;  ///< without its object
+  std::size_t object_hash = 0;
+  LoadedCode code;
+  // Launches add their times to these.
+  std::atomic<std::uint64_t> total_ns{0};
+  std::atomic<std::uint64_t> trial_ns{0};
+};
+
+/// A kernel under one set of facts. Once it has run for several times as long as it took to compile, the
+/// tactics that the cost model has doubts about are compiled too, and real launches choose among them.
+/// One thread may use it at a time.
+class MeasuredVersion {
+public:
+  /// Finds or compiles the code that won last time, or else the model's. Throws `CompileError`.
+  MeasuredVersion(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,
+                  void* const* variables);
+
+  struct Turn {
+    const std::shared_ptr<Candidate>& candidate;
+    std::atomic<std::uint64_t>* clock = nullptr;  ///< as in `PreparedLaunch`
+  };
+
+  /// The code for the next launch, which has `items` work-items.
+  Turn next(std::uint64_t items);
+
+  const Candidate& best() const { return *entrants_.front(); }
+
+  /// The time spent compiling and loading since this was last asked.
+  std::chrono::nanoseconds take_compile_time() { return std::exchange(compile_time_, {}); }
+
+  const Specialisation facts;
+
+private:
+  std::string cache_key(const char* kind, Tactic tactic) const;
+  std::shared_ptr<Candidate> find_or_compile(Tactic tactic) const;
+  std::vector<Tactic> untried_rivals() const;
+  void plan_contest();
+  void start_contest();
+  void judge_round();
+
+  const ProgramIr& program_;
+  const KernelInfo& kernel_;
+  void* const* variables_;
+  std::vector<std::shared_ptr<Candidate>> entrants_;  ///< the best so far is first
+  std::vector<Tactic> tried_;
+  std::uint64_t contest_after_ns_ = 0;  ///< of the best's running; 0 for never
+  std::optional<Contest> contest_;
+  std::vector<std::uint64_t> turn_items_;  ///< of the launches that this round has handed out
+  std::chrono::nanoseconds compile_time_{};
+};
+
+}  // namespace kl::cpu

@@ -1,0 +1,88 @@
+#include "cpu-backend/compiler/jit/contest.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "tests/cpu-backend/compiler/runner.h"
+
+namespace kl::cpu {
+namespace {
+
+struct Outcome {
+  std::size_t winner = 0;
+  std::vector<unsigned> launches;
+};
+
+/// Each launch takes its entrant's time, times `work` of the launch's number.
+Outcome hold(const std::vector<double>& speeds, const std::function<double(unsigned)>& work) {
+  Contest contest(speeds.size());
+  Outcome outcome{.launches = std::vector<unsigned>(speeds.size())};
+  for (unsigned launch = 0;;) {
+    std::vector<double> times;
+    for (const std::size_t entrant : contest.round()) {
+      times.push_back(speeds[entrant] * work(launch++));
+      ++outcome.launches[entrant];
+    }
+    if (const auto winner = contest.finish_round(times)) return {*winner, outcome.launches};
+  }
+}
+
+TEST(Contest, EndsSoonWhenLaunchesAreAlike) {
+  const auto same = [](unsigned) { return 1; };
+  const Outcome outcome = hold({10, 40, 8, 5}, same);
+  EXPECT_EQ(outcome.winner, 3);
+  EXPECT_THAT(outcome.launches, testing::ElementsAre(3, 1, 3, 3));
+  EXPECT_EQ(hold({10, 9.7}, same).winner, 0) << "a small lead may be noise";
+}
+
+TEST(Contest, IsNotMisledByLaunchesThatAlternateOrShrink) {
+  EXPECT_EQ(hold({10, 13}, [](unsigned launch) { return launch % 2 == 0 ? 2 : 1; }).winner, 0);
+  EXPECT_EQ(hold({10, 13}, [](unsigned launch) { return 1000 / (launch + 1.0); }).winner, 0);
+}
+
+TEST(Contest, EveryEntrantGivesTheSameBitsAndTheFastestStays) {
+  Runner runner(R"(kernel void k(global float* out, global const uint* next) {
+    float sum = 0;
+    for (uint at = get_global_id(0); at % 7 != 0; at = next[at]) sum = sum * 0.9f + rsqrt(at + 0.5f);
+    out[get_global_id(0)] = sum;
+  })");
+  constexpr std::uint32_t count = 4096;
+  std::vector<std::uint32_t> links(count);
+  for (std::uint32_t i = 0; i < count; ++i) links[i] = i * 5 / 6;
+  GuardedWords next(links);
+  std::set<PreparedLaunch::Entry> entries;
+  std::set<std::vector<std::uint32_t>> outputs;
+  PreparedLaunch::Entry favourite = nullptr;
+  PreparedLaunch launch;
+  for (int i = 0; i < 60; ++i) {
+    GuardedWords out{std::vector<std::uint32_t>(count)};
+    launch = runner.run({.global = {count, 1, 1}}, {&out, &next});
+    outputs.insert(out.words());
+    if (entries.insert(launch.entry).second && entries.size() == 2) favourite = launch.entry;
+    // Far longer than any compilation.
+    constexpr std::uint64_t hour = 3'600'000'000'000;
+    if (launch.clock) *launch.clock += launch.entry == favourite ? hour : 2 * hour;
+  }
+  EXPECT_GE(entries.size(), 2);
+  EXPECT_EQ(outputs.size(), 1);
+  EXPECT_EQ(launch.entry, favourite);
+  EXPECT_EQ(launch.clock, nullptr) << "nothing is left to measure";
+}
+
+TEST(Contest, IsNotHeldForCodeThatCountsOnLockStep) {
+  Runner runner(R"(kernel void k(global uint* out) {
+    volatile local uint sums[96];
+    int i = get_local_id(0);
+    sums[i] = out[out[get_global_id(0)]];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i < 8) sums[i] += sums[i + 4];
+    out[get_global_id(0)] = sums[i];
+  })");
+  GuardedWords out{std::vector<std::uint32_t>(4096)};
+  EXPECT_EQ(runner.run({.global = {4096, 1, 1}, .local = {64, 1, 1}}, {&out}).clock, nullptr);
+}
+
+}  // namespace
+}  // namespace kl::cpu
