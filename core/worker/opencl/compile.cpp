@@ -29,14 +29,15 @@ cl::Program create(const Target& target, const std::string& text, const std::str
 
 Compiled build(const Target& target, const protocol::BuildRequest& request) {
   cl_device_id device = target.device();
-  Compiled result{.main = create(target, request.source, request.file)};
+  Compiled result;
   if (request.linked.empty()) {
-    result.program = result.main;
-    result.code = clBuildProgram(result.main(), 1, &device,
+    result.program = create(target, request.source, request.file);
+    result.code = clBuildProgram(result.program(), 1, &device,
                                  driver_options(target, request, request.options).c_str(), nullptr, nullptr);
-    add_log(target, result.main, result.log);
+    add_log(target, result.program, result.log);
     return result;
   }
+  result.object = create(target, request.source, request.file);
   std::vector<cl::Program> objects;
   std::vector<cl_program> handles;
   const auto add = [&](const cl::Program& object, const std::string& options) {
@@ -47,7 +48,7 @@ Compiled build(const Target& target, const protocol::BuildRequest& request) {
     if (code != CL_SUCCESS) result.code = code;
     add_log(target, object, result.log);
   };
-  add(result.main, request.options);
+  add(result.object, request.options);
   for (const protocol::LinkedUnit& unit : request.linked)
     add(create(target, unit.source, unit.file), unit.options.value_or(request.options));
   if (result.code != CL_SUCCESS) return result;

@@ -6,8 +6,8 @@
 namespace kl::worker {
 
 struct Compiled {       // NOLINT(bugprone-exception-escape): assigning a handle releases one, which can throw
-  cl::Program main;     ///< Of the request's own source.
-  cl::Program program;  ///< What holds the kernels: `main`, or what linking made of it.
+  cl::Program program;  ///< What holds the kernels.
+  cl::Program object;   ///< Of the request's own source, if that was linked with others.
   cl_int code = CL_SUCCESS;
   std::string log;
 };

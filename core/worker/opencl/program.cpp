@@ -82,14 +82,15 @@ public:
     const WorkingFolder inside(folder.path());
 
     const Stopwatch watch;
-    const Compiled compiled = compile(target, request);
-    program_ = compiled.program;
+    Compiled compiled = compile(target, request);
+    program_ = std::move(compiled.program);
+    const cl::Program& main = request.linked.empty() ? program_ : compiled.object;
     Build& build = reply_.build;
     build.time_ns = watch.nanoseconds();
     build.options = request.options;
     reply_.headers_read = folder.headers_read(target.description.name + target.description.driver_version);
-    if (request.outline && target.explains() && compiled.main() != nullptr)
-      reply_.outline = explain_build(compiled.main, target.device);
+    if (request.outline && target.explains() && main() != nullptr)
+      reply_.outline = explain_build(main, target.device);
     build.log = bounded_log(compiled.log);
     build.diagnostics = parse_diagnostics(build.log, file_);
     reply_.built = compiled.code == CL_SUCCESS;
@@ -98,8 +99,7 @@ public:
       return;
     }
     identity_ = target.domain + driver_options(target, request, request.options);
-    build.cached =
-        target.explains() ? explained_as_cached(compiled.main, target.device) : cache_.served_the_build();
+    build.cached = target.explains() ? explained_as_cached(main, target.device) : cache_.served_the_build();
     read_kernels();
     if (!target.explains() && !is_pocl(target)) read_binary();
     for (const std::string& name : request.listed) {
