@@ -14,7 +14,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from program_cases import Compared, clblast, clfft, darktable, ffmpeg, hashcat, opencv, openmm, pyopencl_tests
+from program_cases import (Compared, clblast, clfft, darktable, ffmpeg, hashcat, opencv, openmm, pyopencl_tests,
+                           workloads)
 
 SUITES = (ffmpeg, darktable, opencv, openmm, hashcat, clblast, clfft, pyopencl_tests)
 BUILD = Path(os.environ.get("KL_BUILD", Path(__file__).resolve().parents[2] / "build/release"))
@@ -34,6 +35,10 @@ def run_on(driver, case, folder, seconds):
                        XDG_DATA_HOME=folder / "data", XDG_CONFIG_HOME=folder / "config",
                        KERNEL_LAB_CPU_CACHE=place / "compiled", KERNEL_LAB_CPU_DEBUG="1")
     environment.pop("OCL_ICD_FILENAMES", None)
+    library = Path((place / "vendors/only.icd").read_text().strip())
+    if library.name == "libintelocl.so":
+        # It does not find the libraries that come with it.
+        environment["LD_LIBRARY_PATH"] = f"{library.parent}:{library.parent.parent}"
     result.unlink(missing_ok=True)
     with log.open("w") as output:
         child = subprocess.Popen([sys.executable, "-B", Path(__file__).resolve(), "--child", case.name], cwd=place,
@@ -114,7 +119,8 @@ def main():
     options = parse_arguments()
     cases = {case.name: (case, suite) for suite in SUITES for case in suite.CASES}
     if options.child:
-        Path("result.pickle").write_bytes(pickle.dumps(cases[options.child][0].run()))
+        runs = {case.name: case.run for suite in (*SUITES, workloads) for case in suite.CASES}
+        Path("result.pickle").write_bytes(pickle.dumps(runs[options.child]()))
         return 0
     chosen = [entry for name, entry in cases.items() if re.search(options.pattern, name)]
     if options.list:

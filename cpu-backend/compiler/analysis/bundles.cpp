@@ -44,6 +44,8 @@ bool can_be_interleaved(const Instruction& instruction) {
     return only_passes_on || none_of(instruction.operands(), is_local);
   }
   if (!is_local(address) || !isa<LoadInst, StoreInst>(instruction)) return true;
+  // Code for GPUs marks local memory so where it relies on a group's work-items running in step.
+  if (instruction.isVolatile()) return false;
   const std::uint64_t bytes = accessed_bytes(instruction);
   return isPowerOf2_64(bytes) && bytes <= sizeof(std::uint64_t) &&
          getLoadStoreAlignment(&instruction) >= bytes;

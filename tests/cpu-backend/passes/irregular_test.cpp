@@ -14,6 +14,7 @@ TEST_F(Bundles, NeedPlainLocalAccessesAndNoWaiting) {
   const auto can_share = [&](const std::string& body) { return can_share_vectors(*item(body).function); };
   EXPECT_TRUE(can_share("store i32 1, local %shared, align 4\n ret void"));
   EXPECT_FALSE(can_share("store i32 1, local %shared, align 1\n ret void"));
+  EXPECT_FALSE(can_share("store volatile i32 1, local %shared, align 4\n ret void"));
   EXPECT_FALSE(can_share("%generic = addrspacecast local %shared to ptr addrspace(4)\n ret void"));
   EXPECT_FALSE(can_share(R"(br label %wait
     wait:

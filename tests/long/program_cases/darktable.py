@@ -11,7 +11,6 @@ import numpy as np
 from . import Compared, output_of, picture
 
 PACKAGES = ["darktable"]
-HEIGHT, WIDTH = 240, 320
 
 GROUPS = {
     "tones": ["exposure", "basecurve", "tonecurve", "rgbcurve", "colorbalancergb"],
@@ -49,8 +48,8 @@ def preset(module):
     return sqlite3.connect("config/data.db").execute(query, [module]).fetchone()
 
 
-def run(modules):
-    Path("in.pfm").write_bytes(f"PF\n{WIDTH} {HEIGHT}\n-1.0\n".encode() + picture(HEIGHT, WIDTH).tobytes())
+def run(modules, height=240, width=320):
+    Path("in.pfm").write_bytes(f"PF\n{width} {height}\n-1.0\n".encode() + picture(height, width).tobytes())
     device = enabled_device()
     steps = "".join(STEP.format(number, module, *preset(module)) for number, module in enumerate(modules))
     Path("history.xmp").write_text(SIDECAR.format(count=len(modules), steps=steps))
@@ -61,7 +60,7 @@ def run(modules):
     on_processor = set(re.findall(r"processed `([^']+)' on CPU", log))
     if on_processor:
         raise RuntimeError(f"these modules did not use OpenCL: {sorted(on_processor)}")
-    return {"picture": np.frombuffer(Path("out.pfm").read_bytes()[-HEIGHT * WIDTH * 12:], np.float32)}
+    return {"picture": np.frombuffer(Path("out.pfm").read_bytes()[-height * width * 12:], np.float32)}
 
 
 # darktable builds with relaxed maths and uses the native_ functions.

@@ -34,7 +34,7 @@ def water(mm, method):
     return system, np.array(positions)
 
 
-def run(method, precision):
+def run(method, precision, steps=20):
     import openmm as mm
 
     system, positions = water(mm, method)
@@ -43,7 +43,7 @@ def run(method, precision):
                          {"Precision": precision, "OpenCLPlatformIndex": "0", "DeviceIndex": "0"})
     context.setPositions(positions)
     start = context.getState(getForces=True, getEnergy=True)
-    integrator.step(20)
+    integrator.step(steps)
     end = context.getState(getVelocities=True)
     values = {"forces": start.getForces(asNumpy=True), "energy": start.getPotentialEnergy(),
               "velocities": end.getVelocities(asNumpy=True)}
