@@ -16,10 +16,8 @@ bool moves_data(Activity activity) {
 
 ProgramTime::ProgramTime(const Capture& capture) {
   for (const CapturedWork& work : capture.work) {
-    Total& total = moves_data(work.activity)           ? copies
-                   : work.activity == Activity::kernel ? kernels
-                   : work.activity == Activity::build  ? builds
-                                                       : capturing;
+    if (work.activity != Activity::kernel && !moves_data(work.activity)) continue;
+    Total& total = work.activity == Activity::kernel ? kernels : copies;
     total.count += work.count;
     total.bytes += work.bytes;
     total.time_ns += work.time_ns;
@@ -28,6 +26,18 @@ ProgramTime::ProgramTime(const Capture& capture) {
   if (kernels.count + copies.count >= least_commands_for_overhead &&
       capture.launch_overhead_ns > std::max(kernels.time_ns, copies.time_ns))
     bound = Bound::launches;
+}
+
+double elapsed_ns(const Capture& capture, Activity activity) {
+  double total = 0;
+  double counted_until = 0;
+  for (const CapturedSpan& span : capture.spans) {
+    const double end = span.start_ns + span.time_ns;
+    if (capture.work[span.work].activity != activity || end <= counted_until) continue;
+    total += end - std::max(span.start_ns, counted_until);
+    counted_until = end;
+  }
+  return total;
 }
 
 double KernelChange::speed() const {

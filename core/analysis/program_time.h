@@ -24,10 +24,11 @@ struct ProgramTime {
 
   Total kernels;
   Total copies;
-  Total builds;
-  Total capturing;
   Bound bound = Bound::kernels;
 };
+
+/// The time in which any thread or process was at a build, or at capturing. Their sum counts overlaps twice.
+double elapsed_ns(const Capture& capture, Activity activity);
 
 /// One kernel in both runs, whichever devices they used.
 struct KernelChange {

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "core/capture/loader.h"
 #include "core/capture/unreached.h"
 #include "core/formats/capture_file.h"
 #include "core/support/error.h"
@@ -92,7 +93,8 @@ ProgramRun run_under_layer(const std::vector<std::string>& command, journal::Ins
                            const std::optional<DeviceChoice>& device, const fs::path& journal,
                            const std::function<void(const std::string&)>& say) {
   make_folder(journal);
-  const Environment environment = layer_environment(journal, device);
+  Environment environment = layer_environment(journal, device);
+  replace_loader(command.at(0), journal, environment);
   Capture capture{.lab_version = std::string(lab_version()),
                   .command = command,
                   .folder = fs::current_path(),
@@ -129,7 +131,7 @@ ProgramRun run_under_layer(const std::vector<std::string>& command, journal::Ins
   capture.wall_ns = static_cast<double>(journal::now_ns() - instructions.start_ns);
   capture.ending = describe_exit(run.status);
   save_capture(capture, journal / capture_file_name);
-  if (process_folders(journal).empty()) run.unreached = watch.reason(command[0]);
+  if (process_folders(journal).empty()) run.unreached = watch.reason(command[0], environment);
   return run;
 }
 

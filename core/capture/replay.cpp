@@ -5,6 +5,7 @@
 #include "core/capture/experiments.h"
 #include "core/formats/capture_file.h"
 #include "core/formats/source_tree.h"
+#include "core/formats/spirv_text.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
 #include "core/run/launch/headers.h"
@@ -61,9 +62,16 @@ std::vector<RecordedSource> sources_of(const Experiment& experiment, const Value
   std::string folders;
   for (const std::string& folder : include_folders(options_in_tree("", request.folders)))
     folders += fmt::format("-I {} ", (inner / folder).string());
-  std::vector<RecordedSource> sources{{request.source, folders + options_in_tree(options, {})}};
+  std::vector<RecordedSource> sources;
+  const auto add = [&](const std::string& file, const std::string& text, const std::string& own_options) {
+    const std::string rest = options_in_tree(own_options, {});
+    sources.push_back(is_spirv_source(file)
+                          ? RecordedSource{.options = rest, .module = assemble_spirv(text, file)}
+                          : RecordedSource{text, folders + rest});
+  };
+  add(request.file, request.source, options);
   for (const protocol::LinkedUnit& unit : request.linked)
-    sources.push_back({unit.source, folders + options_in_tree(unit.options.value_or(options), {})});
+    add(unit.file, unit.source, unit.options.value_or(options));
   return sources;
 }
 

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "core/capture/journal/journal.h"
+#include "core/capture/loader.h"
 #include "core/support/files.h"
 #include "core/support/names.h"
 #include "core/support/process.h"
@@ -24,16 +25,6 @@ std::string read_stream(const fs::path& file) {
   std::ostringstream text;
   text << std::ifstream(file).rdbuf();
   return std::move(text).str();
-}
-
-/// The path of the OpenCL library in a list of a process's mappings, or in ldd's.
-std::string loader_in(const std::string& listing) {
-  for (const std::string& line : split(listing, '\n')) {
-    const std::size_t start = line.find('/');
-    if (start != std::string::npos && contains(line, "/libOpenCL.so"))
-      return line.substr(start, line.rfind(" (") - start);
-  }
-  return "";
 }
 
 std::multimap<pid_t, pid_t> children_by_parent() {
@@ -79,7 +70,7 @@ void LayerWatch::look_at(pid_t process) {
       !contains(variables, "libkernel-lab-layer") || !contains(variables, journal::variable);
 }
 
-std::string LayerWatch::reason(const std::string& program) const {
+std::string LayerWatch::reason(const std::string& program, const Environment& environment) const {
   const std::string path = find_program(program);
   std::array<char, EI_NIDENT> start{};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());
@@ -97,17 +88,18 @@ std::string LayerWatch::reason(const std::string& program) const {
   }
   // A short run may end before it is looked at.
   const std::string loader = loader_.empty() && is_binary && !find_program("ldd").empty()
-                                 ? loader_in(run_process({.arguments = {"ldd", path}}).output)
+                                 ? loader_in(run_process({{"ldd", path}, environment}).output)
                                  : loader_;
   if (loader.empty()) {
     return "no process of it was seen to load libOpenCL.so. It may need an option to use OpenCL, or do its "
            "work in a "
            "container, in a server or on another machine, or link a driver directly";
   }
-  if (!contains(read_stream(loader), "OPENCL_LAYERS")) {
-    return "its OpenCL loader, " + loader +
-           ", has no layers. Put ocl-icd 2.3 or a current Khronos loader first, as with "
-           "LD_PRELOAD=/usr/lib/x86_64-linux-gnu/libOpenCL.so.1";
+  if (!has_layers(loader)) {
+    const std::string other = loader_with_layers();
+    return "its OpenCL loader, " + loader + ", has no layers. " +
+           (other.empty() ? "Install ocl-icd 2.3 or newer, or use Kernel Lab's archive, which carries it"
+                          : "Put another first, as with LD_PRELOAD=" + other);
   }
   return "it loaded " + loader +
          " but found no platform, or never asked for one. It may need an option to use OpenCL. "

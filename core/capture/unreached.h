@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "core/support/process.h"
+
 namespace kl {
 
 /// Finds out why a program does not reach the layer, by looking at its processes while they run.
@@ -12,7 +14,7 @@ public:
   /// At the process and all that it has started.
   void look(pid_t root);
   /// With what to do about it. `program` is the command's first word.
-  std::string reason(const std::string& program) const;
+  std::string reason(const std::string& program, const Environment& environment) const;
 
 private:
   void look_at(pid_t process);

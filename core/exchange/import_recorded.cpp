@@ -7,6 +7,7 @@
 #include "core/exchange/recorded_source.h"
 #include "core/experiment/expression.h"
 #include "core/experiment/types.h"
+#include "core/formats/spirv_text.h"
 #include "core/model/scalar_types.h"
 #include "core/support/files.h"
 #include "core/support/names.h"
@@ -69,6 +70,8 @@ public:
           "No device here built the kernel, so its arguments are plain bytes, which must match exactly.");
       parameters_.resize(launch.args.size());
     }
+    // Not every driver knows the names of a module's parameters.
+    has_names_ = !is_spirv_source(experiment_.source);
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       has_names_ = has_names_ && !parameters_[i].name.empty();
       if (parameters_[i].name.empty()) parameters_[i].name = "argument" + std::to_string(i);
@@ -226,7 +229,10 @@ private:
     const std::optional<Scalar> scalar = memory.changed
                                              ? hidden_floats(contents(memory.after), contents(memory.before))
                                              : hidden_floats(contents(memory.before));
-    return scalar && mentions(to_string(*scalar)) ? scalar : std::nullopt;
+    if (!scalar) return std::nullopt;
+    return mentions(to_string(*scalar)) || mentions(fmt::format("OpTypeFloat {}", 8 * size_of(*scalar)))
+               ? scalar
+               : std::nullopt;
   }
 
   const RecordedLaunch& launch_;

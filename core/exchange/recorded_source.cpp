@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "core/formats/source_tree.h"
+#include "core/formats/spirv_text.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -82,14 +83,18 @@ std::vector<NamedExpression> take_defines(std::vector<std::string>& options) {
 class SourceGatherer {
 public:
   explicit SourceGatherer(const RecordedLaunch& launch) : sources_(launch.sources) {
+    for (RecordedSource& source : sources_) {
+      if (!source.module.empty()) source.text = disassemble_spirv(source.module, "the program's module");
+    }
     // The one that defines the kernel is the one to edit, and so the main one.
     const auto defines_kernel = [&](const RecordedSource& source) {
-      return contains_word(source.text, launch.kernel) && contains(source.text, "kernel");
+      return contains_word(source.text, launch.kernel) &&
+             contains(source.text, source.module.empty() ? "kernel" : "OpEntryPoint");
     };
     std::ranges::stable_partition(sources_, defines_kernel);
     for (const RecordedSource& source : sources_) {
-      const std::string name =
-          names_.empty() ? "kernel.cl" : "linked-" + std::to_string(names_.size()) + ".cl";
+      const std::string name = (names_.empty() ? "kernel" : "linked-" + std::to_string(names_.size())) +
+                               (source.module.empty() ? ".cl" : ".spvasm");
       names_.push_back(name);
       own_[name] = clean_text(source.text, name);
       for (const auto& [header, text] : source.headers)

@@ -17,6 +17,7 @@ struct RecordedSource {
   std::map<std::string, std::string> headers;  ///< Those that were passed as programs, by name.
   /// Files that it may have included, as they were then, by their whole paths.
   std::map<std::string, std::string> copies;
+  std::string module;  ///< SPIR-V's bytes, in place of `text`.
 };
 
 /// A buffer, an image or an allocation of shared virtual memory. Sub-buffers that overlap are one.

@@ -1,5 +1,7 @@
 #include "core/capture/journal/journal.h"
 
+#include <boost/algorithm/hex.hpp>
+
 #include "core/formats/capture_file.h"
 #include "core/support/json.h"
 
@@ -8,6 +10,13 @@ namespace kl {
 template <class Io>
 void fields(Io& io, RecordedSource& s) {
   io("text", s.text)("options", s.options)("folder", s.folder)("headers", s.headers)("copies", s.copies);
+  std::string digits = boost::algorithm::hex(s.module);
+  io("module", digits);
+  try {
+    if (s.module.empty() && !digits.empty()) s.module = boost::algorithm::unhex(digits);
+  } catch (const boost::algorithm::hex_decode_error&) {
+    throw Error({}, "module", "expected hexadecimal digits");
+  }
 }
 
 template <class Io>

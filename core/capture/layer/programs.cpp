@@ -1,8 +1,11 @@
 #include "core/capture/layer/programs.h"
 
+#include <cstring>
 #include <set>
+
 #include "core/capture/layer/header_copies.h"
 #include "core/capture/layer/recorder.h"
+#include "core/capture/layer/spirv_constants.h"
 #include "core/formats/source_tree.h"
 #include "core/support/files.h"
 
@@ -58,9 +61,43 @@ cl_program from_binary(cl_context context, cl_uint count, const cl_device_id* de
   return remember(handle, std::move(program));
 }
 
+cl_program remember_module(cl_program handle, const void* il, size_t size) {
+  if (handle == nullptr) return nullptr;
+  return remember(handle,
+                  {.sources = {{.module = {static_cast<const char*>(il), size}}}, .is_from_source = true});
+}
+
 cl_program from_il(cl_context context, const void* il, size_t size, cl_int* code) {
-  return remember(next.clCreateProgramWithIL(context, il, size, code),
-                  {.obstacle = "the program gave it as SPIR-V, and an experiment needs OpenCL C"});
+  return remember_module(next.clCreateProgramWithIL(context, il, size, code), il, size);
+}
+
+constexpr const char* il_extension_function = "clCreateProgramWithILKHR";
+
+cl_program from_il_by_extension(cl_context context, const void* il, size_t size, cl_int* code) {
+  std::vector<cl_device_id> devices(
+      std::max(1U, info<cl_uint>(next.clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES)));
+  next.clGetContextInfo(context, CL_CONTEXT_DEVICES, devices.size() * sizeof(cl_device_id), devices.data(),
+                        nullptr);
+  const auto create = reinterpret_cast<decltype(&from_il)>(next.clGetExtensionFunctionAddressForPlatform(
+      info<cl_platform_id>(next.clGetDeviceInfo, devices[0], CL_DEVICE_PLATFORM), il_extension_function));
+  if (create != nullptr) return remember_module(create(context, il, size, code), il, size);
+  if (code != nullptr) *code = CL_INVALID_CONTEXT;
+  return nullptr;
+}
+
+void* extension_function(cl_platform_id platform, const char* name) {
+  void* function = next.clGetExtensionFunctionAddressForPlatform(platform, name);
+  const bool is_ours = function != nullptr && std::strcmp(name, il_extension_function) == 0;
+  return is_ours ? reinterpret_cast<void*>(from_il_by_extension) : function;
+}
+
+cl_int set_constant(cl_program handle, cl_uint id, size_t size, const void* value) {
+  const cl_int code = next.clSetProgramSpecializationConstant(handle, id, size, value);
+  if (code != CL_SUCCESS) return code;
+  Program program = *program_state(handle);
+  program.constants[id].assign(static_cast<const char*>(value), size);
+  remember(handle, std::move(program));
+  return code;
 }
 
 cl_program from_built_in(cl_context context, cl_uint count, const cl_device_id* devices, const char* names,
@@ -78,6 +115,7 @@ void note_options(cl_program handle, const char* options, std::map<std::string, 
   source.options = valid_utf8(options != nullptr ? options : "");
   source.folder = fs::current_path(gone);
   source.headers = std::move(headers);
+  source.module = with_constants(source.module, program.constants);
   quietly([&] { copy_headers(source); });
   remember(handle, std::move(program));
 }
@@ -157,7 +195,7 @@ cl_int program_info(cl_program handle, cl_program_info name, size_t size, void* 
 std::string Program::identity() const {
   std::string hashes;
   for (const RecordedSource& source : sources) {
-    hashes += content_hash(source.text) + content_hash(options_in_tree(source.options, {}));
+    hashes += content_hash(source.text + source.module) + content_hash(options_in_tree(source.options, {}));
     // Where headers lie may differ from run to run, as a temporary folder does.
     std::set<std::string> copies;
     for (const auto& copy : source.copies) copies.insert(content_hash(copy.second));
@@ -180,6 +218,8 @@ void intercept_programs(cl_icd_dispatch& table) {
   table.clCreateProgramWithSource = from_source;
   table.clCreateProgramWithBinary = from_binary;
   table.clCreateProgramWithIL = from_il;
+  table.clGetExtensionFunctionAddressForPlatform = extension_function;
+  table.clSetProgramSpecializationConstant = set_constant;
   table.clCreateProgramWithBuiltInKernels = from_built_in;
   table.clBuildProgram = build;
   table.clCompileProgram = compile;

@@ -12,6 +12,7 @@ struct Program {
   bool is_from_source = false;  ///< So that a build gives its source options.
   std::string obstacle;         ///< Why there are no sources.
   double build_ns = 0;
+  std::map<std::uint32_t, std::string> constants;  ///< Of SPIR-V, by id, for its next build.
 
   /// The same in every run that builds the same text, headers and options.
   std::string identity() const;

@@ -51,8 +51,11 @@ void StandIn::build() {
     const char* text = source.text.c_str();
     const char* options = source.options.c_str();
     cl_program program =
-        programs.emplace_back(next.clCreateProgramWithSource(context_, 1, &text, nullptr, &code)).get();
-    check(code, "clCreateProgramWithSource");
+        source.module.empty()
+            ? next.clCreateProgramWithSource(context_, 1, &text, nullptr, &code)
+            : next.clCreateProgramWithIL(context_, source.module.data(), source.module.size(), &code);
+    programs.emplace_back(program);
+    check(code, "making a program of the edit");
     check_build(
         links ? next.clCompileProgram(program, 1, &device_, options, 0, nullptr, nullptr, nullptr, nullptr)
               : next.clBuildProgram(program, 1, &device_, options, nullptr, nullptr),

@@ -81,14 +81,16 @@ std::vector<std::string> capture_conclusions(const Capture& capture) {
   const ProgramTime time(capture);
   if (time.kernels.count == 0) return {"The program launched no kernel."};
   if (time.device_ns() == 0) return {"No command ended with a time from the driver."};
-  const double own_ns = std::max(0.0, capture.wall_ns - time.capturing.time_ns);
+  const double own_ns = std::max(0.0, capture.wall_ns - elapsed_ns(capture, Activity::capture));
+  const double building_ns = elapsed_ns(capture, Activity::build);
   std::vector<std::string> sentences{
-      fmt::format("The program ran for {}, with {} of device time on {}.", format_time(own_ns),
-                  format_time(time.device_ns()), listed(devices_of(capture))),
+      fmt::format("The program ran for {}, with {} of device time on {}{}.", format_time(own_ns),
+                  format_time(time.device_ns()), listed(devices_of(capture)),
+                  time.device_ns() > capture.wall_ns ? ", in commands that overlap" : ""),
       describe_bound(capture, time)};
-  if (time.builds.time_ns > time.device_ns() + capture.launch_overhead_ns)
+  if (building_ns > time.device_ns() + capture.launch_overhead_ns)
     sentences.push_back(
-        fmt::format("Building kernels took longer than running them: {}.", format_time(time.builds.time_ns)));
+        fmt::format("Building kernels took longer than running them: {}.", format_time(building_ns)));
   return sentences;
 }
 
@@ -158,6 +160,8 @@ std::vector<std::string> replay_conclusions(const Capture& before, const Capture
   if (devices_of(before) != devices_of(after)) {
     sentences.push_back(fmt::format("The capture ran on {}, and this run on {}.", listed(devices_of(before)),
                                     listed(devices_of(after))));
+  } else if (std::ranges::count(after.work, 0U, &CapturedWork::edited_count) == std::ssize(after.work)) {
+    sentences.emplace_back("No launch ran an edit, so that is how much two runs differ.");
   } else if (new_unedited_ns > least_change * new_ns) {
     sentences.push_back(fmt::format("Each figure is of one run. Kernels that were not edited came out {}.",
                                     describe_speed(old_unedited_ns / new_unedited_ns)));

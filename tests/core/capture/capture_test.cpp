@@ -1,6 +1,8 @@
 #include <csignal>
 
+#include "core/capture/loader.h"
 #include "core/support/stopwatch.h"
+#include "core/support/text.h"
 #include "tests/core/capture/capture_rig.h"
 
 namespace kl::test {
@@ -190,6 +192,24 @@ TEST_F(Capturing, TheChosenDeviceServesAProgramThatWantsAGpu) {
   EXPECT_THAT(load_capture(path("c/capture.json")).work.at(0).device, HasSubstr("Kernel Lab"));
   EXPECT_EQ(WEXITSTATUS(execute(lab({"capture", "-o", "d", "--device", "biltin"}, {"touch", "ran"}))), 2);
   EXPECT_FALSE(fs::exists(path("ran")));
+}
+
+TEST_F(Capturing, ALoaderWithoutLayersIsReplacedAndItsDriversKeepTheirOrder) {
+  std::string loader = read_file(loader_with_layers());
+  loader.at(loader.find("OPENCL_LAYERS")) = 'X';
+  write("old/libOpenCL.so.1", loader);
+  for (const bool is_pocl_first : {false, true}) {
+    fs::remove_all(path("c"));
+    const Environment environment{
+        {"LD_LIBRARY_PATH", path("old").string()},
+        {"OCL_ICD_FILENAMES",
+         is_pocl_first ? "libpocl.so.2" : builtin_driver_path().string() + ":libpocl.so.2"}};
+    ASSERT_EQ(execute(lab({"capture", "-o", "c", "--top", "0"}, {subject(), "tiny"}), environment), 0)
+        << err();
+    const CapturedWork work = load_capture(path("c/capture.json")).work.at(0);
+    EXPECT_EQ(work.count, 3U);
+    EXPECT_NE(contains(work.device, "Kernel Lab"), is_pocl_first);
+  }
 }
 
 TEST_F(Capturing, AProgramThatMissesTheLayerGetsTheReason) {

@@ -1,5 +1,6 @@
 #include <boost/algorithm/string/replace.hpp>
 
+#include "core/formats/spirv_text.h"
 #include "tests/core/capture/capture_rig.h"
 
 namespace kl::test {
@@ -37,6 +38,43 @@ TEST_F(Replaying, OnlyTheEditedKernelIsReplaced) {
   EXPECT_THAT(err(), HasSubstr("Device time went from"));
   EXPECT_EQ(replayed("heavy").edited_count, 3U);
   EXPECT_EQ(replayed("add").edited_count, 0U);
+}
+
+TEST_F(Replaying, ASpirvModuleComesWithItsConstantsAndCanBeEdited) {
+  write("add.spv", assemble_spirv(R"(
+    OpCapability Addresses
+    OpCapability Kernel
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %add "add"
+    OpDecorate %step SpecId 7
+    OpDecorate %uses_step SpecId 8
+    %void = OpTypeVoid
+    %bool = OpTypeBool
+    %float = OpTypeFloat 32
+    %pointer = OpTypePointer CrossWorkgroup %float
+    %type = OpTypeFunction %void %pointer %float
+    %step = OpSpecConstant %float 100
+    %uses_step = OpSpecConstantFalse %bool
+    %add = OpFunction %void None %type
+    %y = OpFunctionParameter %pointer
+    %a = OpFunctionParameter %float
+    %start = OpLabel
+    %old = OpLoad %float %y
+    %added = OpSelect %float %uses_step %step %a
+    %new = OpFAdd %float %old %added
+    OpStore %y %new
+    OpReturn
+    OpFunctionEnd)",
+                                  "add.spvasm"));
+  capture({subject(), "module", "0"});
+  EXPECT_EQ(out(), "3.0\n");
+  expect_correct(captured("add"));
+  capture({subject(), "module"});
+  EXPECT_EQ(out(), "6.0\n");
+  expect_correct(captured("add"));
+  edit("c/add/kernel.spvasm", "OpFAdd", "OpFSub");
+  ASSERT_EQ(replay("module"), 0) << err();
+  EXPECT_EQ(out(), "-4.0\n");
 }
 
 TEST_F(Replaying, SizesFollowTheEditWhereTheyFit) {

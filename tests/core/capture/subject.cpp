@@ -311,6 +311,34 @@ void threads() {
   for (cl_mem y : buffers) print(y, 64);
 }
 
+std::string contents_of(const char* name) {
+  std::ostringstream file;
+  file << std::ifstream(name, std::ios::binary).rdbuf();
+  return file.str();
+}
+
+/// Of the file "add.spv", with its constants 7 and 8 set. With NUMBER 0, through the extension and as it is.
+void from_module() {
+  const std::string module = contents_of("add.spv");
+  cl_platform_id platform = nullptr;
+  CHECK(clGetPlatformIDs(1, &platform, nullptr));
+  const auto create =
+      number != 0 ? clCreateProgramWithIL
+                  : reinterpret_cast<decltype(&clCreateProgramWithIL)>(
+                        clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR"));
+  cl_program program = create(context, module.data(), module.size(), nullptr);
+  const cl_float step = 5;
+  const cl_uchar uses_step = 1;
+  if (number != 0) {
+    CHECK(clSetProgramSpecializationConstant(program, 7, sizeof step, &step));
+    CHECK(clSetProgramSpecializationConstant(program, 8, sizeof uses_step, &uses_step));
+  }
+  CHECK(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  cl_mem y = floats(1);
+  launch(kernel_of(program, "add", y, 2.0F), {1});
+  print(y, 1);
+}
+
 /// Keeps its binary in the file "cached".
 void cached() {
   if (!std::filesystem::exists("cached")) {
@@ -322,9 +350,7 @@ void cached() {
     CHECK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr));
     std::ofstream("cached", std::ios::binary) << binary;
   }
-  std::ostringstream file;
-  file << std::ifstream("cached", std::ios::binary).rdbuf();
-  const std::string binary = file.str();
+  const std::string binary = contents_of("cached");
   const size_t size = binary.size();
   const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
   cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &start, nullptr, nullptr);
@@ -403,22 +429,12 @@ void wait_for_signal() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, std::function<void()>> scenarios{{"arguments", arguments},
-                                                               {"headers", headers},
-                                                               {"generated", generated},
-                                                               {"images", images},
-                                                               {"shared", shared_memory},
-                                                               {"linked", linked},
-                                                               {"fixed", fixed_point},
-                                                               {"gated", gated},
-                                                               {"threads", threads},
-                                                               {"cached", cached},
-                                                               {"tiny", tiny},
-                                                               {"steady", steady},
-                                                               {"uneven", uneven},
-                                                               {"crash", crash},
-                                                               {"wait", wait_for_signal},
-                                                               {"forked", tiny}};
+  const std::map<std::string, std::function<void()>> scenarios{
+      {"arguments", arguments},  {"headers", headers}, {"generated", generated}, {"images", images},
+      {"shared", shared_memory}, {"linked", linked},   {"fixed", fixed_point},   {"gated", gated},
+      {"threads", threads},      {"cached", cached},   {"module", from_module},  {"tiny", tiny},
+      {"steady", steady},        {"uneven", uneven},   {"crash", crash},         {"wait", wait_for_signal},
+      {"forked", tiny}};
   if (argc < 2 || !scenarios.contains(argv[1])) return 64;
   number = argc > 2 ? std::strtoul(argv[2], nullptr, 10) : 3;
   // The loader has taken the layer in before the fork.

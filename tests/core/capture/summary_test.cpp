@@ -45,6 +45,14 @@ TEST_F(CaptureSummary, SaysWhatBoundsTheProgram) {
   EXPECT_EQ(steady(Activity::kernel, 2000, 1'000'000).launch_overhead_ns, 0);
 }
 
+TEST_F(CaptureSummary, BuildsSideBySideAreCountedOnce) {
+  Capture capture{.wall_ns = 10e6};
+  capture.work = {{.name = "k", .count = 1, .time_ns = 1e6},
+                  {.activity = Activity::build, .count = 3, .time_ns = 13e6}};
+  capture.spans = {{1, 0, 0, 6e6}, {1, 0, 1e6, 1e6}, {1, 0, 2e6, 6e6}, {0, 1, 8e6, 1e6}};
+  EXPECT_THAT(capture_conclusions(capture).back(), HasSubstr("running them: 8.00 ms"));
+}
+
 TEST_F(CaptureSummary, TheTimelineCountsTheCommandsThatWereNotTimed) {
   const Capture capture = steady(Activity::kernel, 2000, 10'000);
   const std::vector<TimelineRow> rows = timeline(capture, TimelineRows::by_lane, 0, 200e6, 20);
