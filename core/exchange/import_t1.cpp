@@ -65,6 +65,10 @@ private:
   std::string key_;
 };
 
+double number_or_truth(const std::string& text) {
+  return lower_case(text) == "true" ? 1 : std::strtod(text.c_str(), nullptr);
+}
+
 class T1Reader {
 public:
   T1Reader(const Node& root, std::filesystem::path folder)
@@ -111,6 +115,13 @@ private:
       const std::vector<double>& values = lists_[parameter.name] = entry["Values"].python(read_python_list);
       if (values.empty()) entry["Values"].fail("has no values");
       for (const double value : values) parameter.values.push_back({format_exact(value)});
+      if (entry.has("Default")) {
+        // Tuning starts from the first value.
+        const auto start = parameter.values.begin();
+        const auto place =
+            std::ranges::find(values, entry["Default"].python(number_or_truth)) - values.begin();
+        if (place < std::ssize(values)) std::rotate(start, start + place, start + place + 1);
+      }
       // Python prints a float with a point, so a kernel that divides by 2.0 must not be given 2.
       experiment_.defines.push_back(
           {parameter.name, {parameter.name}, entry.text_or("Type", "int") == "float"});

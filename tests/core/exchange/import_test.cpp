@@ -97,6 +97,13 @@ TEST_F(ImportT1, DefinesWhatKernelTunerDefines) {
   EXPECT_EQ(evaluate(experiment.tuning.at(2).values.at(2), {}), 1e-3);
 }
 
+TEST_F(ImportT1, TheDefaultIsTheStartingPoint) {
+  file["ConfigurationSpace"]["TuningParameters"][0]["Default"] = 64;
+  const Parameter block = reload(import()).tuning.at(0);
+  EXPECT_EQ(evaluate(block.values.at(0), {}), 64);
+  EXPECT_EQ(evaluate(block.values.at(1), {}), 16);
+}
+
 TEST_F(ImportT1, FillValueBoundsARandomFill) {
   file["KernelSpecification"]["Arguments"][0]["FillType"] = "Random";
   file["KernelSpecification"]["Arguments"][0]["FillValue"] = 40.0;
