@@ -121,6 +121,7 @@ std::vector<Influence> find_influences(const Analysis& analysis, const Winner& w
                               return analysis.sound(entry.second.front());
                             }) > 1;
     std::vector<std::uint32_t> working;
+    double slowest_best = 0;
     for (const auto& [value, tries] : by_value) {
       const std::size_t best = tries.front();
       if (!analysis.sound(best)) {
@@ -128,6 +129,7 @@ std::vector<Influence> find_influences(const Analysis& analysis, const Winner& w
         continue;
       }
       working.push_back(value.second);
+      slowest_best = std::max(slowest_best, analysis.time(best).median);
       if (value.second != placed.points.at(winner.cell)[axis] &&
           analysis.time(best).median < as_good_ratio * analysis.time(winner.cell).median)
         influence.as_good.push_back(best);
@@ -135,7 +137,10 @@ std::vector<Influence> find_influences(const Analysis& analysis, const Winner& w
     for (std::size_t i = 0; working.size() > most_values_varied && i < most_values_varied; ++i)
       working[i] = working[i * (working.size() - 1) / (most_values_varied - 1)];
     working.resize(std::min(working.size(), most_values_varied));
-    influence.ratio = has_choice ? spread(model, fastest, axis, working) : 0;
+    // With few tries the model may blame one parameter for another's doing. No value costs more than it was
+    // seen to.
+    const double seen = std::max(1.0, slowest_best / analysis.time(winner.cell).median);
+    influence.ratio = has_choice ? std::min(spread(model, fastest, axis, working), seen) : 0;
   }
   std::ranges::stable_sort(influences, std::greater{}, &Influence::ratio);
   return influences;

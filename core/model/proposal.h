@@ -11,6 +11,8 @@ namespace kl {
 struct Proposal {
   Experiment experiment;
   std::vector<std::string> notes;  ///< What will be varied, a sentence each.
+  /// The places of the #defines that its copies of the files lack, as "k.cl:3".
+  std::vector<std::string> lifted_defines;
 };
 
 }  // namespace kl

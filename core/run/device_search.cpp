@@ -24,6 +24,14 @@ constexpr std::size_t most_suggestions = 4;
 constexpr std::size_t like_failures_to_give_up = 12;
 constexpr std::size_t most_finalists = 4;
 constexpr double finalist_ratio = 1.25;
+/// Other flags than the user's may cost accuracy, so they must gain more than this.
+constexpr double least_gain_of_flags = 1.03;
+/// From this share of a search on, each best is also tried with the user's flags.
+constexpr double late_progress = 0.75;
+
+bool has_first_flags(const guide::Point& point) {
+  return point.back() == 0;
+}
 
 std::optional<double> time_of(const Cell& cell) {
   // A clock may be too coarse for a kernel, and a time of 0 has no logarithm.
@@ -156,6 +164,12 @@ bool DeviceSearch::fails_whatever_is_tried() const {
 
 std::vector<guide::Point> DeviceSearch::next_points(std::size_t count) {
   report("Choosing");
+  if (const std::vector<guide::Point> ranked = guide::by_time(explored().times);
+      !ranked.empty() && progress_ >= late_progress) {
+    guide::Point plain = ranked.front();
+    plain.back() = 0;
+    if (configurations_.space().contains(plain)) guide_.suggest(plain);
+  }
   return context_.options.guided ? guide_.propose(count) : guide_.propose_at_random(count);
 }
 
@@ -238,11 +252,16 @@ std::vector<std::size_t> DeviceSearch::finalists(const std::vector<guide::Point>
   };
   if (!has_news_ && std::ranges::any_of(times, is_final)) return {};
   std::vector<std::size_t> chosen;
+  const double best_ns = std::max(screening_.best_ns(), 1.0);
+  const bool flags_gain = std::ranges::none_of(times, [&](const auto& entry) {
+    return has_first_flags(entry.first) && entry.second <= least_gain_of_flags * best_ns;
+  });
+  double last_ns = 0;
   for (const guide::Point& point : guide::by_time(times)) {
-    if (chosen.size() == most_finalists ||
-        times.at(point) > finalist_ratio * std::max(screening_.best_ns(), 1.0))
-      break;
-    if (!context_.ledger.cell(tried_.at(point)).shares_samples) chosen.push_back(tried_.at(point));
+    if (chosen.size() == most_finalists || times.at(point) > finalist_ratio * best_ns) break;
+    if (!flags_gain && !has_first_flags(point)) continue;
+    // Tries of identical code have one time.
+    if (std::exchange(last_ns, times.at(point)) != times.at(point)) chosen.push_back(tried_.at(point));
   }
   // Earlier finalists, too: they would win by old samples otherwise.
   for (const auto& entry : times) {

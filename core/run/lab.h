@@ -118,7 +118,7 @@ public:
                                  const std::stop_token& stop = {});
 
   /// The experiment as a search, with values to try for whatever looks worth tuning and the `overrides` did
-  /// not settle. Runs no kernel.
+  /// not settle. It launches the kernels a few times on the built-in driver.
   Proposal propose_tuning(Experiment experiment, const Overrides& overrides = {},
                           const std::stop_token& stop = {});
 

@@ -141,6 +141,11 @@ std::vector<Experiment> propose(LabSession& session, const Arguments& arguments)
     if (!arguments.json) print_assumptions(opened);
     Proposal proposal =
         session.lab.propose_tuning(std::move(opened), arguments.lab.overrides, session.interrupts.token());
+    if (!arguments.running.experiment_file.empty() && !proposal.lifted_defines.empty())
+      throw Error(
+          "--save-experiment: an experiment cannot change a macro that its source defines; put the #define "
+          "at " +
+          listed(proposal.lifted_defines) + " inside #ifndef");
     arguments.running.bound_search(proposal.experiment.measure);
     if (!arguments.json) {
       print_line("Tuning " + proposal.experiment.name + ":");

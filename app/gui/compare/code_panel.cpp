@@ -68,8 +68,9 @@ void CodePanel::refresh() {
   if (!has_code) {
     state_->show_hint(
         !cell ? "The code appears here once a kernel compiles. After a run it is the selected cell's."
-        : !cell->build || cell->status == Status::build_failed
-            ? "This cell has no built code."
+        : !cell->build || cell->status == Status::build_failed ? "This cell has no built code."
+        : cell->dropped && !cell->build->code_hash.empty()
+            ? "A search keeps the code of its starting point and of its best few tries, once it has ended."
             : "This driver shows no generated code. Select a cell of the built-in device for "
               "assembly and IR, or of an NVIDIA GPU for PTX.");
   }

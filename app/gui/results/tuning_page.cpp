@@ -44,7 +44,7 @@ private:
   }
 
   void add_cell(const Table& table, size_t column, const Entry& entry) {
-    constexpr int bar_pixels = 90;
+    constexpr int bar_spaces = 40;
     constexpr size_t longest_unwrapped = 20;
     const QString colour = entry.colour ? theme_.shade(*entry.colour).name() : QString();
     html += QString("<td align=%1 style='padding-right:8px; white-space:%2'>")
@@ -55,11 +55,8 @@ private:
     if (std::ranges::none_of(table.rows, [&](const auto& row) { return row[column].bar > 0; })) return;
     html += "<td valign=middle>";
     if (entry.bar > 0) {
-      html += QString(
-                  "<table cellspacing=0 cellpadding=0 width=%1 bgcolor='%2'><tr><td "
-                  "style='font-size:7px'>&nbsp;</td></tr></table>")
-                  .arg(std::max(2, qRound(entry.bar * bar_pixels)))
-                  .arg(colour);
+      html += QString("<span style='background-color:%1; font-size:7px'>%2</span>")
+                  .arg(colour, QString("&nbsp;").repeated(std::max(1, qRound(entry.bar * bar_spaces))));
     }
     html += "</td>";
   }

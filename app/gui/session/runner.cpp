@@ -165,7 +165,13 @@ void Runner::keep_reference() {
 }
 
 void Runner::run(bool resume) {
-  start_run(resume, 0);
+  const Experiment* ran = resume && results_.outcome()
+                              ? results_.outcome()->results.find_experiment(results_.experiment())
+                              : nullptr;
+  // The tries of Tune This belong to its proposal, and the project's own experiment would keep none of them.
+  const bool asks_tuning = project_.experiment() && project_.experiment()->question == Question::tuning;
+  const bool was_tuned = ran && ran->question == Question::tuning && (tuned_last_ || !asks_tuning);
+  start_run(resume, was_tuned ? ran->measure.tries : 0);
 }
 
 void Runner::tune(std::uint64_t tries, bool resume) {
@@ -173,6 +179,7 @@ void Runner::tune(std::uint64_t tries, bool resume) {
 }
 
 void Runner::start_run(bool resume, std::uint64_t tries) {
+  tuned_last_ = tries > 0;
   const auto live = std::make_shared<Live>();
   live->progress.activity =
       project_.kind() == Project::Kind::kernel ? "Trying the guessed launch" : "Starting";

@@ -73,6 +73,7 @@ private:
   ResultsStore& results_;
   Progress progress_;
   bool cancelling_ = false;
+  bool tuned_last_ = false;
   std::shared_ptr<Live> live_;
   QTimer poll_timer_;
   QElapsedTimer since_shown_;

@@ -159,6 +159,8 @@ void warn_of_cells(const Analysis& analysis, const Cells& cells, Conclusions& ou
   const Facets facets = analysis.varying(cells) | facet::device;
   std::size_t count = 0;
   for (const std::size_t index : cells) {
+    // A search expects some of its tries to fail.
+    if (analysis.cell(index).dropped && analysis.cell(index).status != Status::ok) continue;
     for (const std::string& warning : cell_warnings(analysis, index)) {
       if (++count <= most_cell_warnings)
         out.warnings.push_back(cell_label(analysis, index, facets, ", ") + ": " + warning);

@@ -68,7 +68,10 @@ std::optional<std::uint64_t> whole_number(const std::string& text) {
 class Finder {
 public:
   Finder(Proposal& proposal, const std::vector<std::string>& settled)
-      : experiment_(proposal.experiment), notes_(proposal.notes), settled_(settled) {}
+      : experiment_(proposal.experiment),
+        notes_(proposal.notes),
+        lifted_(proposal.lifted_defines),
+        settled_(settled) {}
 
   void widen_parameters() {
     for (Parameter& parameter : experiment_.tuning) {
@@ -89,14 +92,15 @@ public:
                         values_around(*value, *value == 0 && role == Role::size ? Role::factor : role));
       if (is_open)
         notes_.push_back(fmt::format("{} starts at {}.", parameter.name, describe_values(parameter)));
-      if (value && parameter.values.size() > 1) knobs.push_back({parameter.name, *value, role == Role::size});
+      if (value && parameter.values.size() > 1)
+        knobs.push_back({parameter.name, *value, role == Role::size, role == Role::factor});
     }
   }
 
   void tune_defines() {
     for (NamedExpression& define : experiment_.defines) {
       const std::optional<std::uint64_t> value = whole_number(define.value.text);
-      if (!value || !define.texts.empty() || !is_knob(define.name)) continue;
+      if (!value || !define.texts.empty() || !is_knob(define.name) || !is_mentioned(define.name)) continue;
       // A baseline gets no macro that is tuned for kernels.
       for (Baseline& baseline : experiment_.baselines) {
         if (find_named(baseline.defines, define.name) == nullptr) baseline.defines.push_back(define);
@@ -139,9 +143,10 @@ public:
     line.insert(0, "// ");
     file->second = join(lines, "\n");
     add(macro.name, *value, values_around(*value, role_of(macro.name)));
+    lifted_.push_back(fmt::format("{}:{}", file->first, macro.line));
     notes_.back() +=
-        fmt::format(" To use the winner, change its #define at {}:{}, or put that inside #ifndef {}.",
-                    file->first, macro.line, macro.name);
+        fmt::format(" To use the winner, change its #define at {}, or put that inside #ifndef {}.",
+                    lifted_.back(), macro.name);
     experiment_.defines.push_back({macro.name, {macro.name}});
   }
 
@@ -154,6 +159,12 @@ private:
            find_named(experiment_.problem, name) == nullptr && experiment_.find_buffer(name) == nullptr;
   }
 
+  /// A program may give all its kernels the same macros.
+  bool is_mentioned(const std::string& name) const {
+    return std::ranges::any_of(experiment_.files,
+                               [&](const auto& file) { return contains_word(file.second, name); });
+  }
+
   bool is_defined(const std::string& name) const {
     return std::ranges::any_of(experiment_.variants, [&](const Variant& variant) {
       const std::vector<NamedExpression> defines = defines_of(experiment_, variant);
@@ -164,11 +175,12 @@ private:
   void add(const std::string& name, std::uint64_t value, const std::vector<std::uint64_t>& others) {
     const Parameter& parameter = experiment_.tuning.emplace_back(starting_at(name, value, others));
     notes_.push_back(fmt::format("The macro {} starts at {}.", name, describe_values(parameter)));
-    knobs.push_back({name, value, role_of(name) == Role::size});
+    knobs.push_back({name, value, role_of(name) == Role::size, role_of(name) == Role::factor});
   }
 
   Experiment& experiment_;
   std::vector<std::string>& notes_;
+  std::vector<std::string>& lifted_;
   const std::vector<std::string>& settled_;
 };
 

@@ -13,6 +13,7 @@ struct Knob {
   std::string name;
   std::uint64_t value = 0;  ///< The user's own.
   bool is_size = false;     ///< It may be an extent of the work-group.
+  bool is_factor = false;   ///< It may be the work of each work-item.
 };
 
 /// Gives values to try to the tuning parameters that have only one, and to the macros that are named like

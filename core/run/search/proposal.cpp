@@ -11,6 +11,7 @@
 #include "core/plan/plan.h"
 #include "core/run/launch/headers.h"
 #include "core/run/launch/trial.h"
+#include "core/run/search/launch_sizes.h"
 #include "core/run/search/local_sizes.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -104,9 +105,14 @@ Proposal propose_tuning(const Session& session, Experiment experiment, const Ove
   if (!tuned.measure.searches()) {
     if (overrides.flags.empty()) drop_unoptimised(tuned.flags);
     add_all_headers(session, tuned);
+    std::vector<std::string> own = settled;
+    for (const Parameter& parameter : tuned.tuning) {
+      if (parameter.values.size() > 1) own.push_back(parameter.name);
+    }
     const Reading reading = read_variants(session, tuned);
     const std::vector<Knob> knobs = propose_knobs(proposal, reading.outline, settled);
     if (overrides.local.empty()) propose_local_sizes(proposal, reading.kernels, knobs);
+    fit_launch_sizes(session, proposal, knobs, own);
     if (overrides.flags.empty()) propose_flags(tuned);
   }
   if (std::string flags = describe_flag_sets(session, tuned); !flags.empty())

@@ -34,6 +34,21 @@ private slots:
     QVERIFY(rig.answer_dialog(rig.folder / "tuned"));
     QVERIFY(qs(read_file(rig.folder / "tuned.h")).contains("scale_lookup("));
   }
+
+  void resuming_goes_on_with_the_search() {
+    Rig rig;
+    QVERIFY(
+        rig.open(rig.write("scale.cl", "kernel void scale(global float* y) { y[get_global_id(0)] *= 3; }")));
+    EVENTUALLY(!rig.session().engine.discovering());
+    rig.session().engine.choose("pocl", false);
+    rig.session().runner.tune(5);
+    QVERIFY(rig.finished());
+    const std::string last = rig.cells().back().key();
+    rig.session().runner.run(true);
+    QVERIFY(rig.finished());
+    QCOMPARE(rig.cells().size(), 5U);
+    QCOMPARE(rig.cells().back().key(), last);
+  }
 };
 
 const bool registered = add_suite<Tuning>("tuning");

@@ -37,6 +37,16 @@ TEST(Winners, ParametersAreRankedByWhatTheyChange) {
   EXPECT_EQ(influences[2].as_good.size(), 3);
 }
 
+TEST(Winners, AParameterIsNotBlamedForAnothersSlowTry) {
+  const Results results{
+      .cells = {timed("a", {{"idle", 0}, {"size", 1}}, 100), timed("a", {{"idle", 1}, {"size", 2}}, 101),
+                timed("a", {{"idle", 1}, {"size", 3}}, 900), timed("a", {{"idle", 0}, {"size", 4}}, 120)}};
+  const Analysis analysis(results);
+  const std::vector<Influence> influences = find_influences(analysis, find_winners(analysis, "e").at(0));
+  EXPECT_EQ(influences.at(1).parameter, "idle");
+  EXPECT_LE(influences[1].ratio, 1.01);
+}
+
 TEST(Winners, TheCompromiseNeedNotWinAnywhere) {
   const Results results{.cells = {timed("a", {{"t", 1}}, 10), timed("a", {{"t", 2}}, 12),
                                   timed("a", {{"t", 3}}, 40), timed("b", {{"t", 1}}, 40),

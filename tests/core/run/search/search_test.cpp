@@ -232,12 +232,62 @@ TEST_F(Searching, ALocalArrayTiesTheLocalSizeToItsMacroOrFixesIt) {
     barrier(CLK_LOCAL_MEM_FENCE);
     y[get_global_id(0)] = tile[TILE - 1 - get_local_id(0)];
   })";
-  const std::string toml = "defines = { TILE = 16, RADIUS = 1 }\n" + ones + variant("k", "local = [16]");
+  const std::string toml =
+      "defines = { TILE = 16, RADIUS = 1, OTHERS_TILE = 8 }\n" + ones + variant("k", "local = [16]");
   const Proposal tied = propose(source, toml);
   EXPECT_EQ(values(tied, "TILE"), "16 2 4 8 32 64 128 ");
-  EXPECT_EQ(values(tied, "RADIUS"), "");
+  EXPECT_EQ(values(tied, "RADIUS") + values(tied, "OTHERS_TILE"), "");
   EXPECT_EQ(tied.experiment.variants[0].steps[0].local[0].text, "TILE");
   EXPECT_THAT(propose(source, toml, {.sets = {"TILE=16"}}).experiment.tuning, IsEmpty());
+}
+
+/// The launch that is proposed for a kernel that must write 256 ones.
+class SizingLaunches : public Searching {
+protected:
+  std::string launch_of(const std::string& body, const std::string& defines, const std::string& sizes) const {
+    const Proposal proposal =
+        propose("kernel void k(global float* y) {" + body + "}",
+                "defines = { " + defines + " }\n" + ones + "[[variants]]\nkernel = \"k\"\n" + sizes);
+    const Step& step = proposal.experiment.variants[0].steps[0];
+    return step.global[0].text + " | " + step.local[0].text;
+  }
+};
+
+TEST_F(SizingLaunches, TheGlobalSizeShrinksAsEachWorkItemDoesMore) {
+  const std::string loop = "for (int i = 0; i < ITEMS; ++i) { size_t at = get_global_id(0) * ITEMS + i; ";
+  EXPECT_EQ(launch_of(loop + "y[at] = 1; }", "ITEMS = 4", "global = [64]"), "ceil(64 * 4 / ITEMS) | local");
+  EXPECT_EQ(launch_of(loop + "if (at < 256) y[at] = 1; }", "ITEMS = 1", "global = [256]"),
+            "ceil(256 / ITEMS) | local");
+}
+
+TEST_F(SizingLaunches, ALoopOverTheWholeGridFollowsNothing) {
+  EXPECT_EQ(launch_of("for (int i = get_global_id(0); i < 256; i += get_global_size(0)) y[i] = UNROLL > 0;",
+                      "UNROLL = 1", "global = [256]"),
+            "256 | local");
+}
+
+TEST_F(SizingLaunches, AWorkGroupForEachRowKeepsTheNumberOfGroups) {
+  EXPECT_EQ(
+      launch_of(
+          "for (int i = get_local_id(0); i < 64; i += get_local_size(0)) y[64 * get_group_id(0) + i] = 1;",
+          "", "global = [64]\nlocal = [16]"),
+      "ceil(64 * local / 16) | local");
+}
+
+TEST_F(SizingLaunches, AWorkGroupCoversItsTile) {
+  EXPECT_EQ(launch_of("local float t[TILE]; const int l = get_local_id(0) * WPT;"
+                      "for (int i = 0; i < WPT; ++i) t[l + i] = 1;"
+                      "barrier(CLK_LOCAL_MEM_FENCE);"
+                      "for (int i = 0; i < WPT; ++i) y[get_group_id(0) * TILE + l + i] = t[l + i];",
+                      "TILE = 32, WPT = 4", "global = [64]\nlocal = [8]"),
+            "ceil(64 * 4 / WPT) | 8 * TILE / 32 * 4 / WPT");
+}
+
+TEST_F(Searching, FlagsThatGainNothingDoNotWin) {
+  const Results results =
+      run(busy("tuning = { work = [30000, 1], a = 1, b = 1 }\nflags = { own = \"\", quiet = \"-w\" "
+               "}\nmeasure.tries = 4\n"));
+  for (const Cell& cell : results.cells) EXPECT_EQ(cell.dropped, cell.flags == "-w") << cell.key();
 }
 
 }  // namespace
