@@ -1,4 +1,5 @@
-// As much of OpenCL C as kernels.cl uses, in CUDA.
+// As much of OpenCL C as kernels.cl uses, in CUDA. `global` cannot be a macro, since `__global__` expands to that
+// word, so gpu.py takes it out of the text.
 #pragma once
 
 using uint = unsigned;
@@ -10,7 +11,6 @@ __device__ inline size_t along(const Triple& value, int dimension) {
 }
 
 #define kernel extern "C" __global__
-#define global
 #define local __shared__
 #define constant __constant__
 #define FUNCTION __device__ inline

@@ -76,8 +76,9 @@ def count_with_nsight(folder: Path, kernels: list[Kernel]) -> dict[str, dict[str
     for kernel in kernels:
         groups = ", ".join(f"({extent} + {local - 1}) / {local}" for extent, local in zip(kernel.extents, kernel.local))
         launches += f"  {kernel.name}<<<dim3({groups}), dim3({str(kernel.local)[1:-1]})>>>(a, out, n);\n"
+    (folder / "kernels.cuh").write_text(re.sub(r"\bglobal ", "", SOURCE))
     (folder / "main.cu").write_text(f"""#include "{HERE / 'as_cuda.cuh'}"
-#include "kernels.cl"
+#include "kernels.cuh"
 int main() {{
   const int n = {COUNTED_SIZE};
   float *a, *out;

@@ -334,6 +334,44 @@ kernel void stencil_cured(ARGUMENTS) {
   out[i] = a[i - n] + a[i - 1] - 4 * a[i] + a[i + 1] + a[i + n];
 }
 
+// global n * n / 16; local 256
+kernel void update_slow(ARGUMENTS) {
+  int i = get_global_id(0);
+  for (int k = 0; k < n / 16; ++k) out[i] += a[k] * i;  // slow
+}
+
+// global n * n / 16; local 256
+kernel void update_cured(ARGUMENTS) {
+  int i = get_global_id(0);
+  float sum = out[i];
+  for (int k = 0; k < n / 16; ++k) sum += a[k] * i;
+  out[i] = sum;
+}
+
+// global n * n; local 256
+kernel void pairs_slow(ARGUMENTS) {
+  local float sums[256];
+  int lane = get_local_id(0);
+  sums[lane] = a[get_global_id(0)];
+  for (int step = 1; step < 256; step *= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (2 * step * lane < 256) sums[2 * step * lane] += sums[2 * step * lane + step];  // slow
+  }
+  if (lane == 0) out[get_group_id(0)] = sums[0];
+}
+
+// global n * n; local 256
+kernel void pairs_cured(ARGUMENTS) {
+  local float sums[256];
+  int lane = get_local_id(0);
+  sums[lane] = a[get_global_id(0)];
+  for (int step = 128; step > 0; step /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane < step) sums[lane] += sums[lane + step];
+  }
+  if (lane == 0) out[get_group_id(0)] = sums[0];
+}
+
 // The rest are for the counts alone.
 
 // global n * n / 4; local 128
