@@ -36,6 +36,12 @@ inline constexpr std::size_t max_lanes = 16;
 inline constexpr std::size_t max_value_bytes = 1024;
 inline constexpr std::size_t frame_alignment = 128;
 
+/// An access to an image. Numbers that it lacks are 0.
+struct Pixel {
+  double at[4];
+  double colour[4];
+};
+
 /// One for each thread.
 struct Port {
   // The hooks. Those that return memory give a stand-in for an access that is refused.
@@ -46,10 +52,14 @@ struct Port {
   /// Reads at `site`, and writes at the next.
   void (*copy)(Port*, std::uint32_t site, Address to, Address from, std::uint64_t size);
   void (*fill)(Port*, std::uint32_t site, Address, std::uint64_t byte, std::uint64_t size);
-  /// The coordinates are in `value`, as four `int`s. `is_bounded` if they must lie inside the image.
+  /// Tests the address of a read whose value is not used.
+  void (*probe)(Port*, std::uint32_t site, Address);
+  /// `value` holds a `Pixel`. `is_bounded` if it must lie inside the image.
   void (*image)(Port*, std::uint32_t site, const ImageDescriptor*, std::uint64_t is_bounded);
   /// An index has left an array that is a part of an object.
   void (*overrun)(Port*, std::uint32_t site, Address, std::int64_t index, std::uint64_t count);
+  /// A call that a whole work-group must make alike. `arguments` is a hash.
+  void (*meet)(Port*, std::uint32_t site, std::uint64_t arguments);
   void (*use_marked)(Port*, std::uint32_t site, Mark);
   void (*make_nan)(Port*, std::uint32_t site);
   /// A private variable's life begins again.

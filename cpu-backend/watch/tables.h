@@ -40,7 +40,8 @@ struct Object {
   /// Every access that may reach it covers whole pieces of this size, so races are looked for by the piece.
   unsigned granule = 16;
   bool may_be_read = false;
-  bool may_be_written = false;
+  bool may_be_written = false;  ///< atomically or not
+  bool may_be_updated = false;  ///< by an atomic
 };
 
 enum class Action : std::uint8_t { read, write, atomic, branch, address, arithmetic, declaration, barrier };
@@ -51,13 +52,13 @@ struct Site {
   bool changes = false;       ///< it writes, atomically or not
   bool replaces = false;      ///< an atomic whose effect owes nothing to what was there
   bool compares = false;      ///< a compare-and-exchange
-  bool is_volatile = false;   ///< and so meant to see others' atomics
+  bool is_aware = false;      ///< a read that is meant to see others' atomics
   bool has_marks = false;     ///< marks pass through `Port::marks`
   bool is_real = false;       ///< its lanes are floating-point numbers
   bool is_released = false;   ///< in a kernel that synchronises by atomics, one may publish it
-  bool is_acquiring = false;  ///< in such a kernel, it may have waited for one
-  std::uint8_t lanes = 1;
-  std::uint32_t size = 0;  ///< 0 for a copy, whose length is known as it runs
+  bool is_acquiring = false;  ///< it may have waited for an atomic
+  std::uint8_t lanes = 1;     ///< for an image, of the coordinates
+  std::uint32_t size = 0;     ///< 0 for a copy, whose length is known as it runs
   std::uint32_t alignment = 1;
   /// What a GPU moves at this site, where it joins neighbouring accesses: more for the first, 0 for the rest.
   std::optional<std::uint32_t> joined_size;
@@ -105,6 +106,7 @@ struct Tables {
   Place start;               ///< the kernel's first line
   std::uint64_t frame_bytes = 0;
   bool has_barriers = false;
+  bool has_meetings = false;   ///< see `Port::meet`
   bool has_exchanges = false;  ///< and so every block starts at a point, as in a profile
   bool has_sub_group_barriers = false;
   bool polls = false;  ///< a loop may wait for another work-item

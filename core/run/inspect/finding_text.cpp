@@ -88,6 +88,28 @@ std::string describe_unwritten(const Finding& finding) {
                      describe(other.item), use_of(other));
 }
 
+std::string describe_divergence(const Finding& finding, const Visit& other) {
+  const std::string item = describe(finding.visit.item);
+  const std::string line = line_of(finding, finding.visit);
+  const bool has_returned = other.operation == Operation::end;
+  if (finding.visit.operation != Operation::barrier) {
+    return has_returned
+               ? fmt::format(
+                     "Unfinished copy: work-item {} starts it at {}, and returns without wait_group_events",
+                     item, line)
+               : fmt::format(
+                     "Divergent copy: work-items {} and {} of one group do not both start it at {}, with the "
+                     "same arguments",
+                     item, describe(other.item), line);
+  }
+  const std::string elsewhere = line_of(finding, other);
+  return fmt::format("Barrier divergence: work-item {} waits at {}, but work-item {} of its group {}", item,
+                     line, describe(other.item),
+                     has_returned        ? "has returned"
+                     : elsewhere == line ? "waits there by another call, or with other arguments"
+                                         : "waits at " + elsewhere);
+}
+
 std::string describe_once(const Finding& finding) {
   const std::string item = describe(finding.visit.item);
   const Visit other = finding.other.value_or(finding.visit);
@@ -104,10 +126,7 @@ std::string describe_once(const Finding& finding) {
     case FindingKind::unwritten:
       return describe_unwritten(finding);
     case FindingKind::divergent_barrier:
-      return fmt::format(
-          "Barrier divergence: work-item {} waits at {}, but work-item {} of its group {}", item,
-          line_of(finding, finding.visit), describe(other.item),
-          other.operation == Operation::end ? "has returned" : "waits at " + line_of(finding, other));
+      return describe_divergence(finding, other);
     case FindingKind::nan:
       break;
   }

@@ -1,6 +1,7 @@
 #include "cpu-backend/watch/code/atomic_order.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -23,14 +24,31 @@ bool synchronises(const Instruction& instruction) {
   return load && isStrongerThanMonotonic(load->getOrdering());
 }
 
+bool only_leads_to_atomic(const Value& value, const Value* object) {
+  const auto updates = [&](const Instruction& instruction) {
+    return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) &&
+           getUnderlyingObject(instruction.getOperand(0), 0) == object;
+  };
+  if (!value.hasOneUse()) return false;
+  const User* user = value.user_back();
+  if (const auto* branch = dyn_cast<BranchInst>(user))
+    return any_of(successors(branch), [&](const BasicBlock* way) { return any_of(*way, updates); });
+  return isa<CmpInst, CastInst, BinaryOperator>(user) && only_leads_to_atomic(*user, object);
+}
+
 }  // namespace
+
+bool guards_atomic(const Instruction& access) {
+  const auto* load = dyn_cast<LoadInst>(&access);
+  return load && only_leads_to_atomic(*load, getUnderlyingObject(load->getPointerOperand(), 0));
+}
 
 bool observes_others(const Instruction& instruction) {
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
 }
 
 AtomicOrder::AtomicOrder(Function& function) {
-  if (none_of(instructions(function), synchronises)) return;
+  const bool publishes = any_of(instructions(function), synchronises);
   df_iterator_default_set<const BasicBlock*> before;
   df_iterator_default_set<const BasicBlock*> after;
   const auto add = [](auto& set, auto first, auto last) {
@@ -38,7 +56,7 @@ AtomicOrder::AtomicOrder(Function& function) {
   };
   for (const Instruction& instruction : instructions(function)) {
     const BasicBlock* block = instruction.getParent();
-    if (signals(instruction)) {
+    if (publishes && signals(instruction)) {
       add(released_, block->begin(), std::next(instruction.getIterator()));
       for (const BasicBlock* source : predecessors(block))
         for (const BasicBlock* earlier : inverse_depth_first_ext(source, before))

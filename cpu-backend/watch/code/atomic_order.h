@@ -25,6 +25,10 @@ private:
   llvm::DenseSet<const llvm::Instruction*> acquired_;
 };
 
+/// Whether it is a plain read that only decides whether an atomic on the same memory is worth making. A stale
+/// value then costs an atomic, and changes no result.
+bool guards_atomic(const llvm::Instruction& access);
+
 /// Whether it reads memory in a way that is meant to see what other work-items write meanwhile.
 bool observes_others(const llvm::Instruction& instruction);
 

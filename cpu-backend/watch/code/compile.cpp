@@ -3,6 +3,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 
+#include <bit>
+
 #include "cpu-backend/compiler/guarded_run.h"
 #include "cpu-backend/compiler/jit/loader.h"
 #include "cpu-backend/compiler/passes/expand_roots.h"
@@ -29,7 +31,7 @@ constexpr unsigned most_optimised_instructions = 4000;
 /// Returns the variables that the module holds, for `make_resumable`.
 std::vector<Constant*> add_hooks(SourceKernel& kernel, const ProgramContext& context, Use use,
                                  Tables& tables) {
-  flatten(kernel);
+  flatten(kernel, use);
   if (use == Use::profile) optimise_as_for_gpu(*kernel.function, context.optimiser);
   Type* pointer = PointerType::getUnqual(context.llvm_context);
   FunctionType* step =
@@ -98,7 +100,7 @@ WatchedCode compile_watched(const ProgramIr& program, const KernelInfo& info, Us
     object = Target(options).emit_object(*module);
   });
   LoadedCode loaded = load_object(object, variables.addresses());
-  code.step = reinterpret_cast<Step>(reinterpret_cast<void*>(loaded.entry));
+  code.step = std::bit_cast<Step>(loaded.entry);
   code.sub_group_size = sub_group_size(info, program.options);
   code.mapping = std::move(loaded.mapping);
   return code;

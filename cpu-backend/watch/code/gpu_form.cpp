@@ -103,6 +103,22 @@ Cost cost_of_call(StringRef name) {
   return {};
 }
 
+/// Whether a GPU's compiler has it as a constant.
+bool is_known(const Value& value) {
+  if (const auto* cast = dyn_cast<CastInst>(&value)) return is_known(*cast->getOperand(0));
+  const auto* call = dyn_cast<CallInst>(&value);
+  return isa<Constant>(value) || (call && callee_name(*call) == "get_max_sub_group_size");
+}
+
+/// A remainder costs a multiplication and a subtraction where the quotient is known.
+bool has_quotient(const Instruction& remainder) {
+  const unsigned division =
+      remainder.getOpcode() == Instruction::SRem ? Instruction::SDiv : Instruction::UDiv;
+  return any_of(*remainder.getParent(), [&](const Instruction& other) {
+    return other.getOpcode() == division && equal(other.operand_values(), remainder.operand_values());
+  });
+}
+
 Cost cost_of(const Instruction& instruction) {
   switch (instruction.getOpcode()) {
     case Instruction::FAdd:
@@ -112,11 +128,13 @@ Cost cost_of(const Instruction& instruction) {
     case Instruction::FDiv:
     case Instruction::FRem:
       return {real_division_slots, 1};
-    case Instruction::SDiv:
-    case Instruction::UDiv:
     case Instruction::SRem:
     case Instruction::URem:
-      return {isa<Constant>(instruction.getOperand(1)) ? constant_division_slots : integer_division_slots};
+      if (has_quotient(instruction)) return {2};
+      [[fallthrough]];
+    case Instruction::SDiv:
+    case Instruction::UDiv:
+      return {is_known(*instruction.getOperand(1)) ? constant_division_slots : integer_division_slots};
     case Instruction::Call:
       return cost_of_call(callee_name(instruction));
     case Instruction::GetElementPtr:
@@ -172,7 +190,7 @@ void optimise_as_for_gpu(Function& kernel, Optimiser& optimiser) {
   }
   optimiser.run(kernel, "adce,simplifycfg");
   narrow_vector_loads(kernel, 1);
-  optimiser.run(kernel, "lower-switch,loop-simplify");
+  optimiser.run(kernel, "adce,lower-switch,loop-simplify");
 }
 
 void join_local_accesses(Subject& subject) {

@@ -4,6 +4,7 @@
 
 #include "cpu-backend/compiler/diagnostics.h"
 #include "cpu-backend/watch/code/atomic_order.h"
+#include "cpu-backend/watch/code/flatten.h"
 #include "cpu-backend/watch/code/marks.h"
 #include "cpu-backend/watch/code/objects.h"
 
@@ -21,6 +22,24 @@ Value* is_nan(IRBuilder<>& b, Value* number) {
   return lanes->getType()->isVectorTy() ? b.CreateOrReduce(lanes) : lanes;
 }
 
+/// Whether `array` at `base` is a row or a member of something larger. Row 0 is let off, since programs walk
+/// whole arrays through it. The step to a first member is left out of the IR.
+bool is_part(const Value& base, const Type* array) {
+  const Type* type = nullptr;
+  if (const auto* step = dyn_cast<GEPOperator>(&base)) {
+    type = step->getResultElementType();
+    if (type == array) return !step->hasAllZeroIndices() || step->getSourceElementType()->isStructTy();
+  } else if (const auto* variable = dyn_cast<AllocaInst>(&base)) {
+    type = variable->getAllocatedType();
+  } else if (const auto* global = dyn_cast<GlobalVariable>(&base)) {
+    type = global->getValueType();
+  }
+  for (; type && type->isAggregateType() && type->getNumContainedTypes() > 0;
+       type = type->getContainedType(0))
+    if (type->getContainedType(0) == array) return type->isStructTy();
+  return false;
+}
+
 class Instrumenter {
 public:
   explicit Instrumenter(Subject& subject)
@@ -30,6 +49,9 @@ public:
     SmallVector<Instruction*> original;
     for (BasicBlock* block : ReversePostOrderTraversal(&subject_.function))
       append_range(original, make_pointer_range(*block));
+    for (const Instruction* instruction : original) {
+      if (guards_atomic(*instruction)) guards_.insert(instruction);
+    }
     for (Instruction* instruction : original) visit(*instruction);
     marks_.finish();
     for (Instruction* instruction : replaced_) instruction->eraseFromParent();
@@ -52,7 +74,10 @@ private:
       watch_image(cast<CallInst>(instruction), callee.starts_with("write"));
     } else if (isa<SwitchInst>(instruction) ||
                (isa<BranchInst>(instruction) && instruction.getNumOperands() > 1)) {
-      require_unmarked(instruction, *instruction.getOperand(0), Action::branch);
+      if (!marks_.pass_on_choice(instruction))
+        require_unmarked(instruction, *instruction.getOperand(0), Action::branch);
+    } else if (callee == meeting_name) {
+      watch_meeting(instruction);
     } else if (subject_.use == Use::check && instruction.getType()->isFPOrFPVectorTy() &&
                isa<BinaryOperator, CallInst>(instruction)) {
       watch_arithmetic(instruction);
@@ -61,7 +86,7 @@ private:
 
   std::uint32_t add_access(Instruction& instruction, const Value& address, Site site) {
     site.place = place_of(instruction);
-    site.is_volatile = instruction.isVolatile();
+    site.is_aware = !site.changes && (instruction.isVolatile() || guards_.contains(&instruction));
     site.is_released = order_.may_be_released(instruction);
     site.is_acquiring = order_.may_have_acquired(instruction);
     if (const auto joined = subject_.joined_sizes.find(&instruction); joined != subject_.joined_sizes.end())
@@ -98,6 +123,12 @@ private:
       b_.CreateAlignedStore(&value, subject_.field(b_, offsetof(Port, value)), Align(1));
       subject_.call_hook(b_, offsetof(Port, write), add_access(access, address, site), &address);
       replaced_.push_back(store);
+      return;
+    }
+    if (access.use_empty()) {
+      site.place = place_of(access);
+      subject_.call_hook(b_, offsetof(Port, probe), subject_.add_site(site), &address);
+      replaced_.push_back(&access);
       return;
     }
     site.has_marks = marks_.may_be_marked(access);
@@ -159,36 +190,57 @@ private:
     replaced_.push_back(&marker);
   }
 
+  void watch_meeting(Instruction& call) {
+    const bool starts_copy = call.getOperand(0) == b_.getTrue();
+    const std::uint32_t site =
+        subject_.add_site({.action = starts_copy ? Action::write : Action::barrier, .place = place_of(call)});
+    subject_.call_hook(b_, offsetof(Port, meet), site, call.getOperand(1));
+    subject_.tables.has_meetings = true;
+    replaced_.push_back(&call);
+  }
+
+  /// Stores up to four numbers in a member of the port's `Pixel`.
+  void store_numbers(Value* numbers, bool is_signed, std::size_t member) {
+    Type* doubles = numbers->getType()->getWithNewType(b_.getDoubleTy());
+    Value* field = subject_.field(b_, offsetof(Port, value) + member);
+    b_.CreateAlignedStore(Constant::getNullValue(FixedVectorType::get(b_.getDoubleTy(), 4)), field, Align(1));
+    b_.CreateAlignedStore(
+        b_.CreateCast(CastInst::getCastOpcode(numbers, is_signed, doubles, true), numbers, doubles), field,
+        Align(1));
+  }
+
   /// A sampler that clamps or repeats makes any coordinate valid, and so does interpolation.
   void watch_image(CallInst& call, bool writes) {
     const bool has_sampler = !writes && call.arg_size() == 3;
     Value* at = call.getArgOperand(has_sampler ? 2 : 1);
-    if (writes) require_unmarked(call, *call.getArgOperand(2), Action::write);
-    b_.SetInsertPoint(&call);
-    Value* coordinates = subject_.field(b_, offsetof(Port, value));
-    b_.CreateAlignedStore(Constant::getNullValue(FixedVectorType::get(b_.getInt32Ty(), 4)), coordinates,
-                          Align(1));
+    Value* colour = writes ? call.getArgOperand(2) : &call;
+    const Site site{.action = writes ? Action::write : Action::read,
+                    .changes = writes,
+                    .has_marks = writes && marks_.may_be_marked(*colour),
+                    .is_real = colour->getType()->isFPOrFPVectorTy(),
+                    .lanes = static_cast<std::uint8_t>(std::min(lanes_of(at->getType()), 3U))};
+    b_.SetInsertPoint(call.getNextNode());
+    store_numbers(at, true, offsetof(Pixel, at));
+    store_numbers(colour, !callee_name(call).ends_with("ui"), offsetof(Pixel, colour));
+    if (site.has_marks)
+      b_.CreateAlignedStore(marks_.of(*colour), subject_.field(b_, offsetof(Port, marks)),
+                            Align(alignof(Mark)));
     Value* is_bounded = b_.getInt1(at->getType()->isIntOrIntVectorTy());
-    if (is_bounded == b_.getTrue()) b_.CreateAlignedStore(at, coordinates, Align(1));
     if (has_sampler)
       is_bounded = b_.CreateAnd(is_bounded,
                                 b_.CreateIsNull(b_.CreateAnd(call.getArgOperand(1), sampler_address_mode)));
-    const std::uint32_t site = subject_.add_site(
-        {.action = writes ? Action::write : Action::read, .changes = writes, .place = place_of(call)});
-    note_reach(subject_, *call.getArgOperand(0), subject_.tables.sites[site]);
-    subject_.call_hook(b_, offsetof(Port, image), site, {call.getArgOperand(0), is_bounded});
+    Value* image = call.getArgOperand(0);
+    subject_.call_hook(b_, offsetof(Port, image), add_access(call, *image, site), {image, is_bounded});
   }
 
-  /// An index can leave a row or a member and stay inside the object. Row 0 is let off, since programs walk
-  /// whole arrays through it, and so is an array of one, which stands for an open end.
+  /// An index can leave a row or a member and stay inside the object. An array of one is let off, since it
+  /// stands for an open end.
   void watch_indices(Instruction& access, Value& address) {
     for (auto* step = dyn_cast<GetElementPtrInst>(&address); step;
          step = dyn_cast<GetElementPtrInst>(step->getPointerOperand())) {
       const auto* array = dyn_cast<ArrayType>(step->getSourceElementType());
-      const auto* outer = dyn_cast<GetElementPtrInst>(step->getPointerOperand());
-      if (!array || !outer || step->getNumIndices() != 2 || array->getNumElements() < 2) continue;
-      if (outer->getResultElementType() != array) continue;
-      if (outer->hasAllZeroIndices() && !outer->getSourceElementType()->isStructTy()) continue;
+      if (!array || step->getNumIndices() != 2 || array->getNumElements() < 2) continue;
+      if (!is_part(*step->getPointerOperand(), array)) continue;
       // `&row[0]` and `&row[n]` may be the start of further arithmetic.
       if (step != &address && !array->getElementType()->isAggregateType()) continue;
       b_.SetInsertPoint(&access);
@@ -230,6 +282,7 @@ private:
   Subject& subject_;
   Marks marks_;
   const AtomicOrder order_;
+  DenseSet<const Instruction*> guards_;
   IRBuilder<> b_;
   SmallVector<Instruction*> replaced_;
 };

@@ -1,5 +1,8 @@
 #include "cpu-backend/watch/code/marks.h"
 
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
 #include "cpu-backend/watch/code/objects.h"
 
 using namespace llvm;
@@ -17,12 +20,41 @@ bool is_source(const Instruction& instruction) {
          !load->isAtomic();
 }
 
+bool has_effect(const Instruction& instruction) {
+  if (isa<StoreInst>(instruction) || instruction.isAtomic()) return true;
+  return isa<CallInst>(instruction) && instruction.getType()->isVoidTy() &&
+         !instruction.isLifetimeStartOrEnd();
+}
+
+/// Where the ways from a branch meet again, if they only compute values and do not come back to it.
+BasicBlock* join_of_choice(const Instruction& branch, const PostDominatorTree& tree) {
+  constexpr std::size_t most_blocks = 64;
+  const auto* node = tree.getNode(branch.getParent());
+  BasicBlock* join = node && node->getIDom() ? node->getIDom()->getBlock() : nullptr;
+  SetVector<const BasicBlock*> ways(succ_begin(&branch), succ_end(&branch));
+  for (std::size_t i = 0; join && i < ways.size(); ++i) {
+    const BasicBlock* way = ways[i];
+    if (way == join) continue;
+    if (i > most_blocks || way == branch.getParent() || any_of(*way, has_effect)) return nullptr;
+    ways.insert(succ_begin(way), succ_end(way));
+  }
+  return join;
+}
+
+/// The operand that fixes an operation's result, whatever the other is.
+Constant* absorber_of(const Instruction& instruction) {
+  if (!isa<BinaryOperator>(instruction)) return nullptr;
+  return ConstantExpr::getBinOpAbsorber(instruction.getOpcode(), instruction.getType());
+}
+
 }  // namespace
 
-Marks::Marks(Subject& subject) : mark_type_(Type::getInt32Ty(subject.function.getContext())) {
+Marks::Marks(Subject& subject)
+    : function_(subject.function), mark_type_(Type::getInt32Ty(subject.function.getContext())) {
   if (!subject.tracks_marks()) return;
+  const PostDominatorTree tree(function_);
   SmallVector<const Instruction*> pending;
-  for (const Instruction& instruction : instructions(subject.function))
+  for (const Instruction& instruction : instructions(function_))
     if (is_source(instruction)) pending.push_back(&instruction);
   while (!pending.empty()) {
     const Instruction* value = pending.pop_back_val();
@@ -30,8 +62,34 @@ Marks::Marks(Subject& subject) : mark_type_(Type::getInt32Ty(subject.function.ge
     for (const User* user : value->users()) {
       const auto* instruction = cast<Instruction>(user);
       if (!user->getType()->isVoidTy() && !accessed_address(*instruction)) pending.push_back(instruction);
+      BasicBlock* join = isa<BranchInst, SwitchInst>(user) ? join_of_choice(*instruction, tree) : nullptr;
+      if (!join) continue;
+      joins_[instruction] = join;
+      choices_[join] = {};
+      for (const PHINode& phi : join->phis()) pending.push_back(&phi);
     }
   }
+}
+
+Marks::Choices& Marks::choices_at(BasicBlock& join) {
+  Choices& choices = choices_[&join];
+  if (choices.pending) return choices;
+  IRBuilder<> b(&function_.front().front());
+  choices.pending = b.CreateAlloca(mark_type_);
+  b.CreateStore(b.getInt32(0), choices.pending);
+  b.SetInsertPoint(join.getFirstInsertionPt());
+  choices.made = b.CreateLoad(mark_type_, choices.pending);
+  b.CreateStore(b.getInt32(0), choices.pending);
+  return choices;
+}
+
+bool Marks::pass_on_choice(Instruction& branch) {
+  BasicBlock* join = joins_.lookup(&branch);
+  if (!join) return false;
+  AllocaInst* pending = choices_at(*join).pending;
+  IRBuilder<> b(&branch);
+  b.CreateStore(merge(b, mark_type_, b.CreateLoad(mark_type_, pending), *branch.getOperand(0)), pending);
+  return true;
 }
 
 Type* Marks::type_for(const Type* type) const {
@@ -63,8 +121,13 @@ Value* Marks::derive(IRBuilderBase& b, Instruction& instruction) {
   Type* type = type_for(instruction.getType());
   const auto operand = [&](unsigned index) { return of(*instruction.getOperand(index)); };
   if (auto* phi = dyn_cast<PHINode>(&instruction)) {
-    phis_.push_back(phi);
-    return b.CreatePHI(type, phi->getNumIncomingValues());
+    PHINode* marks = b.CreatePHI(type, phi->getNumIncomingValues());
+    phis_.emplace_back(phi, marks);
+    if (!choices_.contains(phi->getParent())) return marks;
+    LoadInst* made = choices_at(*phi->getParent()).made;
+    b.SetInsertPoint(made->getNextNode());
+    return b.CreateBinaryIntrinsic(Intrinsic::umax, marks,
+                                   type->isVectorTy() ? b.CreateVectorSplat(lanes_of(type), made) : made);
   }
   if (callee_name(instruction).starts_with(unset_prefix)) {
     unset_.push_back(&instruction);
@@ -91,6 +154,12 @@ Value* Marks::derive(IRBuilderBase& b, Instruction& instruction) {
   }
   Value* marks = nullptr;
   for (Value* source : instruction.operands()) marks = merge(b, type, marks, *source);
+  if (Constant* absorber = absorber_of(instruction); absorber && marks) {
+    for (Value* source : instruction.operands()) {
+      Value* decides = b.CreateAnd(b.CreateICmpEQ(source, absorber), b.CreateIsNull(of(*source)));
+      marks = b.CreateSelect(decides, Constant::getNullValue(type), marks);
+    }
+  }
   return marks;
 }
 
@@ -102,9 +171,14 @@ void Marks::visit(Instruction& instruction) {
 }
 
 void Marks::finish() {
-  for (PHINode* phi : phis_)
+  for (const auto& [phi, marks] : phis_)
     for (const auto [value, block] : zip(phi->incoming_values(), phi->blocks()))
-      cast<PHINode>(of(*phi))->addIncoming(of(*value), block);
+      marks->addIncoming(of(*value), block);
+  if (!choices_.empty()) {
+    DominatorTree dominators(function_);
+    PromoteMemToReg(map_to_vector(choices_, [](const auto& entry) { return entry.second.pending; }),
+                    dominators);
+  }
   for (Instruction* unset : unset_) {
     unset->replaceAllUsesWith(Constant::getNullValue(unset->getType()));
     unset->eraseFromParent();

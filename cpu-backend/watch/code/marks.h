@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/MapVector.h>
+
 #include "cpu-backend/watch/code/subject.h"
 
 namespace kl::cpu::watch {
@@ -22,18 +24,31 @@ public:
   void visit(llvm::Instruction& instruction);
   /// For a load, in place of that.
   void set(llvm::Instruction& load, llvm::Value* marks) { marks_[&load] = marks; }
+  /// A branch that only chooses between values is like `select`: its mark passes to those values, and does
+  /// not count yet. Returns whether this is one.
+  bool pass_on_choice(llvm::Instruction& branch);
   /// After the last visit.
   void finish();
 
 private:
+  /// The marks of the choices that have led to a block.
+  struct Choices {
+    llvm::AllocaInst* pending = nullptr;
+    llvm::LoadInst* made = nullptr;  ///< at the top of that block
+  };
+
+  Choices& choices_at(llvm::BasicBlock& join);
   llvm::Value* derive(llvm::IRBuilderBase& b, llvm::Instruction& instruction);
   llvm::Value* merge(llvm::IRBuilderBase& b, llvm::Type* type, llvm::Value* marks,
                      llvm::Value& operand) const;
 
+  llvm::Function& function_;
   llvm::IntegerType* mark_type_;
+  llvm::DenseMap<const llvm::Instruction*, llvm::BasicBlock*> joins_;  ///< of the branches that are choices
+  llvm::MapVector<const llvm::BasicBlock*, Choices> choices_;
   llvm::DenseSet<const llvm::Value*> suspects_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> marks_;
-  llvm::SmallVector<llvm::PHINode*> phis_;
+  llvm::SmallVector<std::pair<llvm::PHINode*, llvm::PHINode*>> phis_;  ///< each with that of its marks
   llvm::SmallVector<llvm::Instruction*> unset_;
 };
 

@@ -127,7 +127,6 @@ void narrow_vector_loads(Function& function, unsigned most_lanes) {
           vector, b.CreateAlignedLoad(load->getType()->getScalarType(), address, alignment), lane);
     }
     load->replaceAllUsesWith(vector);
-    load->eraseFromParent();
   }
 }
 

@@ -10,7 +10,8 @@ namespace kl::cpu::watch {
 
 void narrow_vector_stores(llvm::Function& function);
 
-/// Only where at most `most_lanes` of the lanes are used.
+/// Only where at most `most_lanes` of the lanes are used. The whole load stays, unused, since its address
+/// must still be valid.
 void narrow_vector_loads(llvm::Function& function, unsigned most_lanes);
 
 }  // namespace kl::cpu::watch

@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "cpu-backend/compiler/diagnostics.h"
+#include "cpu-backend/watch/code/flatten.h"
 #include "cpu-backend/watch/code/source_types.h"
 
 using namespace llvm;
@@ -25,7 +26,7 @@ void add_object(Subject& subject, Object object, Value& value) {
   subject.objects.push_back(&value);
 }
 
-void mark_unset(Subject& subject, AllocaInst& variable, const DILocalVariable& declaration) {
+void mark_unset(Subject& subject, AllocaInst& variable, std::string own_name, Place place) {
   Type* type = variable.getAllocatedType();
   std::string name = unset_prefix.str();
   raw_string_ostream(name) << *type;
@@ -35,9 +36,8 @@ void mark_unset(Subject& subject, AllocaInst& variable, const DILocalVariable& d
   function->setDoesNotAccessMemory();
   function->setDoesNotThrow();
   function->setWillReturn();
-  const std::uint32_t site = subject.add_site({.action = Action::declaration,
-                                               .variable = declaration.getName().str(),
-                                               .place = place_of(declaration)});
+  const std::uint32_t site = subject.add_site(
+      {.action = Action::declaration, .variable = std::move(own_name), .place = std::move(place)});
   SmallVector<Instruction*> births{&variable};
   for (User* user : variable.users())
     if (auto* marker = dyn_cast<IntrinsicInst>(user);
@@ -114,7 +114,11 @@ void promote_variables(Subject& subject) {
     for (AllocaInst* variable : variables) {
       const DILocalVariable* declaration = declaration_of(*variable);
       if (subject.tracks_marks() && declaration && !declaration->isParameter())
-        mark_unset(subject, *variable, *declaration);
+        mark_unset(subject, *variable, declaration->getName().str(), place_of(*declaration));
+      const auto* owner = cast_or_null<DISubprogram>(variable->getMetadata(result_tag));
+      if (subject.tracks_marks() && !declaration && owner)
+        mark_unset(subject, *variable, "the result of " + owner->getName().str(),
+                   {owner->getFilename().str(), owner->getLine()});
       for (DbgVariableRecord* record : findDVRDeclares(variable)) record->eraseFromParent();
     }
     PromoteMemToReg(variables, dominators);
@@ -155,7 +159,8 @@ void note_reach(Subject& subject, const Value& pointer, const Site& site) {
     if (is_known ? !is_contained(bases, value) : !shares_space) continue;
     object.granule = std::min(object.granule, granule);
     object.may_be_written |= site.changes;
-    object.may_be_read |= site.action != Action::write;
+    object.may_be_updated |= site.changes && site.action == Action::atomic;
+    object.may_be_read |= !site.changes;
   }
 }
 

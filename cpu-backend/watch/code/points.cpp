@@ -12,7 +12,7 @@ namespace kl::cpu::watch {
 namespace {
 
 constexpr StringRef placeholder_name = "kl.point";
-constexpr unsigned local_fence = 1, global_fence = 2;
+constexpr unsigned local_fence = 1, global_fence = 2, image_fence = 4;
 
 void place(IRBuilder<>& b, Tables& tables, Point point) {
   if (!tables.points.empty()) {
@@ -47,7 +47,7 @@ Point barrier_point(Subject& subject, const Instruction& barrier) {
   const std::uint64_t fences = flags ? flags->getZExtValue() : local_fence | global_fence;
   return {.kind = Point::Kind::barrier,
           .fences_local = (fences & local_fence) != 0,
-          .fences_global = (fences & global_fence) != 0,
+          .fences_global = (fences & (global_fence | image_fence)) != 0,
           .site = subject.add_site({.action = Action::barrier, .place = place_of(barrier)})};
 }
 

@@ -73,8 +73,9 @@ std::uint32_t Subject::add_site(Site site) {
 
 Place place_of(const Instruction& instruction) {
   if (const DILocation* at = nearest_line(instruction)) {
+    // The inside of a built-in belongs to none of the program's functions.
     return {at->getFilename().str(), at->getLine(), at->getColumn(),
-            function_name(at->getScope()->getSubprogram())};
+            at->isImplicitCode() ? "" : function_name(at->getScope()->getSubprogram())};
   }
   return place_of(*instruction.getFunction());
 }

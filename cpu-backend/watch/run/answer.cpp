@@ -180,7 +180,8 @@ private:
       place(point.branch);
       out_.attribute("branches", counted.runs);
       out_.attribute("splits", counted.splits);
-      out_.attribute("idled", counted.idled);
+      // How a built-in branches is no fault of its caller's.
+      out_.attribute("idled", point.branch.function.empty() ? 0 : counted.idled);
     });
   }
 

@@ -1,6 +1,7 @@
 #include "cpu-backend/watch/run/findings.h"
 
 #include <algorithm>
+#include <set>
 
 namespace kl::cpu::watch {
 
@@ -23,7 +24,13 @@ void Findings::add(const Findings& others) {
 std::vector<Finding> Findings::list() const {
   std::vector<Finding> all;
   all.reserve(found_.size());
-  for (const auto& [key, finding] : found_) all.push_back(finding);
+  // A read that races with a write may come before it. That is one fault.
+  std::set<std::pair<std::uint32_t, std::uint32_t>> racing;
+  for (const auto& [key, finding] : found_)
+    if (finding.kind == FindingKind::race) racing.emplace(finding.event.site, finding.object);
+  for (const auto& [key, finding] : found_)
+    if (finding.kind != FindingKind::unwritten || !racing.contains({finding.event.site, finding.object}))
+      all.push_back(finding);
   std::ranges::stable_sort(all, {}, [](const Finding& f) { return std::tuple(f.event.item, f.event.site); });
   return all;
 }

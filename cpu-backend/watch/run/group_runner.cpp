@@ -92,7 +92,10 @@ bool GroupRunner::run_warp(std::uint32_t first, std::uint32_t count) {
 /// Work-items that are not at the same barrier are reported, and then go on together as most GPUs let them.
 bool GroupRunner::release_barrier(std::uint64_t group) {
   const auto waiting = std::ranges::find(waits_, 1);
-  if (waiting == waits_.end()) return false;
+  if (waiting == waits_.end()) {
+    if (observer.meetings) observer.meetings->compare(true);
+    return false;
+  }
   const auto event_of = [&](std::ptrdiff_t item) {
     const std::uint32_t point = points_[item];
     return Event{point == finished ? end_site : layout_.tables.points[point].site,
@@ -103,7 +106,10 @@ bool GroupRunner::release_barrier(std::uint64_t group) {
   if (elsewhere != points_.end() && layout_.request.use == Use::check) {
     observer.findings.add({FindingKind::divergent_barrier, event_of(waiting - waits_.begin()),
                            event_of(elsewhere - points_.begin())});
+    // That is the fault, however else their calls differ.
+    if (observer.meetings) observer.meetings->begin_group(group, points_.size());
   }
+  if (observer.meetings) observer.meetings->compare(false);
   observer.pass_barrier(layout_.tables.points[point]);
   std::ranges::fill(waits_, 0);
   return true;
@@ -118,6 +124,7 @@ bool GroupRunner::run(std::uint64_t group) {
     for (std::uint32_t item = 0; item < count; ++item) local_ids_[item] = coordinates_of(item, size);
   }
   origin_ = layout_.global_id({group, 0});
+  if (observer.meetings) observer.meetings->begin_group(group, count);
   points_.assign(count, 0);
   waits_.assign(count, 0);
   parted_at_.assign(observer.gpu ? count : 0, 0);

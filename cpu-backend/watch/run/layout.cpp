@@ -57,6 +57,7 @@ Layout::Layout(const WatchedCode& code, const KernelInfo& kernel, const LaunchRe
                                      .granule_shift = static_cast<unsigned>(std::countr_zero(object.granule)),
                                      .is_raced_for = is_shared && object.may_be_written,
                                      .is_read = object.may_be_read,
+                                     .is_updated = object.may_be_updated,
                                      .same_as = static_cast<std::uint32_t>(index)});
     if (object.argument) place_argument(index, launch);
     if (own.space == AddressSpace::local) own.offset = reserve(local_bytes, own.size);
@@ -79,6 +80,7 @@ void Layout::place_argument(std::size_t index, const LaunchRequest& launch) {
   }
   if (arg.kind == ArgKind::image) {
     std::memcpy(static_cast<void*>(&own.image), slot, sizeof(void*));
+    own.granule_shift = std::countr_zero(static_cast<std::uint64_t>(pixel_bytes(own)));
     return;
   }
   // One buffer under two names is one object, so that its pointers compare equal and its races are seen.
@@ -88,6 +90,7 @@ void Layout::place_argument(std::size_t index, const LaunchRequest& launch) {
     other.granule_shift = std::min(other.granule_shift, own.granule_shift);
     other.is_raced_for |= std::exchange(own.is_raced_for, false);
     other.is_read |= own.is_read;
+    other.is_updated |= own.is_updated;
     if (own.space == AddressSpace::global) other.space = own.space;
     break;
   }

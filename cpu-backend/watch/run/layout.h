@@ -21,6 +21,7 @@ struct Storage {
   unsigned granule_shift = 0;
   bool is_raced_for = false;  ///< work-items share it, and some may write it
   bool is_read = false;
+  bool is_updated = false;    ///< by atomics
   std::uint32_t same_as = 0;  ///< the first object that is the same buffer
   const ImageDescriptor* image = nullptr;
 };

@@ -1,5 +1,9 @@
 #include "cpu-backend/watch/run/observer.h"
 
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <llvm/ADT/Hashing.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -28,6 +32,27 @@ bool is_nan(const std::byte* number, std::uint64_t size) {
   std::memcpy(&bits, number, size);
   const std::uint64_t infinity = size == 2 ? 0x7c00 : size == 4 ? 0x7f80'0000 : 0x7ff0'0000'0000'0000;
   return (bits & ~(std::uint64_t{1} << (8 * size - 1))) > infinity;
+}
+
+/// The components of a colour that an image keeps, with x as the lowest bit.
+unsigned kept_components(const ImageDescriptor& image) {
+  switch (image.channel_order) {
+    case CL_R:
+    case CL_INTENSITY:
+    case CL_LUMINANCE:
+    case CL_DEPTH:
+      return 0b0001;
+    case CL_A:
+      return 0b1000;
+    case CL_RG:
+      return 0b0011;
+    case CL_RA:
+      return 0b1001;
+    case CL_RGB:
+      return 0b0111;
+    default:
+      return 0b1111;
+  }
 }
 
 }  // namespace
@@ -117,19 +142,22 @@ void Observer::access_image(std::uint32_t site, const ImageDescriptor& image, bo
   const auto found = std::ranges::find(layout_.storage, &image, &Storage::image);
   if (found == layout_.storage.end()) return;
   const auto object = static_cast<std::uint32_t>(found - layout_.storage.begin());
+  Pixel given{};
+  std::memcpy(&given, value, sizeof given);
+  if (is_traced_) tracer->access_image(object, sites_[site], given);
+  const std::int64_t pixel = pixel_bytes(*found);
+  if (gpu) gpu->access_image(site, object, pixel);
+  if (!is_bounded) return reaches[object].read.add(0, static_cast<std::int64_t>(found->size));
   std::array<std::int32_t, 3> at{};
-  std::memcpy(at.data(), value, sizeof at);
+  for (unsigned d = 0; d < 3; ++d) at[d] = static_cast<std::int32_t>(given.at[d]);
   // Extents that an image lacks are 1, and its layers come after those that it has.
   const std::int64_t layers = image.array_size;
   const bool is_row =
       layout_.kernel.args[*layout_.tables.objects[object].argument].base_type.starts_with("image1d");
   const std::array<std::int64_t, 3> extent{image.width, is_row ? layers : image.height,
                                            is_row ? 1 : image.depth * layers};
-  const std::int64_t pixel = pixel_bytes(*found);
   const std::int64_t offset = ((at[2] * extent[1] + at[1]) * extent[0] + at[0]) * pixel;
   const bool writes = sites_[site].changes;
-  if (gpu) gpu->access_image(site, object, pixel);
-  if (!is_bounded) return reaches[object].read.add(0, static_cast<std::int64_t>(found->size));
   (writes ? reaches[object].written : reaches[object].read).add(offset, offset + pixel);
   for (unsigned d = 0; d < 3; ++d) {
     if (at[d] < 0 || at[d] >= extent[d])
@@ -140,7 +168,27 @@ void Observer::access_image(std::uint32_t site, const ImageDescriptor& image, bo
                            at[d],
                            static_cast<std::uint64_t>(extent[d])});
   }
-  if (writes) note_writer(site, {.object = object, .offset = static_cast<std::uint64_t>(offset)}, pixel);
+  const Target target{.object = object, .offset = static_cast<std::uint64_t>(offset)};
+  if (writes) {
+    note_writer(site, target, pixel);
+    if (races) write_pixel(site, target, image, given);
+  } else if (races) {
+    races->read(site, object, target.offset, pixel);
+  }
+}
+
+void Observer::write_pixel(std::uint32_t site, const Target& target, const ImageDescriptor& image,
+                           const Pixel& pixel) {
+  const unsigned kept = kept_components(image);
+  std::size_t hash = 0;
+  Mark mark = 0;
+  for (unsigned component = 0; component < 4; ++component) {
+    if ((kept >> component & 1) == 0) continue;
+    hash = llvm::hash_combine(hash, std::bit_cast<std::uint64_t>(pixel.colour[component]));
+    if (sites_[site].has_marks) mark = std::max(mark, marks[component]);
+  }
+  if (mark != 0) unwritten_->use(event(site), mark);
+  races->write_pixel(site, target.object, target.offset, static_cast<std::uint32_t>(hash));
 }
 
 template <Use use>
@@ -281,6 +329,12 @@ struct Observer::Hooks {
     port.atomic = atomic;
     port.copy = copy;
     port.fill = fill;
+    port.probe = [](Port* port, std::uint32_t site, Address address) {
+      self(port).resolve(site, address, self(port).sites_[site].size);
+    };
+    port.meet = [](Port* port, std::uint32_t site, std::uint64_t arguments) {
+      self(port).meetings->meet(self(port).item_.local, site, arguments);
+    };
     port.image = [](Port* port, std::uint32_t site, const ImageDescriptor* image, std::uint64_t is_bounded) {
       self(port).access_image(site, *image, is_bounded != 0);
     };
@@ -338,6 +392,7 @@ Observer::Observer(const Layout& layout, Shared& shared, std::uint32_t slots)
     unwritten_.emplace(layout.tables, findings);
   }
   if (request.use == Use::check) races.emplace(layout, shared.histories, findings);
+  if (layout.tables.has_meetings) meetings.emplace(layout, findings);
   if (request.use == Use::profile) gpu.emplace(layout, *shared.footprint);
   if (request.use == Use::trace) {
     tracer.emplace(layout);

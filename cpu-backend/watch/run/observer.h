@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu-backend/watch/run/gpu_model.h"
+#include "cpu-backend/watch/run/meetings.h"
 #include "cpu-backend/watch/run/races.h"
 #include "cpu-backend/watch/run/tracer.h"
 #include "cpu-backend/watch/run/unwritten.h"
@@ -53,6 +54,7 @@ public:
   std::vector<Reach> reaches;  ///< by object
   std::optional<Event> writer;
   std::optional<RaceDetector> races;
+  std::optional<Meetings> meetings;
   std::optional<GpuModel> gpu;
   std::optional<Tracer> tracer;
 
@@ -74,6 +76,8 @@ private:
   void note_writer(std::uint32_t site, const Target& target, std::uint64_t size);
   void check_nan(std::uint32_t site, const Target& target);
   void access_image(std::uint32_t site, const ImageDescriptor& image, bool is_bounded);
+  void write_pixel(std::uint32_t site, const Target& target, const ImageDescriptor& image,
+                   const Pixel& pixel);
   Event event(std::uint32_t site) const { return {site, item_}; }
 
   const Layout& layout_;

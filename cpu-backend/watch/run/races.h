@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <vector>
@@ -12,13 +13,16 @@ namespace kl::cpu::watch {
 /// work-item within the group, and the site. 0 is no access.
 using Stamp = std::uint64_t;
 
-/// For each granule of an object: its last write, a read, and a read that is unordered with that one. Two
-/// reads are enough, since no write is ordered after both unless it is ordered after all.
+/// For each granule of an object: its last plain write, and two of its reads and of its atomic updates, which
+/// are unordered with each other. Two are enough, since nothing is ordered after both unless it is ordered
+/// after all.
 struct History {
   History() = default;
   explicit History(const Storage& storage);
 
-  Zeros<Stamp> writes, reads, second_reads;
+  Zeros<Stamp> writes;
+  Zeros<Stamp> reads[2], updates[2];
+  Zeros<std::uint32_t> colours;  ///< of an image: a hash of what was last written
 };
 
 /// The histories of the objects in `space`, by object.
@@ -40,14 +44,19 @@ public:
   void check_write(std::uint32_t site, std::uint32_t object, std::uint64_t offset, std::uint64_t size,
                    const std::byte* present, const std::byte* next);
   void wrote(std::uint32_t site, std::uint32_t object, std::uint64_t offset, std::uint64_t size);
+  void write_pixel(std::uint32_t site, std::uint32_t object, std::uint64_t offset, std::uint32_t colour);
 
   /// The conflicts that the kernel's own atomics or sub-group barriers may have ordered, which are not
   /// reported.
   std::uint64_t unjudged = 0;
 
 private:
+  using Pair = std::array<Stamp*, 2>;
+
   struct View {
-    Stamp *writes = nullptr, *reads = nullptr, *second_reads = nullptr;
+    Stamp* writes = nullptr;
+    Pair reads{}, updates{};
+    std::uint32_t* colours = nullptr;
     unsigned shift = 0;
     bool is_local = false;
   };
@@ -62,7 +71,10 @@ private:
   }
 
   Event event_of(Stamp stamp) const;
-  void report(Stamp earlier, Stamp later, std::uint32_t object, std::uint64_t offset);
+  void remember(const View& view, const Pair& pair, std::uint64_t at, Stamp stamp) const;
+  // These return whether there is a finding.
+  bool check(const View& view, const Pair& pair, std::uint64_t at, Stamp stamp, std::uint32_t object);
+  bool report(Stamp earlier, Stamp later, std::uint32_t object, std::uint64_t offset);
 
   const Layout& layout_;
   Findings& findings_;

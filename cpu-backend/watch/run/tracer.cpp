@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 namespace kl::cpu::watch {
@@ -18,8 +19,8 @@ constexpr std::size_t most_local_changes = 200'000;
 template <class Number>
 std::string shortest(Number number) {
   std::array<char, 32> text;
-  return number != number ? "nan"
-                          : std::string(text.data(), std::to_chars(text.begin(), text.end(), number).ptr);
+  return std::isnan(number) ? "nan"
+                            : std::string(text.data(), std::to_chars(text.begin(), text.end(), number).ptr);
 }
 
 std::string pointer_text(const Layout& layout, Address address) {
@@ -138,6 +139,22 @@ void Tracer::access(const Bytes& bytes, bool writes) {
     value.space = layout_.storage[bytes.object].space;
     note(std::move(value));
   }
+}
+
+void Tracer::access_image(std::uint32_t object, const Site& site, const Pixel& pixel) {
+  if (is_cut) return;
+  const auto bracketed = [](std::span<const double> numbers, bool are_real) {
+    std::string text;
+    for (const double number : numbers) {
+      const bool is_whole = !are_real && number == std::floor(number) && std::abs(number) < 0x1p32;
+      text.append(text.empty() ? "[" : ", ")
+          .append(is_whole ? shortest(static_cast<std::int64_t>(number))
+                           : shortest(static_cast<float>(number)));
+    }
+    return text + "]";
+  };
+  note({layout_.tables.objects[object].name + bracketed({pixel.at, site.lanes}, false),
+        bracketed(pixel.colour, site.is_real), site.changes, AddressSpace::global});
 }
 
 void Tracer::refuse(Address address, bool writes) {

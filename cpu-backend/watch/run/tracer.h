@@ -40,6 +40,7 @@ public:
 
   void enter_line(const Place& place, bool is_repeat);
   void access(const Bytes& bytes, bool writes);
+  void access_image(std::uint32_t object, const Site& site, const Pixel& pixel);
   void refuse(Address address, bool writes);
   /// `data` and `marks` are all of the group's local memory.
   void pass_barrier(const std::byte* data, const Mark* marks);

@@ -132,6 +132,30 @@ variants = [{ kernel = "k", global = [8, 4] }])"))
               HasSubstr("writes the image out at coordinate 8, on a side of 8 pixels"));
 }
 
+TEST_F(Checking, APixelRacesAndIsUnsetOnlyInTheChannelsThatItHas) {
+  const auto findings = [&](const std::string& order, const std::string& at, const std::string& red) {
+    const std::string source =
+        "kernel void k(write_only image2d_t out) {\n  int i = get_global_id(0);\n  float4 colour;\n  "
+        "colour.x = " +
+        red + ";\n  write_imagef(out, (int2)(" + at + ", 0), colour);\n}";
+    const std::string toml = "images.out = { order = \"" + order +
+                             "\", shape = [8, 4] }\nvariants = [{ kernel = \"k\", global = [8] }]";
+    const CheckResult result = Lab().check(experiment(source, toml)).at(0);
+    return result.status == Status::ok ? "none" : result.message + list_findings(result.findings);
+  };
+  EXPECT_EQ(findings("R", "i", "i"), "none");
+  EXPECT_EQ(findings("R", "i / 2", "i / 2"), "none");
+  EXPECT_THAT(findings("R", "i / 2", "i"), HasSubstr("Data race on out[0]: work-item 1 writes"));
+  EXPECT_THAT(findings("RG", "i", "i"), HasSubstr("a value from colour"));
+}
+
+TEST_F(Checking, AMissingBarrierIsOneFault) {
+  EXPECT_EQ(only_finding("kernel void k(global float* y) {\n  local float t[64];\n  t[get_local_id(0)] = 1;\n"
+                         "  y[get_global_id(0)] = t[63 - get_local_id(0)];\n}")
+                .kind,
+            FindingKind::race);
+}
+
 TEST_F(Checking, AnEndlessLoopEndsWithTheBudget) {
   const Experiment endless =
       experiment("kernel void k(global float* x) { while (x[0] > 0) x[1 + get_global_id(0) % 1] = 3; }",

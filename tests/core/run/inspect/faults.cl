@@ -198,6 +198,78 @@ kernel void root_of_a_negative(ARGUMENTS) {
   x[I] = 2 * root;
 }
 
+kernel void unused_lanes_past_end(ARGUMENTS) {
+  y[I] = vload4(0, x + 253).x;  // out-of-bounds
+}
+
+kernel void misaligned_for_one_lane(ARGUMENTS) {
+  float4 whole = *(global float4*)(x + 1);  // misaligned
+  y[I] = whole.y;
+}
+
+typedef struct {
+  float at[3];
+  float mass;
+} Body;
+
+kernel void first_member_past_end(ARGUMENTS) {
+  y[I] = ((global Body*)x)[I / 4].at[I % 4];  // out-of-bounds
+}
+
+kernel void counted_while_cleared(ARGUMENTS) {
+  local int count;
+  if (L == 0) count = 0;
+  atomic_inc(&count);  // race
+}
+
+kernel void count_read_too_soon(ARGUMENTS) {
+  int slot = atomic_inc(y);
+  x[I] = slot == y[0];  // race
+}
+
+kernel void copied_out_too_soon(ARGUMENTS) {
+  local float tile[64];
+  tile[L] = I;
+  event_t done = async_work_group_copy(x + I - L, tile, 64, 0);  // race
+  wait_group_events(1, &done);
+}
+
+kernel void copy_not_awaited(ARGUMENTS) {
+  local float tile[64];
+  async_work_group_copy(tile, x, 64, 0);  // divergent-barrier
+}
+
+kernel void copy_by_one(ARGUMENTS) {
+  local float tile[64];
+  event_t done = 0;
+  if (L == 0) done = async_work_group_copy(tile, x, 64, 0);  // divergent-barrier
+  wait_group_events(1, &done);
+}
+
+kernel void copy_from_own_place(ARGUMENTS) {
+  local float tile[64];
+  event_t done = async_work_group_copy(tile, x + L, 64, 0);  // divergent-barrier
+  wait_group_events(1, &done);
+}
+
+kernel void different_flags(ARGUMENTS) {
+  barrier(L == 0 ? CLK_GLOBAL_MEM_FENCE : CLK_LOCAL_MEM_FENCE);  // divergent-barrier
+}
+
+int odd_only(int i) {
+  if (i % 2 == 1) return i;
+}
+
+kernel void missing_return(ARGUMENTS) {
+  y[I] = odd_only(I);  // unwritten
+}
+
+kernel void chosen_by_garbage(ARGUMENTS) {
+  float limit, chosen = 0;
+  if (limit > 1) chosen = x[I];
+  x[I] = chosen;  // unwritten
+}
+
 // These have no fault, though each comes near one.
 
 kernel void one_flag_for_all(ARGUMENTS) {
@@ -219,6 +291,39 @@ kernel void garbage_is_dropped(ARGUMENTS) {
   barrier(CLK_LOCAL_MEM_FENCE);
   float next = exp(tile[L + 1]);
   x[I] = select(next, 0.0f, L == 63);
+}
+
+kernel void garbage_chooses_what_is_dropped(ARGUMENTS) {
+  local float tile[64];
+  if (I < 250) tile[L] = x[I];
+  float largest = 0;
+  for (int k = 1; k < 4; ++k)
+    if (tile[L] > k || tile[L] < -k) largest = tile[L];
+  if (I < 250) x[I] = largest;
+}
+
+kernel void garbage_is_masked(ARGUMENTS) {
+  local int tile[64];
+  if (I < 250) tile[L] = y[I];
+  if ((I < 250) & (tile[L] == 0)) y[I] = 1;
+}
+
+kernel void looks_before_an_atomic(ARGUMENTS) {
+  if ((int)I > y[0]) atomic_max(y, I);
+}
+
+kernel void last_to_count_resets(ARGUMENTS) {
+  if (atomic_inc(y) == 255) y[0] = 0;
+}
+
+kernel void copies_in_and_out(ARGUMENTS) {
+  local float tile[64];
+  event_t done = async_work_group_copy(tile, x + I - L, 64, 0);
+  wait_group_events(1, &done);
+  tile[L] += 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  done = async_work_group_copy(x + I - L, tile, 64, 0);
+  wait_group_events(1, &done);
 }
 
 kernel void nan_is_dropped(ARGUMENTS) {

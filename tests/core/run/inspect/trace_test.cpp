@@ -92,6 +92,20 @@ TEST_F(Tracing, AnElementLeadsToItsLastWriterAcrossSwaps) {
   EXPECT_EQ(describe_step(path.steps.at(path.focus)), "y[1] ← 52, x[6] = 26");
 }
 
+TEST_F(Tracing, PixelsAreShown) {
+  const Trace path = trace(R"(kernel void k(read_only image2d_t in, write_only image2d_t out) {
+  uint4 colour = read_imageui(in, (int2)(1, 2));
+  write_imagef(out, (int2)(3, 0), convert_float4(colour) / 2);
+})",
+                           {.item = {0}}, R"(kernel = "k"
+global = [1]
+[images]
+in = { channel = "unsigned_int8", shape = [4, 4], value = 201 }
+out = { shape = [4, 4] })");
+  EXPECT_THAT(lines_of(path), Contains(HasSubstr("in[1, 2] = [201, 201, 201, 201]")));
+  EXPECT_THAT(lines_of(path), Contains(HasSubstr("out[3, 0] ← [100.5, 100.5, 100.5, 100.5]")));
+}
+
 TEST_F(Tracing, WhatDoesNotExistIsRefusedByName) {
   const std::string source = "kernel void k(global float* y) { y[0] = 1; }";
   EXPECT_THAT(error_of([&] { trace(source, {.item = {8}}); }),
