@@ -79,6 +79,21 @@ std::string describe_roofline(const Profile& profile, const Gpu& gpu) {
       gpu.title, format_number(peak / gpu.bytes_per_second));
 }
 
+bool has_flag_sets(const Profile& profile) {
+  return std::ranges::any_of(profile.measured, [&](const MeasuredCell& cell) {
+    return cell.flag_set != profile.measured[0].flag_set;
+  });
+}
+
+std::string describe_measurement(const MeasuredCell& cell, bool names_flags) {
+  const std::string text = fmt::format("Measured: {} on {}{}", format_time(cell.time_ns), cell.device,
+                                       names_flags ? " (" + cell.flag_set + ")" : "");
+  if (cell.bound.empty()) return text + ".";
+  return fmt::format(
+      "{}, which is {} of its {} roof{}.", text, format_percent(cell.roof_share), cell.bound,
+      cell.roof_share > 1 && cell.bound == "memory" ? ", so a cache serves some of the data" : "");
+}
+
 /// What tells it from the others of its problem.
 std::string short_title(const Profile& profile) {
   return std::string(
@@ -118,6 +133,15 @@ std::string source_line(const Experiment& experiment, const Location& location) 
   return std::string(trim(rest.substr(0, rest.find('\n'))));
 }
 
+std::vector<LineProfile> costly_lines(const Profile& profile) {
+  std::vector<LineProfile> lines = profile.lines;
+  std::erase_if(lines, [](const LineProfile& line) {
+    return share_text(std::max(line.share, line.cpu_share)).empty() &&
+           line.counts.flops + line.counts.global_bytes + line.counts.local_bytes == 0;
+  });
+  return lines;
+}
+
 Table line_table(const Profile& profile, const Experiment& experiment) {
   Table table{{{"Line", true},
                {"GPU time", true},
@@ -133,7 +157,7 @@ Table line_table(const Profile& profile, const Experiment& experiment) {
   const bool has_files = std::ranges::any_of(profile.lines, [&](const LineProfile& line) {
     return line.location.file != profile.lines[0].location.file;
   });
-  for (const LineProfile& line : profile.lines) {
+  for (const LineProfile& line : costly_lines(profile)) {
     const Counts& c = line.counts;
     const std::uint64_t wavefronts = c.local_load_wavefronts + c.local_store_wavefronts;
     const std::uint64_t bytes = c.global_bytes + c.local_bytes;
@@ -193,13 +217,8 @@ std::vector<std::string> describe_profile(const Profile& profile) {
     sentences.push_back(describe_roofline(profile, *gpu));
   sentences.push_back(
       fmt::format("Modelled: on {} it is bound by {}.", profile.gpu, limit_text(profile.bound())));
-  for (const MeasuredCell& cell : profile.measured) {
-    sentences.push_back(fmt::format("Measured: {} on {}{}.", format_time(cell.time_ns), cell.device,
-                                    cell.bound.empty()
-                                        ? ""
-                                        : fmt::format(", where it is bound by {} and reaches {} of that roof",
-                                                      cell.bound, format_percent(cell.roof_share))));
-  }
+  for (const MeasuredCell& cell : profile.measured)
+    sentences.push_back(describe_measurement(cell, has_flag_sets(profile)));
   for (const KernelProfile& kernel : profile.kernels) sentences.push_back(describe_kernel(kernel));
   sentences.push_back("Watched " + describe(profile.coverage) +
                       (profile.coverage.whole() ? "." : "; the counts are scaled up from those."));
@@ -226,29 +245,32 @@ std::string describe_differences(const Profile& slower, const Profile& faster, b
 }
 
 std::vector<std::string> compare_profiles(const std::vector<Profile>& profiles) {
-  // By problem, and then by device; the model has no device's name.
-  std::map<std::tuple<std::string, Values, std::string>, std::vector<Timed>> races;
+  // By problem, device and flag set, since no count explains what a flag does. The model has no device's
+  // name.
+  std::map<std::tuple<std::string, Values, std::string, std::string>, std::vector<Timed>> races;
   const bool is_measured =
       std::ranges::any_of(profiles, [](const Profile& profile) { return !profile.measured.empty(); });
   for (const Profile& profile : profiles) {
     if (profile.status != Status::ok) continue;
     if (!is_measured)
-      races[{profile.experiment, profile.problem, ""}].push_back({&profile, profile.modelled_ns, true});
+      races[{profile.experiment, profile.problem, "", ""}].push_back({&profile, profile.modelled_ns, true});
     for (const MeasuredCell& cell : profile.measured)
-      races[{profile.experiment, profile.problem, cell.device}].push_back(
+      races[{profile.experiment, profile.problem, cell.device, cell.flag_set}].push_back(
           {&profile, cell.time_ns, cell.is_gpu});
   }
   std::vector<std::string> sentences;
   for (const auto& [key, rivals] : races) {
+    const auto& [experiment, problem, device, flag_set] = key;
     const auto [fastest, slowest] = std::ranges::minmax(rivals, {}, &Timed::ns);
     if (slowest.ns < least_explained_ratio * fastest.ns) continue;
     const std::string why = describe_differences(*slowest.profile, *fastest.profile, slowest.on_gpu);
     if (why.empty()) continue;
-    const std::string& device = std::get<2>(key);
+    const std::string place =
+        has_flag_sets(*slowest.profile) ? fmt::format("{} ({})", device, flag_set) : device;
     sentences.push_back(
         fmt::format("{} is {} slower than {} {}: {}.", profile_title(*slowest.profile),
                     format_ratio(slowest.ns / fastest.ns), short_title(*fastest.profile),
-                    device.empty() ? "in the model of " + slowest.profile->gpu : "on " + device, why));
+                    device.empty() ? "in the model of " + slowest.profile->gpu : "on " + place, why));
   }
   return sentences;
 }

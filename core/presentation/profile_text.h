@@ -16,7 +16,10 @@ std::string profile_title(const Profile& profile);
 /// A line of one of the experiment's files, trimmed; empty if it has none.
 std::string source_line(const Experiment& experiment, const Location& location);
 
-/// A row for each of the profile's lines, in their order.
+/// The lines that have a figure to show, in their order.
+std::vector<LineProfile> costly_lines(const Profile& profile);
+
+/// A row for each of those.
 Table line_table(const Profile& profile, const Experiment& experiment);
 
 /// All of one line's figures that are not zero, a phrase each.

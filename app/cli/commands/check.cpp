@@ -35,8 +35,7 @@ void print_result(const Experiment& experiment, const CheckResult& result, bool 
   if (result.status != Status::ok && result.status != Status::wrong) print_line(result.message, "  ");
   for (const Finding& finding : result.findings) print_finding(experiment, finding);
   if (!result.coverage.empty()) print_line("Covered " + result.coverage + ".", "  ");
-  if ((with_log || result.status == Status::build_failed) && !result.log.empty())
-    print_line(result.log, "  ");
+  if (with_log && !result.log.empty()) print_line(result.log, "  ");
 }
 
 int check(const Arguments& arguments) {
@@ -50,10 +49,12 @@ int check(const Arguments& arguments) {
         session.lab.check(experiment, nullptr, arguments.lab.run, session.interrupts.token(),
                           [&](const Progress& now) { session.progress.show(now); });
     session.progress.clear();
+    std::set<std::string> failures;
     for (const CheckResult& result : results) {
+      const bool is_new_failure = result.status == Status::build_failed && failures.insert(result.log).second;
       failed = failed || is_failure(result.status);
       if (!arguments.json && result.status != Status::cancelled)
-        print_result(experiment, result, arguments.log);
+        print_result(experiment, result, arguments.log || is_new_failure);
       json.push_back({{"experiment", experiment.name},
                       {"variant", result.cell.variant},
                       {"params", json_of(result.cell.params())},

@@ -28,9 +28,6 @@ void print_lines(const Profile& profile, const Experiment& experiment) {
     if (source.size() > longest_source)
       source = valid_utf8(source.substr(0, source.rfind(' ', longest_source - 3))) + "...";
   }
-  std::erase_if(table.rows, [](const std::vector<Entry>& row) {
-    return std::all_of(row.begin() + 1, row.end() - 1, [](const Entry& entry) { return entry.text.empty(); });
-  });
   print_line(table_text(std::move(table)), "  ");
   for (const LineProfile& line : profile.lines) {
     for (const std::string& remark : line.remarks)

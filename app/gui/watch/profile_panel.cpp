@@ -153,21 +153,24 @@ void ProfilePanel::list_lines(const Profile& profile) {
         plain_tooltip(qs(table.notes.front() + " " + profile_legend)));
   }
   line_places_.clear();
+  const std::vector<LineProfile> lines = costly_lines(profile);
   for (size_t r = 0; r < table.rows.size(); ++r) {
     const int row = lines_->rowCount();
     lines_->insertRow(row);
-    line_places_.push_back(profile.lines[r].location);
+    line_places_.push_back(lines[r].location);
     for (int c = 0; c < lines_->columnCount(); ++c) {
       const Entry& entry = table.rows[r][c];
       auto* item = new QTableWidgetItem(qs(entry.text));
       item->setForeground(theme().ink(entry.tone));
       if (entry.bar > 0) item->setBackground(theme().tint(theme().accent, 0.4 * entry.bar));
       if (table.columns[c].numeric) item->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
-      item->setToolTip(plain_tooltip(qs(join(describe_line(profile, profile.lines[r]), "\n"))));
+      item->setToolTip(plain_tooltip(qs(join(describe_line(profile, lines[r]), "\n"))));
       lines_->setItem(row, c, item);
     }
   }
   lines_->resizeColumnsToContents();
+  const auto costliest = std::ranges::max_element(lines, {}, &LineProfile::share);
+  lines_->scrollToItem(lines_->item(static_cast<int>(costliest - lines.begin()), 0));
 }
 
 void ProfilePanel::show_heat(const Profile& profile) {

@@ -15,7 +15,12 @@ constexpr double least_waste = 1.75;
 /// A stride of up to this many bytes is that of an array of structs, or of a few elements for each work-item.
 constexpr std::int64_t longest_record = 64;
 constexpr double least_idle_share = 0.2;
+/// A group's first work-item may well have a little more to do, such as adding up its warps' results.
+constexpr double least_leader_share = 0.6;
+/// Lanes can seldom be so arranged that none is idle.
+constexpr double curable_idle_share = 0.75;
 constexpr double least_rereads = 32;
+constexpr double least_rewrites = 8;
 /// What a launch takes however little it does.
 constexpr double launch_ns = 5000;
 
@@ -59,6 +64,7 @@ public:
     for_accesses(AdviceKind::private_memory, &Adviser::keep_in_registers);
     // Accesses that lie badly are read again for that reason.
     if (advice_.empty()) for_accesses(AdviceKind::repeated_reads, &Adviser::share_reads);
+    for_accesses(AdviceKind::repeated_reads, &Adviser::store_once);
     for_work(AdviceKind::divergence, &Adviser::converge);
     for_work(AdviceKind::integer_division, &Adviser::avoid_division);
     if (!holds_doubles) for_work(AdviceKind::double_precision, &Adviser::use_floats);
@@ -117,7 +123,7 @@ private:
   /// stride.
   bool transposes(const AccessCounts& strided) const {
     return std::ranges::any_of(counts_.accesses, [&](const AccessCounts& other) {
-      return other.space == Space::global && other.operation != strided.operation && !is_wasteful(other) &&
+      return other.space == strided.space && other.operation != strided.operation && !is_wasteful(other) &&
              other.bytes >= strided.bytes / 2;
     });
   }
@@ -127,6 +133,12 @@ private:
     if (access.stride == 0)
       return "each work-item walks a piece of its own, so let the lanes of a warp share one piece, or "
              "interleave the pieces";
+    const auto step = static_cast<std::uint64_t>(std::abs(access.stride));
+    if ((step == 8 || step == 16) && step > access.width)
+      return fmt::format(
+          "keep each field in an array of its own, or move all {} bytes at once through a pointer to a "
+          "vector, since vloadn and vstoren go by elements",
+          step);
     if (std::abs(access.stride) <= longest_record)
       return "give neighbouring work-items neighbouring elements, or keep each field in an array of its own";
     if (counts_.local.size() > 1 && transposes(access))
@@ -144,7 +156,9 @@ private:
     if (access.space != Space::global || access.operation == Operation::atomic || !is_wasteful(access) ||
         !has_pattern)
       return std::nullopt;
-    Culprit found{access.location, access.transactions - access.fewest,
+    // A read can find in the first-level cache what its neighbour fetched, and a store cannot.
+    const double weight = access.operation == Operation::write ? 2 : 1;
+    Culprit found{access.location, weight * (access.transactions - access.fewest),
                   fmt::format("{} {}: {} sectors a request where {} would do; {}", subject(access),
                               access.stride == 0
                                   ? "at uneven strides"
@@ -168,8 +182,9 @@ private:
                     "would do; {}",
                     subject(access), format_count(std::abs(access.stride)),
                     figure(access.transactions / access.requests), figure(access.fewest / access.requests),
-                    is_column ? "pad each row by one element, or swap the two indices"
-                              : "give neighbouring work-items neighbouring elements")};
+                    !is_column           ? "give neighbouring work-items neighbouring elements"
+                    : transposes(access) ? "pad each row by one element"
+                                         : "pad each row by one element, or swap the two indices")};
     access.transactions = access.fewest;
     return found;
   }
@@ -241,26 +256,52 @@ private:
     return found;
   }
 
+  /// The compiler must make every store of `out[i] += ...` in a loop, since another pointer may read it.
+  std::optional<Culprit> store_once(AccessCounts& access, Demand&) const {
+    const auto reach = std::ranges::find(demand_.reaches, access.memory, &Reach::argument);
+    if (access.space != Space::global || access.operation != Operation::write ||
+        reach == demand_.reaches.end() || reach->bytes_written <= 0)
+      return std::nullopt;
+    const double rewrites = std::min(access.bytes / reach->bytes_written, access.requests / counts_.warps);
+    if (rewrites < least_rewrites) return std::nullopt;
+    Culprit found{
+        access.location, access.transactions,
+        fmt::format(
+            "{} {} times over; work on a private variable or in local memory, and store the result once",
+            subject(access), format_count(std::round(rewrites)))};
+    for (double* count : {&access.requests, &access.bytes, &access.transactions, &access.fewest,
+                          &access.lines, &access.missed})
+      *count /= rewrites;
+    return found;
+  }
+
   std::optional<Culprit> converge(WorkCounts& branch, Demand& cured) const {
     const double share = branch.idled / static_cast<double>(gpu_.warp) / instructions_;
-    if (share < least_idle_share) return std::nullopt;
+    const bool is_leader = group_size(counts_) > gpu_.warp && std::abs(branch.splits - counts_.groups) < 0.5;
+    if (share < (is_leader ? least_leader_share : least_idle_share)) return std::nullopt;
+    const double left = 1 - curable_idle_share * share;
     for (WorkCounts& work : cured.counts.work) {
-      work.instructions *= 1 - share;
-      work.double_instructions *= 1 - share;
+      work.instructions *= left;
+      work.double_instructions *= left;
     }
     // Full warps need fewer requests for the same bytes.
     for (AccessCounts& access : cured.counts.accesses) {
       const double full =
           access.bytes / static_cast<double>(std::max<std::uint64_t>(access.width, 1) * gpu_.warp);
-      const double kept = std::clamp(full / std::max(access.requests, 1.0), 1 - share, 1.0);
+      const double kept = std::clamp(full / std::max(access.requests, 1.0), left, 1.0);
       access.requests *= kept;
       if (access.space == Space::local) access.transactions *= kept;
     }
-    return Culprit{branch.location, branch.idled,
-                   fmt::format("line {} sends the lanes of a warp different ways, which leaves {} of all "
-                               "lanes idle; arrange the work "
-                               "so that {} neighbouring work-items take the same path and as many turns",
-                               branch.location.line, format_percent(share), gpu_.warp)};
+    const std::string remedy =
+        is_leader
+            ? "share that work among the whole group, as in a tree"
+            : fmt::format(
+                  "arrange the work so that {} neighbouring work-items take the same path and as many turns",
+                  gpu_.warp);
+    return Culprit{
+        branch.location, branch.idled,
+        fmt::format("line {} sends the lanes of a warp different ways, which leaves {} of all lanes idle; {}",
+                    branch.location.line, format_percent(share), remedy)};
   }
 
   std::optional<Culprit> avoid_division(WorkCounts& work, Demand&) const {

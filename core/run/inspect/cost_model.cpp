@@ -9,6 +9,9 @@ namespace {
 // Cycles, as NVIDIA's recent GPUs take them. They are round figures, and serve for every GPU.
 /// Between a compute unit and the second-level cache.
 constexpr double second_cache_bytes_per_cycle = 32;
+/// The sectors that a store is worth for each cache line that it needlessly touches. From an H100's strided
+/// stores.
+constexpr double scattered_store_sectors = 3;
 /// What the first-level cache or local memory delivers.
 constexpr double first_cache_bytes_per_cycle = 128;
 constexpr double constant_turn_cycles = 2;
@@ -41,12 +44,11 @@ double memory_bytes(const Demand& demand, const Gpu& gpu) {
     double written = 0;
     for (const AccessCounts& access : demand.counts.accesses) {
       if (access.memory != reach.argument) continue;
-      if (access.space == Space::image)
-        total += std::min(access.bytes, static_cast<double>(reach.bytes * demand.counts.launches));
       (access.operation == Operation::read ? read : written) +=
           access.missed * static_cast<double>(gpu.sector_bytes);
     }
-    total += std::min(read, reach.bytes_read) + std::min(written, reach.bytes_written);
+    total += std::min(read, reach.bytes_read) + std::min(written, reach.bytes_written) +
+             image_bytes(demand, reach);
   }
   return total;
 }
@@ -55,6 +57,14 @@ double memory_bytes(const Demand& demand, const Gpu& gpu) {
 
 std::uint64_t group_size(const KernelCounts& counts) {
   return volume(counts.local);
+}
+
+double image_bytes(const Demand& demand, const Reach& reach) {
+  double bytes = 0;
+  for (const AccessCounts& access : demand.counts.accesses) {
+    if (access.space == Space::image && access.memory == reach.argument) bytes += access.bytes;
+  }
+  return std::min(bytes, static_cast<double>(reach.bytes * demand.counts.launches));
 }
 
 void find_occupancy(KernelProfile& kernel, const Gpu& gpu) {
@@ -105,6 +115,12 @@ LimitTimes limit_times(const Demand& demand, const Gpu& gpu) {
     if (access.space != Space::global) continue;
     accesses += std::max(access.requests, access.lines);
     sectors += access.missed;
+    if (access.operation == Operation::write) {
+      const double fewest_lines =
+          access.fewest * static_cast<double>(gpu.sector_bytes) / static_cast<double>(gpu.line_bytes);
+      // A row that starts off a line's edge takes one more.
+      sectors += scattered_store_sectors * std::max(access.lines - fewest_lines - access.requests, 0.0);
+    }
     if (access.operation == Operation::read) misses += std::min(access.requests, access.missed);
     if (access.operation == Operation::atomic) atomics += access.transactions + access.collisions;
   }

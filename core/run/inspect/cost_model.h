@@ -19,6 +19,9 @@ std::uint64_t group_size(const KernelCounts& counts);
 /// Sets `occupancy` and `limiter` from the kernel's other figures.
 void find_occupancy(KernelProfile& kernel, const Gpu& gpu);
 
+/// What crosses to and from an image, however good the caches; 0 for a buffer.
+double image_bytes(const Demand& demand, const Reach& reach);
+
 LimitTimes limit_times(const Demand& demand, const Gpu& gpu);
 
 /// The limits overlap, but never wholly: this is the root of the sum of their squares.

@@ -99,7 +99,7 @@ void add_kernel(Profile& profile, Lines& lines, const Watched& seen, std::size_t
   for (const Reach& reach : seen.reaches) {
     if (reach.kernel != kernel.name) continue;
     demand.reaches.push_back(reach);
-    add(profile.distinct_bytes, reach.bytes_read + reach.bytes_written);
+    add(profile.distinct_bytes, reach.bytes_read + reach.bytes_written + image_bytes(demand, reach));
   }
   for (const AccessCounts& access : demand.counts.accesses)
     add(line_at(lines, access.location).counts, access);

@@ -86,7 +86,7 @@ void find_registers(const Session& session, const Experiment& experiment, const 
     if (read_ptxas_log(log, kernel)) {
       kernel.figures_from = "the driver";
     } else if (code.text.empty()) {
-      kernel.figures_from = code.error;
+      kernel.figures_from = trim(code.error);
     } else if (is_nvidia) {
       ask_ptxas(session, gpu, code, kernel);
     } else {

@@ -20,8 +20,8 @@ protected:
         experiment("kernel void k(global const float* x, global float* y, int n) {\n  int i = "
                    "get_global_id(0), l = get_local_id(0);\n" +
                        body + "\n}",
-                   "problem.n = 64" + buffers + "variants = [{ kernel = \"k\", global = [1024], local = [" +
-                       local + "] }]"),
+                   "options = \"-cl-std=CL3.0\"\nproblem.n = 64" + buffers +
+                       "variants = [{ kernel = \"k\", global = [1024], local = [" + local + "] }]"),
         nullptr, gpu);
     EXPECT_EQ(profiles.at(0).status, Status::ok) << profiles[0].message;
     return profiles[0];
@@ -115,6 +115,60 @@ TEST_F(Profiles, LlvmGivesAmdsRegistersAndOccupancy) {
   EXPECT_THAT(error_of([&] { profile("", "sm_13"); }), HasSubstr("expected one of sm_75"));
 }
 
+TEST_F(Profiles, LlvmTakesPrivateArraysGenericPointersAndSubGroups) {
+  const std::string body = R"(float own[8];
+for (int k = 0; k < 8; ++k) own[k] = x[i + k];
+const float* any = i % 3 == 0 ? (const float*)own + i % 8 : (const float*)x;
+y[i] = sub_group_reduce_add(*any) + sub_group_scan_inclusive_max((long)i) + (to_global(any) != 0);)";
+  const KernelProfile amd = profile(body, "gfx942").kernels.at(0);
+  EXPECT_EQ(amd.figures_from, "LLVM");
+  EXPECT_THAT(amd.assembly, HasSubstr("ds_bpermute"));
+  EXPECT_THAT(profile(body).kernels.at(0).assembly, HasSubstr("shfl.sync"));
+}
+
+TEST_F(Profiles, ImagesHaveBytesAndRegisters) {
+  const Profile blur =
+      lab.profile(experiment(R"(kernel void k(read_only image2d_t in, write_only image2d_t out) {
+  int2 at = (int2)(get_global_id(0), get_global_id(1));
+  write_imagef(out, at, read_imagef(in, at) + read_imagef(in, CLK_ADDRESS_CLAMP, at + 1));
+})",
+                             R"(images.in = { shape = [32, 8], value = 1 }
+images.out = { shape = [32, 8] }
+variants = [{ kernel = "k", global = [32, 8] }])"),
+                  nullptr, "gfx1100")
+          .at(0);
+  EXPECT_EQ(blur.distinct_bytes, 2 * 32 * 8 * 16U);
+  EXPECT_EQ(blur.kernels.at(0).figures_from, "LLVM");
+}
+
+TEST_F(Profiles, AStoreInALoopIsNamed) {
+  EXPECT_EQ(first_advice(profile("for (int k = 0; k < n; ++k)\n  y[i] += x[k];")),
+            std::pair(AdviceKind::repeated_reads, 4));
+}
+
+TEST_F(Profiles, AGroupsFirstItemMayDoALittleMore) {
+  const auto sum_of = [&](const std::string& count) {
+    return profile(R"(local float t[256];
+t[l] = sub_group_reduce_add(x[i]);
+barrier(CLK_LOCAL_MEM_FENCE);
+if (l == 0) {
+  float sum = 0;
+  for (int k = 0; k < )" +
+                   count + "; ++k) sum += t[k];\n  y[i] = sum;\n}");
+  };
+  EXPECT_THAT(sum_of("get_num_sub_groups()").advice, IsEmpty());
+  EXPECT_THAT(sum_of("256").advice.at(0).text, HasSubstr("as in a tree"));
+}
+
+TEST_F(Profiles, CommonGoodKernelsGetNoAdvice) {
+  for (const char* body : {"y[i] = x[i] * x[i / n] + x[i % n];", "y[i] = hypot(x[2 * i], x[2 * i + 1]);",
+                           "y[i] = x[(int)(i * 2654435761u >> 16)];",
+                           "float sum = work_group_reduce_add(x[i]);\nif (l == 0) y[i / 256] = sum;",
+                           "y[i] = work_group_scan_inclusive_add(x[i]);"}) {
+    for (const Advice& advice : profile(body).advice) ADD_FAILURE() << body << ": " << advice.text;
+  }
+}
+
 TEST_F(Profiles, TheBuiltInDriversTimeGoesToTheBusyLine) {
   const Profile busy =
       profile("float v = x[i];\nfor (int k = 0; k < 30 * n; ++k) v = v * 0.5f + 1;\ny[i] = v;");
@@ -130,6 +184,19 @@ TEST_F(Profiles, ARunWithPeaksCountsTheWorkThatNoTableGives) {
   const Cell cell = run(plain).cells.at(0);
   EXPECT_EQ(cell.flops, 2 * 65536);
   EXPECT_EQ(cell.bytes, 8 * 65536);
+}
+
+TEST(ComparedProfiles, CountsExplainOnlyCellsOfOneFlagSet) {
+  const auto timed = [](const char* name, std::uint64_t instructions, double plain_ns,
+                        double unoptimised_ns) {
+    Profile profile{.variant = name, .status = Status::ok, .totals = {.instructions = instructions}};
+    profile.lines = {{.counts = profile.totals}};
+    profile.modelled_ns = profile.limits_ns[static_cast<std::size_t>(Limit::instructions)] = plain_ns;
+    profile.measured = {{"gpu", "default", true, plain_ns}, {"gpu", "unoptimised", true, unoptimised_ns}};
+    return profile;
+  };
+  EXPECT_THAT(compare_profiles({timed("long", 200, 20, 900), timed("short", 100, 10, 900)}),
+              ElementsAre(HasSubstr("long is 2.00× slower than short on gpu (default)")));
 }
 
 TEST(PtxasLog, GivesEachKernelItsOwnFigures) {
