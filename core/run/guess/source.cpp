@@ -77,7 +77,7 @@ public:
     supply(attempt);
     choose_branches(attempt);
     try_other_values(attempt);
-    for (const char* version : {"-cl-std=CL3.0", "-cl-std=CL2.0"}) {
+    for (const char* version : {"-cl-std=CL3.0", "-cl-std=CL2.0", "-cl-std=CLC++2021"}) {
       if (attempt.reply.built || mentions_option(attempt.source, "-cl-std")) break;
       Attempt newer = attempt;
       add_host_options(newer.source, version);

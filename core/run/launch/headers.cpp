@@ -254,7 +254,7 @@ BuildReply ask_clang(const Session& session, const Experiment& experiment, Build
   bool is_operand = false;
   for (const Word& word : shell_words(request.options)) {
     const bool is_wanted = word.value.starts_with("-D") || word.value.starts_with("-I") ||
-                           has(std::array{"-cl-std=CL3.0", "-cl-fast-relaxed-math"}, word.value);
+                           word.value.starts_with("-cl-std=") || word.value == "-cl-fast-relaxed-math";
     if (is_wanted || is_operand) plain.options += " " + word.spelling;
     is_operand = word.value == "-D" || word.value == "-I";
   }

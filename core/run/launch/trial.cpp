@@ -8,6 +8,7 @@
 #include "core/plan/plan.h"
 #include "core/plan/sweep.h"
 #include "core/run/launch/clock.h"
+#include "core/run/launch/features.h"
 #include "core/run/launch/headers.h"
 #include "core/stats/estimate.h"
 #include "core/support/names.h"
@@ -145,6 +146,10 @@ void Trial::build_and_load(const std::function<void(Job&)>& adjust) {
   }
   protocol::BuildReply reply = build_with_headers(session_, experiment, worker_, request_);
   if (!cell.build || !reply.built) cell.build = std::make_shared<const Build>(reply.build);
+  if (!reply.built && variant_ != nullptr) {
+    if (const std::string reason = lacking_feature(reply.build, route().device); !reason.empty())
+      throw protocol::Failed({.status = Status::skipped, .message = reason});
+  }
   if (!reply.built)
     throw protocol::Failed(
         {Status::build_failed, build_failure_message(reply), reply.cl_error, Stage::build});

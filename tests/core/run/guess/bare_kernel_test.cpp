@@ -101,6 +101,9 @@ TEST_F(BareKernels, HeadersAndTheLanguageVersionAreFound) {
   EXPECT_EQ(reading.built_by, "builtin");
   EXPECT_THAT(reading.source.include_dirs, ElementsAre("include"));
   EXPECT_EQ(reading.source.options, "-cl-std=CL3.0");
+  const SourceReading templated = read(
+      "template <class T> T next(T x) { return x + 1; }\nkernel void k(global int* a) { *a = next(*a); }");
+  EXPECT_EQ(templated.source.options, "-cl-std=CLC++2021");
 }
 
 TEST_F(BareKernels, AHostProgramsOptionsCanBePasted) {

@@ -2,7 +2,9 @@
 #include "core/formats/experiment_file.h"
 #include "core/formats/spirv_text.h"
 #include "core/presentation/findings.h"
+#include "core/run/launch/features.h"
 #include "core/run/launch/watch.h"
+#include "core/support/text.h"
 #include "tests/core/rig/rig.h"
 #include "tests/core/rig/samples.h"
 
@@ -92,6 +94,32 @@ TEST_F(Sources, ADamagedModuleIsRefusedWithItsPlace) {
   const Results results = run(from("k.spvasm"));
   EXPECT_EQ(cell_of(results, "twice").status, Status::build_failed);
   EXPECT_THAT(cell_of(results, "twice").message, HasSubstr("k.spvasm:2:1"));
+}
+
+TEST_F(Sources, AFaultInAModuleNamesItsLineOfAssembly) {
+  const std::string text = disassemble_spirv(module(), "k.spv");
+  const std::string toml = std::string("format = 1\nsource = \"k.spv\"\n") +
+                           "buffers.x = { type = \"float\", count = 256 }\n"
+                           "buffers.y = { type = \"float\", count = 255 }\n" +
+                           variant("twice", R"(args = ["x", "y"])");
+  const CheckResult result = Lab().check(load_experiment(write("short.toml", toml))).at(0);
+  ASSERT_EQ(result.findings.size(), 1) << result.message;
+  EXPECT_THAT(split(text, '\n').at(result.findings[0].visit.location.line - 1), HasSubstr("OpStore"));
+  EXPECT_EQ(result.findings[0].length, 255);
+}
+
+TEST(LackingFeature, IsAnUnknownBuiltInOfWhatTheDeviceDoesNotReport) {
+  const auto reason = [](const char* log, const Device& device = {}) {
+    return lacking_feature({.log = log}, device);
+  };
+  const char* const plain =
+      "error: a.cl:2:1: oops\nerror: a.cl:3:31: use of undeclared identifier 'get_sub_group_id'";
+  EXPECT_EQ(reason(plain), "the device lacks __opencl_c_subgroups, for get_sub_group_id");
+  EXPECT_EQ(reason(plain, {.extensions = {"cl_khr_subgroups"}}), "");
+  EXPECT_EQ(reason(plain, {.properties = {{"CL_DEVICE_OPENCL_C_FEATURES", "__opencl_c_subgroups"}}}), "");
+  EXPECT_EQ(reason("ptxas fatal : Unresolved extern function 'sub_group_shuffle_up'"),
+            "the device lacks cl_khr_subgroup_shuffle_relative, for sub_group_shuffle_up");
+  EXPECT_EQ(reason("error: use of undeclared identifier 'sub_group_count'"), "");
 }
 
 }  // namespace
