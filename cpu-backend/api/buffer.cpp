@@ -12,7 +12,7 @@ cl_mem create_buffer_with_properties(cl_context context_id, const cl_mem_propert
   require(size > 0 && size <= max_allocation_bytes(), CL_INVALID_BUFFER_SIZE,
           "the size is 0 or beyond CL_DEVICE_MAX_MEM_ALLOC_SIZE");
   check_host_pointer(flags, host_pointer);
-  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+  if (host_pointer) {
     const MemoryRange shared = context.svm.find(host_pointer);
     require(shared.size == 0 || size <= shared.size - (host_bytes(host_pointer) - shared.begin),
             CL_INVALID_BUFFER_SIZE, "the buffer is larger than its allocation of clSVMAlloc");

@@ -124,7 +124,6 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
     case CL_DEVICE_LUID_VALID_KHR:
     case CL_DEVICE_NODE_MASK_KHR:
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
@@ -136,9 +135,7 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
     case CL_DEVICE_MAX_PIPE_ARGS:
     case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
     case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-
       return 0;
     default:
       return std::nullopt;
@@ -210,10 +207,8 @@ std::optional<cl_ulong> ulong_property(cl_device_info name) {
       return every_float_atomic;
     case CL_DEVICE_LUID_KHR:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
-
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-
       return 0;
     default:
       return std::nullopt;
@@ -232,7 +227,7 @@ std::optional<std::string> text_property(cl_device_info name) {
       return profile_name;
     case CL_DEVICE_VERSION:
       return version_text;
-    // The query names the latest version that is compatible with all before it, which 3.0 is not.
+    // The query names the latest version that is compatible with all before it, which those from 3.0 are not.
     case CL_DEVICE_OPENCL_C_VERSION:
       return "OpenCL C 1.2 Kernel Lab";
     case CL_DEVICE_EXTENSIONS:
@@ -271,12 +266,13 @@ void get_device_info(cl_device_id id, cl_device_info name, size_t capacity, void
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
       return answer.list(extension_versions());
     case CL_DEVICE_OPENCL_C_FEATURES:
-      return answer.list(name_versions(language_features, api_version));
+      return answer.list(name_versions(language_features, CL_MAKE_VERSION(3, 0, 0)));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
       return answer.list(std::array{name_version("OpenCL C", CL_MAKE_VERSION(1, 0, 0)),
                                     name_version("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
                                     name_version("OpenCL C", CL_MAKE_VERSION(1, 2, 0)),
-                                    name_version("OpenCL C", CL_MAKE_VERSION(3, 0, 0))});
+                                    name_version("OpenCL C", CL_MAKE_VERSION(3, 0, 0)),
+                                    name_version("OpenCL C", CL_MAKE_VERSION(3, 1, 0))});
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
       return answer.list(sub_group_sizes);
     case CL_DEVICE_UUID_KHR:

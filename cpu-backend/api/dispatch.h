@@ -29,11 +29,10 @@ void add_program_entries(cl_icd_dispatch& table);
 void add_build_entries(cl_icd_dispatch& table);
 void add_kernel_entries(cl_icd_dispatch& table);
 void add_kernel_query_entries(cl_icd_dispatch& table);
-
 void add_launch_entries(cl_icd_dispatch& table);
 void add_absent_entries(cl_icd_dispatch& table);
 
-/// `clGetKernelSuggestedLocalWorkSizeKHR`, which has no place in the table.
+/// `clGetKernelSuggestedLocalWorkSize`, which is also its extension's function.
 void* suggested_local_size_entry();
 
 /// The result of a call that can return an object together with an error.

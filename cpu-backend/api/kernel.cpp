@@ -91,7 +91,6 @@ std::string_view image_type_name(cl_mem_object_type type) {
 }
 
 const Memory& checked_image(const ArgInfo& arg, std::size_t size, const void* value) {
-  require(value, CL_INVALID_ARG_VALUE, "arg_value is null");
   const Memory& memory = Memory::from(handle_at<cl_mem>(size, value));
   require(memory.image && image_type_name(memory.image->type) == arg.base_type, CL_INVALID_MEM_OBJECT,
           "the object is not an image of the argument's type");
@@ -105,6 +104,7 @@ void set_argument(cl_kernel id, cl_uint index, size_t size, const void* value) {
   Kernel& kernel = Kernel::from(id);
   require(index < kernel.info().args.size(), CL_INVALID_ARG_INDEX, "the kernel has fewer arguments");
   const ArgInfo& arg = kernel.info().args[index];
+  const Context& context = *kernel.program->context;
   const Memory* memory = nullptr;
   std::uint64_t word = 0;
   switch (arg.kind) {
@@ -114,7 +114,6 @@ void set_argument(cl_kernel id, cl_uint index, size_t size, const void* value) {
       break;
     case ArgKind::local:
       require(!value, CL_INVALID_ARG_VALUE, "a local argument takes a size and no value");
-      require(size > 0, CL_INVALID_ARG_SIZE, "a local argument needs a size");
       word = size;
       break;
     case ArgKind::buffer:
@@ -128,10 +127,18 @@ void set_argument(cl_kernel id, cl_uint index, size_t size, const void* value) {
       memory = &checked_image(arg, size, value);
       word = reinterpret_cast<std::uintptr_t>(&memory->image->descriptor);
       break;
-    case ArgKind::sampler:
-      word = Sampler::from(handle_at<cl_sampler>(size, value)).kernel_bits();
+    case ArgKind::sampler: {
+      const Sampler& sampler = Sampler::from(handle_at<cl_sampler>(size, value));
+      context.require_same(*sampler.context);
+      word = sampler.kernel_bits();
       break;
+    }
   }
+  if (memory) context.require_same(*memory->context);
+  require((memory                       ? memory->size
+           : arg.kind == ArgKind::local ? size
+                                        : 0) <= arg.max_bytes,
+          CL_MAX_SIZE_RESTRICTION_EXCEEDED, "the memory is larger than the argument's MaxByteOffset");
   std::copy_n(static_cast<const std::byte*>(arg.kind == ArgKind::value ? value : &word), arg.size,
               kernel.arguments.block.data() + arg.offset);
   kernel.arguments.states[index] = {true, memory ? Memory::Weak(*memory) : Memory::Weak()};

@@ -85,6 +85,7 @@ void get_sub_group_info(cl_kernel id, cl_device_id device, cl_kernel_sub_group_i
                         const void* input, size_t capacity, void* value, size_t* size) {
   const KernelFunction& function = Kernel::from(id).function_on(device);
   const size_t lanes = sub_group_size(function.info, function.options);
+  const size_t required_count = function.info.required_sub_groups;
   const Answer answer{capacity, value, size};
   const auto holds_sizes = [](size_t bytes, size_t most) {
     return bytes > 0 && bytes % sizeof(size_t) == 0 && bytes <= most * sizeof(size_t);
@@ -109,14 +110,15 @@ void get_sub_group_info(cl_kernel id, cl_device_id device, cl_kernel_sub_group_i
               "param_value_size is not that of one to three sizes");
       // The answer has one dimension and no partial sub-group, so a kernel's required size can rule it out.
       const Extent local{saturating_mad(count, lanes), 1, 1};
-      const bool fits = count > 0 && local[0] <= limits::work_group_size &&
+      const bool fits = count > 0 && (required_count == 0 || count == required_count) &&
+                        local[0] <= limits::work_group_size &&
                         function.info.required_local_size.value_or(local) == local;
       return answer.bytes((fits ? local : Extent{}).data(), bytes);
     }
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-      return answer.value<size_t>(limits::work_group_size / lanes);
+      return answer.value<size_t>(required_count != 0 ? required_count : limits::work_group_size / lanes);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
-      return answer.value<size_t>(0);
+      return answer.value<size_t>(required_count);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
       return answer.value<size_t>(function.info.required_sub_group_size);
     default:

@@ -1,4 +1,7 @@
 #include "cpu-backend/api/launch.h"
+
+#include <llvm/Support/MathExtras.h>
+
 #include "cpu-backend/api/dispatch.h"
 #include "cpu-backend/api/kernel.h"
 #include "cpu-backend/api/limits.h"
@@ -75,10 +78,12 @@ std::uint64_t volume(const Extent& extent) {
 }
 
 /// The first local extent is 0 if the compiler is to choose.
-NdRange checked_range(const KernelInfo& info, cl_uint dimensions, const size_t* offset, const size_t* global,
-                      const size_t* local) {
+NdRange checked_range(const KernelFunction& function, cl_uint dimensions, const size_t* offset,
+                      const size_t* global, const size_t* local) {
   require(dimensions >= 1 && dimensions <= limits::dimensions, CL_INVALID_WORK_DIMENSION,
           "work_dim is not 1, 2 or 3");
+  const KernelInfo& info = function.info;
+  const std::size_t lanes = sub_group_size(info, function.options);
   NdRange range{.dimensions = dimensions};
   for (cl_uint axis = 0; axis < dimensions; ++axis) {
     range.global[axis] = global ? global[axis] : 0;
@@ -98,12 +103,18 @@ NdRange checked_range(const KernelInfo& info, cl_uint dimensions, const size_t* 
         std::all_of(required->begin() + dimensions, required->end(), [](size_t size) { return size == 1; }),
         CL_INVALID_WORK_GROUP_SIZE, "reqd_work_group_size has more dimensions than work_dim");
     range.local = *required;
+  } else if (!local && info.required_sub_groups != 0) {
+    range.local[0] = info.required_sub_groups * lanes;
   } else if (!local) {
     range.local[0] = 0;
     return range;
   }
   require(volume(range.local) <= limits::work_group_size, CL_INVALID_WORK_GROUP_SIZE,
           "the work-group exceeds CL_DEVICE_MAX_WORK_GROUP_SIZE");
+  require(info.required_sub_groups == 0 ||
+              llvm::divideCeil(volume(range.local), lanes) == info.required_sub_groups,
+          CL_INVALID_WORK_GROUP_SIZE,
+          "the local size does not give the number of sub-groups that the kernel requires");
   for (std::size_t axis = 0; axis < limits::dimensions && volume(range.global) > 0; ++axis) {
     require(range.local[axis] > 0, CL_INVALID_WORK_GROUP_SIZE, "a local size is 0");
     require(!info.needs_whole_groups || range.global[axis] % range.local[axis] == 0,
@@ -125,11 +136,13 @@ void suggest_local_size(cl_command_queue queue_id, cl_kernel kernel_id, cl_uint 
   const Queue& queue = Queue::from(queue_id);
   const Kernel& kernel = Kernel::from(kernel_id);
   const KernelFunction& function = *target_on(queue, kernel)->function;
-  const NdRange range = checked_range(function.info, dimensions, offset, global, nullptr);
+  const NdRange range = checked_range(function, dimensions, offset, global, nullptr);
   require(volume(range.global) > 0, CL_INVALID_GLOBAL_WORK_SIZE, "the global size is null or 0");
   require(local, CL_INVALID_VALUE, "suggested_local_work_size is null");
   check_arguments(kernel.arguments, function.info);
-  std::copy_n(function.local_size_for(range, queue.device->team.size()).begin(), dimensions, local);
+  const Extent chosen =
+      range.local[0] != 0 ? range.local : function.local_size_for(range, queue.device->team.size());
+  std::copy_n(chosen.begin(), dimensions, local);
 }
 
 template <cl_command_type type>
@@ -140,7 +153,7 @@ void enqueue_range(cl_command_queue queue_id, cl_kernel kernel_id, cl_uint dimen
   Queue& queue = submission.queue();
   const Kernel& kernel = Kernel::from(kernel_id);
   const Kernel::Target* target = target_on(queue, kernel);
-  const NdRange range = checked_range(target->function->info, dimensions, offset, global, local);
+  const NdRange range = checked_range(*target->function, dimensions, offset, global, local);
   check_arguments(kernel.arguments, target->function->info);
   if (volume(range.global) == 0) return submission.submit(type);
   submission.submit(new KernelCommand(queue, type, kernel, *target, range));
@@ -157,7 +170,7 @@ void enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, 
 CheckedLaunch checked_launch(const Queue& queue, const Kernel& kernel, cl_uint dimensions,
                              const size_t* offset, const size_t* global, const size_t* local) {
   KernelFunction* function = target_on(queue, kernel)->function;
-  const NdRange range = checked_range(function->info, dimensions, offset, global, local);
+  const NdRange range = checked_range(*function, dimensions, offset, global, local);
   check_arguments(kernel.arguments, function->info);
   return {function, range};
 }

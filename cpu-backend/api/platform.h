@@ -11,8 +11,8 @@ namespace kl::cpu {
 
 inline constexpr const char* vendor_name = "Kernel Lab";
 inline constexpr const char* profile_name = "FULL_PROFILE";
-inline constexpr const char* version_text = "OpenCL 3.0 Kernel Lab " KL_VERSION;
-inline constexpr cl_version api_version = CL_MAKE_VERSION(3, 0, 0);
+inline constexpr const char* version_text = "OpenCL 3.1 Kernel Lab " KL_VERSION;
+inline constexpr cl_version api_version = CL_MAKE_VERSION(3, 1, 0);
 
 class Platform final : public RefCounted, public Object<Platform, cl_platform_id, CL_INVALID_PLATFORM> {
 public:

@@ -25,6 +25,7 @@ struct ArgInfo {
   ArgKind kind = ArgKind::value;
   std::size_t offset = 0;  ///< of the slot in the argument block, which needs no alignment
   std::size_t size = 0;
+  std::uint64_t max_bytes = UINT64_MAX;  ///< of the memory that a pointer may be given
   std::string name;
   AddressSpace address_space = AddressSpace::private_memory;
   std::string type;        ///< as written, such as `float4*` or `image2d_t`
@@ -36,6 +37,10 @@ struct ArgInfo {
 
 /// The metadata of a kernel that holds one string for each argument: `ArgInfo::layout`.
 inline constexpr const char* arg_layout_metadata = "kl.arg_layout";
+/// What only SPIR-V can state: an attribute for `ArgInfo::max_bytes`, and one for
+/// `KernelInfo::required_sub_groups`.
+inline constexpr const char* max_bytes_attribute = "kl.max_bytes";
+inline constexpr const char* sub_groups_attribute = "kl.sub_groups";
 
 struct KernelInfo {
   std::string name;
@@ -43,6 +48,7 @@ struct KernelInfo {
   std::size_t arg_block_size = 0;
   std::optional<std::array<std::size_t, 3>> required_local_size;
   unsigned required_sub_group_size = 0;  ///< 0 for none
+  unsigned required_sub_groups = 0;      ///< in a work-group; 0 for any number
   bool needs_whole_groups = true;        ///< whether the local size must divide the global size
   std::string attributes;                ///< as `CL_KERNEL_ATTRIBUTES` spells them
   std::size_t local_bytes = 0;           ///< of the `local` variables that it declares

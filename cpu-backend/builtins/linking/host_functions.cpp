@@ -43,6 +43,11 @@ double reentrant_lgamma(double x) {
   return lgamma_r(x, &sign);
 }
 
+/// The C library lets a signalling NaN win over an infinity. OpenCL C has no such NaN.
+double quiet_hypot(double x, double y) {
+  return std::isinf(x) || std::isinf(y) ? std::numeric_limits<double>::infinity() : std::hypot(x, y);
+}
+
 template <class Signature>
 void* address(Signature* function) {
   return reinterpret_cast<void*>(function);
@@ -61,7 +66,7 @@ void* host_symbol(std::string_view name) {
       {"__kl_host_cbrt", address(precise_cbrt)},
       {"__kl_host_cos", address<Unary>(cos)},
       {"__kl_host_fmod", address<Binary>(fmod)},
-      {"__kl_host_hypot", address<Binary>(hypot)},
+      {"__kl_host_hypot", address(quiet_hypot)},
       {"__kl_host_ldexp", address<double(double, int)>(ldexp)},
       {"__kl_host_lgamma", address(reentrant_lgamma)},
       {"__kl_host_pow", address<Binary>(pow)},

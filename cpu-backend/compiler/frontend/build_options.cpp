@@ -14,7 +14,7 @@ namespace {
 constexpr unsigned max_vector_width = 64;
 
 constexpr auto standards = std::to_array<std::string_view>(
-    {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++", "CLC++1.0", "CLC++2021"});
+    {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"});
 
 /// An option without a value.
 struct Flag {
@@ -54,7 +54,6 @@ constexpr auto flags = std::to_array<Flag>({
     {"-enable-link-options", false, true, false, [](BuildOptions& o) { o.enable_link_options = true; }},
     // These ask for what always holds here.
     {"-cl-strict-aliasing", true},
-
     {"-cl-no-subgroup-ifp", true, true},
     {"-g", true},
     {"-kl-no-specialise", true, true, false, [](BuildOptions& o) { o.code.specialise = false; }},
@@ -99,7 +98,7 @@ bool read_setting(llvm::StringRef word, Stage stage, BuildOptions& options) {
   if (name == "-cl-std" && stage == Stage::compile) {
     const auto known = std::ranges::find(standards, value.upper());
     if (known == standards.end())
-      reject(word, "takes CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CLC++, CLC++1.0 or CLC++2021");
+      reject(word, "takes CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CL3.1, CLC++, CLC++1.0 or CLC++2021");
     options.standard = *known == "CLC++" ? "CLC++1.0" : *known;
   } else if (name == "-kl-sub-group-size") {
     if (!llvm::is_contained(sub_group_sizes, number)) reject(word, "takes 8, 16, 32 or 64");

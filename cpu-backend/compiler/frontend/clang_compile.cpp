@@ -61,6 +61,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> with_headers(
 
 std::vector<std::string> clang_arguments(const BuildOptions& options) {
   const bool is_cpp = options.standard.starts_with("CLC++");
+  // Clang 22 lacks OpenCL C 3.1. It is 3.0 with extensions that every version has here.
+  const bool is_3_1 = options.standard == "CL3.1";
   std::string extensions = "-cl-ext=-all";
   for (const std::string_view name : language_extensions) extensions.append(",+").append(name);
   for (const std::string_view name : language_features) extensions.append(",+").append(name);
@@ -72,9 +74,11 @@ std::vector<std::string> clang_arguments(const BuildOptions& options) {
       "-fno-strict-float-cast-overflow", "-disable-pragma-debug-crash", "-debug-info-kind=line-tables-only",
       "-dwarf-version=4", "-fdebug-compilation-dir=.", "-ferror-limit", "50", "-fbracket-depth", "2048",
       "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", system_folder, "-I", header_folder,
-      is_cpp ? "-xclcpp" : "-xcl", "-cl-std=" + options.standard, extensions, "-cl-kernel-arg-info",
-      "-finclude-default-header", "-fdeclare-opencl-builtins", "-D__OPENCL_VERSION__=300",
+      is_cpp ? "-xclcpp" : "-xcl", "-cl-std=" + (is_3_1 ? "CL3.0" : options.standard), extensions,
+      "-cl-kernel-arg-info", "-finclude-default-header", "-fdeclare-opencl-builtins",
+      "-D__OPENCL_VERSION__=310", "-DCL_VERSION_3_1=310",
       options.code.mad_enable ? "-ffp-contract=fast" : "-ffp-contract=on"};
+  if (is_3_1) arguments.insert(arguments.end(), {"-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=310"});
   // Clang leaves out the macros of what it takes to need a later language, or does not know.
   const auto define = [&](std::string_view name) { arguments.push_back("-D" + std::string(name) + "=1"); };
   std::ranges::for_each(language_extensions, define);

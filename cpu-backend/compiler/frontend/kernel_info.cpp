@@ -43,6 +43,10 @@ ArgInfo describe_arg(const llvm::Argument& arg) {
     info.kind = opaque->getName() == "spirv.Sampler" ? ArgKind::sampler : ArgKind::image;
   } else if (type->isPointerTy()) {
     info.kind = info.address_space == AddressSpace::local ? ArgKind::local : ArgKind::buffer;
+    if (const llvm::Attribute limit =
+            arg.getParent()->getAttributes().getParamAttr(arg.getArgNo(), max_bytes_attribute);
+        limit.isValid())
+      llvm::to_integer(limit.getValueAsString(), info.max_bytes);
   } else {
     info.size = arg.getParent()->getDataLayout().getTypeAllocSize(type);
   }
@@ -107,6 +111,7 @@ KernelInfo describe_kernel(const llvm::Function& kernel) {
   if (const llvm::MDNode* size = kernel.getMetadata("reqd_work_group_size")) {
     info.required_local_size = {number(*size, 0), number(*size, 1), number(*size, 2)};
   }
+  info.required_sub_groups = kernel.getFnAttributeAsParsedInteger(sub_groups_attribute);
   info.needs_whole_groups = kernel.getFnAttribute("uniform-work-group-size").getValueAsBool();
   if (const llvm::MDNode* size = kernel.getMetadata(sub_group_attribute)) {
     info.required_sub_group_size = number(*size, 0);

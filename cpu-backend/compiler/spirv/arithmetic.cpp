@@ -100,9 +100,9 @@ public:
       case OpDot:
         return dot();
       case OpAny:
-        return across_lanes(Operator::Or, operand(0));
+        return across_lanes(Operator::Or, truths(operand(0)));
       case OpAll:
-        return across_lanes(Operator::And, operand(0));
+        return across_lanes(Operator::And, truths(operand(0)));
       case OpSelect:
         require(!llvm::SelectInst::areInvalidOperands(operand(0), operand(1), operand(2)),
                 "the operands of a selection do not suit each other");
@@ -238,6 +238,11 @@ private:
     Value* signed_alike = b_.CreateCopySign(remainder, divisor);
     return b_.CreateSelect(b_.CreateFCmpONE(remainder, signed_alike), b_.CreateFAdd(remainder, divisor),
                            signed_alike);
+  }
+
+  /// Clang passes on the integers that OpenCL C's `any` and `all` were given, of which the signs count.
+  Value* truths(Value* value) {
+    return integer(value)->getType()->isIntOrIntVectorTy(1) ? value : b_.CreateIsNeg(value);
   }
 
   Value* across_lanes(Operator::BinaryOps operation, Value* vector) {

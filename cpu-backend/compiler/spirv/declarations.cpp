@@ -172,6 +172,8 @@ void add_variable(Reader& reader, const Instruction& variable) {
                                "variable", nullptr, llvm::GlobalValue::NotThreadLocal, space);
   global->setAlignment(variable_alignment(reader, variable));
   link_as_decorated(reader, variable.result, *global);
+  const std::string name = source.name_of(variable.result);
+  reader.debug.describe(*global, name.empty() ? "%" + std::to_string(variable.result) : name);
   reader.define(variable, global);
 }
 

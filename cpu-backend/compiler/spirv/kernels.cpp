@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/JSON.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 #include "cpu-backend/compiler/program_ir.h"
 #include "cpu-backend/compiler/spirv/reader.h"
 
@@ -105,24 +106,42 @@ private:
   std::map<std::string, llvm::SmallVector<llvm::Metadata*>> notes_;
 };
 
-void apply_modes(Reader& reader, Id function, llvm::Function& kernel) {
+std::vector<const Instruction*> modes_of(const Module& source, Id function) {
+  std::vector<const Instruction*> modes;
+  for (const Instruction& it : source.instructions())
+    if ((it.op == OpExecutionMode || it.op == OpExecutionModeId) && it[0] == function) modes.push_back(&it);
+  return modes;
+}
+
+void apply_mode(Reader& reader, const Instruction& mode, llvm::Function& kernel) {
   static const std::map<std::uint32_t, const char*> attributes{
       {ExecutionModeLocalSize, "reqd_work_group_size"},
       {ExecutionModeLocalSizeId, "reqd_work_group_size"},
       {ExecutionModeLocalSizeHint, "work_group_size_hint"},
       {ExecutionModeSubgroupSize, "intel_reqd_sub_group_size"}};
-  for (const Instruction& mode : reader.source.instructions()) {
-    if ((mode.op != OpExecutionMode && mode.op != OpExecutionModeId) || mode[0] != function ||
-        !attributes.contains(mode[1]))
-      continue;
-    llvm::SmallVector<llvm::Metadata*> sizes;
-    for (const std::uint32_t word : mode.from(2)) {
-      const std::uint32_t size = mode.op == OpExecutionModeId ? reader.number(word) : word;
-      require(size != 0, "a required size is 0");
-      sizes.push_back(llvm::ConstantAsMetadata::get(reader.b.getInt32(size)));
-    }
-    kernel.setMetadata(attributes.at(mode[1]), llvm::MDNode::get(kernel.getContext(), sizes));
-  }
+  const auto size = [&](std::uint32_t word) {
+    const std::uint64_t given = mode.op == OpExecutionModeId ? reader.number(word) : word;
+    require(given != 0 && given <= UINT32_MAX, "a required size is 0, or beyond 32 bits");
+    return static_cast<std::uint32_t>(given);
+  };
+  if (mode[1] == ExecutionModeSubgroupsPerWorkgroup || mode[1] == ExecutionModeSubgroupsPerWorkgroupId)
+    kernel.addFnAttr(sub_groups_attribute, std::to_string(size(mode[2])));
+  if (!attributes.contains(mode[1])) return;
+  const auto sizes = llvm::map_to_vector(mode.from(2), [&](std::uint32_t word) -> llvm::Metadata* {
+    return llvm::ConstantAsMetadata::get(reader.b.getInt32(size(word)));
+  });
+  kernel.setMetadata(attributes.at(mode[1]), llvm::MDNode::get(kernel.getContext(), sizes));
+}
+
+void limit_memory(const Reader& reader, Id parameter, llvm::Argument& argument) {
+  std::uint64_t bytes = 0;
+  if (const Instruction* literal = reader.source.decoration(parameter, DecorationMaxByteOffset))
+    bytes = (*literal)[2];
+  else if (const Instruction* constant = reader.source.decoration(parameter, DecorationMaxByteOffsetId))
+    bytes = reader.number((*constant)[2]);
+  else
+    return;
+  argument.addAttr(llvm::Attribute::get(argument.getContext(), max_bytes_attribute, std::to_string(bytes)));
 }
 
 }  // namespace
@@ -150,9 +169,11 @@ void add_kernel(Reader& reader, const Instruction& entry_point) {
   kernel->setCallingConv(llvm::CallingConv::SPIR_KERNEL);
   kernel->addFnAttr("uniform-work-group-size", reader.liberties.needs_whole_groups ? "true" : "false");
   reader.b.SetInsertPoint(llvm::BasicBlock::Create(kernel->getContext(), "", kernel));
+  reader.b.SetCurrentDebugLocation({});
 
   ArgumentNotes notes(reader);
   llvm::SmallVector<Value*> arguments;
+  llvm::SmallVector<Type*> pointees;
   const Instruction* parameter = &reader.source[entry_point[1]];
   for (auto [outer, inner] : llvm::zip(kernel->args(), body->args())) {
     while ((++parameter)->op != OpFunctionParameter) {
@@ -164,11 +185,26 @@ void add_kernel(Reader& reader, const Instruction& entry_point) {
     arguments.push_back(is_loaded ? static_cast<Value*>(reader.b.CreateLoad(inner.getType(), &outer))
                                   : &outer);
     notes.add(*parameter, outer);
+    limit_memory(reader, parameter->result, outer);
+    pointees.push_back(inner.getType()->isPointerTy() ? reader.pointee(parameter->result) : nullptr);
   }
+  reader.debug.describe(*kernel, name, reader.source[entry_point[1]], pointees);
+  reader.b.SetCurrentDebugLocation(reader.debug.location(reader.source[entry_point[1]], *kernel));
   reader.b.CreateCall(body, arguments);
   reader.b.CreateRetVoid();
   notes.attach(*kernel);
-  apply_modes(reader, entry_point[1], *kernel);
+
+  // Clang states no mode for the constructors of C++, and gives them only this reserved name.
+  bool initialises = name.starts_with("_GLOBAL__sub_I_");
+  for (const Instruction* mode : modes_of(reader.source, entry_point[1])) {
+    apply_mode(reader, *mode, *kernel);
+    initialises |= (*mode)[1] == ExecutionModeInitializer;
+  }
+  if (initialises) {
+    require(kernel->arg_empty(), "an initialiser has parameters");
+    constexpr int default_priority = 65535;
+    llvm::appendToGlobalCtors(reader.target, kernel, default_priority);
+  }
 }
 
 }  // namespace kl::cpu::spirv

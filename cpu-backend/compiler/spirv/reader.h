@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
+#include "cpu-backend/compiler/spirv/debug_info.h"
 #include "cpu-backend/compiler/spirv/translate.h"
 
 namespace kl::cpu::spirv {
@@ -11,7 +12,7 @@ void require(bool condition, const char* cause);
 /// The state of one translation: what each id has become, and where instructions go.
 struct Reader {
   Reader(const Module& source, const Liberties& liberties, llvm::Module& target)
-      : source(source), liberties(liberties), target(target), b(target.getContext()) {}
+      : source(source), liberties(liberties), target(target), b(target.getContext()), debug(source, target) {}
 
   llvm::Type* type(Id id) const;
   llvm::Type* pointee(Id pointer_value) const;
@@ -33,6 +34,7 @@ struct Reader {
   const Liberties& liberties;
   llvm::Module& target;
   llvm::IRBuilder<> b;
+  DebugInfo debug;
   std::map<Id, llvm::Type*> types;
   std::map<Id, llvm::Value*> values;
   bool has_packed_structs = false;

@@ -65,6 +65,7 @@ public:
       if (instruction.op == OpFunctionParameter) reader_.define(instruction, next_parameter(instruction));
     require(parameters_ == function_->arg_size(), "a function has fewer parameters than its type");
     if (first_label == body_.end()) return;
+    reader_.debug.describe(*function_, reader_.source.name_of(body_.front().result), body_.front());
 
     std::map<const llvm::BasicBlock*, Instructions> contents;
     for (auto label = first_label; label != body_.end();) {
@@ -90,6 +91,7 @@ private:
     for (const Instruction& instruction : instructions) {
       if (is_advice(reader_.source, instruction)) continue;
       require(!block.getTerminator(), "a block goes on after its end");
+      b_.SetCurrentDebugLocation(reader_.debug.location(instruction, *function_));
       Value* value = translate_flow(instruction);
       if (!value) value = translate_operation(reader_, instruction);
       if (instruction.type != 0) reader_.define(instruction, value);
@@ -210,6 +212,7 @@ std::unique_ptr<llvm::Module> translate(const Module& source, const Constants& c
   }
   for (const Instruction& instruction : all)
     if (instruction.op == OpEntryPoint) add_kernel(reader, instruction);
+  reader.debug.finish();
 
   verify(*target);
   // What is wrong with a built-in's operands shows in its definition.

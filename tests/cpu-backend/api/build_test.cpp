@@ -103,7 +103,7 @@ TEST_F(Build, NamesABadOption) {
 
 TEST_F(Build, StandardOptionsAct) {
   EXPECT_EQ(evaluate("A + B + C", "-DA=1 -D B -D\"C=(2 + 3)\""), 7);
-  EXPECT_EQ(evaluate("__OPENCL_C_VERSION__ + __OPENCL_VERSION__", ""), 420);
+  EXPECT_EQ(evaluate("__OPENCL_C_VERSION__ + __OPENCL_VERSION__", ""), 430);
   EXPECT_EQ(evaluate("__OPENCL_C_VERSION__", "-cl-std=CL3.0"), 300);
   for (const auto& feature :
        query_list<cl_name_version>(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_FEATURES))

@@ -163,5 +163,30 @@ TEST_F(Kernels, SeesNoLocalMemoryOfAnotherContext) {
   EXPECT_EQ(swap_local(7), 0);
 }
 
+TEST_F(Kernels, ALocalArgumentMayBeEmpty) {
+  cl_mem out = make_buffer<int>({0});
+  cl_kernel kernel = kernel_of(build(R"(kernel void k(global int* x, local int* none, local int* some) {
+    if (*x) none[0] = 1;
+    some[get_local_id(0)] = 7;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    *x = some[0]; })"),
+                               out);
+  ok(clSetKernelArg(kernel, 1, 0, nullptr));
+  ok(clSetKernelArg(kernel, 2, sizeof(int), nullptr));
+  ok(launch(kernel));
+  EXPECT_THAT(read(out), ElementsAre(7));
+}
+
+TEST_F(Kernels, ArgumentsAreObjectsOfItsOwnContext) {
+  cl_kernel kernel = kernel_of(build("kernel void k(global int* x, sampler_t s, read_only image2d_t i) {}"));
+  cl_context other = own(create(clCreateContext, nullptr, 1, &device, nullptr, nullptr));
+  cl_mem buffer = own(create(clCreateBuffer, other, 0, 4, nullptr));
+  cl_sampler sampler = own(create(clCreateSamplerWithProperties, other, nullptr));
+  EXPECT_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<const void*>(&buffer)), CL_INVALID_CONTEXT);
+  EXPECT_EQ(clSetKernelArg(kernel, 1, sizeof(cl_sampler), static_cast<const void*>(&sampler)),
+            CL_INVALID_CONTEXT);
+  EXPECT_EQ(clSetKernelArg(kernel, 2, sizeof(cl_mem), nullptr), CL_INVALID_MEM_OBJECT);
+}
+
 }  // namespace
 }  // namespace kl::test

@@ -10,7 +10,7 @@ using Platform = DriverTest;
 
 TEST_F(Platform, HasOneCpuDevice) {
   EXPECT_EQ(query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME), "Kernel Lab");
-  EXPECT_THAT(query_text(clGetDeviceInfo, device, CL_DEVICE_VERSION), testing::StartsWith("OpenCL 3.0 "));
+  EXPECT_THAT(query_text(clGetDeviceInfo, device, CL_DEVICE_VERSION), testing::StartsWith("OpenCL 3.1 "));
   cl_uint count = 9;
   EXPECT_EQ(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), CL_SUCCESS);
   EXPECT_EQ(count, 1);
@@ -22,7 +22,7 @@ TEST_F(Platform, HasOneCpuDevice) {
 TEST_F(Platform, AnswersEveryDeviceQueryOfTheCoreApi) {
   for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; ++name) {
     // These numbers belong to extensions, or to nothing.
-    if (name == 0x105E || name == 0x105F || (name >= 0x106A && name <= 0x106E)) continue;
+    if (name == 0x105E || name == 0x105F) continue;
     size_t size = 0;
     EXPECT_EQ(clGetDeviceInfo(device, name, 0, nullptr, &size), CL_SUCCESS) << std::hex << name;
   }
@@ -139,6 +139,35 @@ TEST_F(Platform, SharesAProcessWithPocl) {
   pocl.run(pocl.build(source), "k", {.global = {1}}, {value});
   EXPECT_EQ(value[0], 23);
   EXPECT_EQ(result_of(build(source, "-cl-opt-disable"), 3), 24);
+}
+
+TEST_F(Platform, EveryListedLanguageVersionKnowsItsNumber) {
+  std::vector<int> numbers;
+  for (const auto& listed :
+       query_list<cl_name_version>(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_ALL_VERSIONS)) {
+    if (listed.version < CL_MAKE_VERSION(1, 2, 0)) continue;
+    const std::string option = "-Werror -cl-std=CL" + std::to_string(CL_VERSION_MAJOR(listed.version)) + "." +
+                               std::to_string(CL_VERSION_MINOR(listed.version));
+    numbers.push_back(result_of(build(
+        "kernel void k(global int* x) { *x = __OPENCL_C_VERSION__ + __OPENCL_VERSION__ - CL_VERSION_3_1; }",
+        option)));
+  }
+  EXPECT_THAT(numbers, ElementsAre(120, 300, 310));
+}
+
+TEST_F(Platform, TheSlotAfterThoseOfOpencl3SuggestsALocalSize) {
+  const cl_icd_dispatch* table = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
+  clGetKernelSuggestedLocalWorkSizeKHR_fn suggest = nullptr;
+  std::memcpy(static_cast<void*>(&suggest),
+              static_cast<const void*>(&table->clSetContextDestructorCallback + 1), sizeof suggest);
+  cl_mem out = make_buffer<int>({0});
+  cl_kernel kernel = kernel_of(
+      build("kernel void k(global int* x) { if (!get_global_id(0)) *x = get_local_size(0); }"), out);
+  const size_t global = 6000;
+  size_t local = 0;
+  ok(suggest(queue, kernel, 1, nullptr, &global, &local));
+  ok(launch(kernel, global));
+  EXPECT_EQ(read(out)[0], local);
 }
 
 }  // namespace

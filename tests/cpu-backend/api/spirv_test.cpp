@@ -3,6 +3,7 @@
 #include <cstring>
 #include <random>
 #include <spirv-tools/libspirv.hpp>
+#include <sstream>
 
 #include "tests/cpu-backend/api/driver_test.h"
 #include "tests/cpu-backend/direct/spirv.h"
@@ -261,6 +262,94 @@ TEST_F(Spirv, ASpecialisationConstantMayBeARemainderOfFloats) {
 TEST_F(Spirv, HeadersAreIgnored) {
   cl_program program = load(assemble("", "", "%result = OpCopyObject %int %in"));
   EXPECT_EQ(clCompileProgram(program, 0, nullptr, "", 1, nullptr, nullptr, nullptr, nullptr), CL_SUCCESS);
+}
+
+TEST_F(Spirv, AKernelMayRequireANumberOfSubGroups) {
+  const std::string module =
+      assemble("OpExecutionMode %k SubgroupsPerWorkgroup 3 OpDecorate %count BuiltIn NumSubgroups",
+               "%input = OpTypePointer Input %int %count = OpVariable %input Input",
+               "%result = OpLoad %int %count", "OpCapability SubgroupDispatch");
+  cl_mem out = make_buffer<int>({0});
+  cl_kernel kernel = kernel_of(built(load(module), "-kl-sub-group-size=8"), out);
+  EXPECT_EQ(
+      query<size_t>(clGetKernelSubGroupInfo, kernel, device, CL_KERNEL_COMPILE_NUM_SUB_GROUPS, 0, nullptr),
+      3);
+  const auto in_one_group_of = [&](size_t items) {
+    return clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &items, 0, nullptr, nullptr);
+  };
+  EXPECT_EQ(in_one_group_of(16), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(in_one_group_of(25), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(in_one_group_of(17), CL_SUCCESS);
+  ok(launch(kernel, 2400));
+  EXPECT_THAT(read(out), ElementsAre(3));
+}
+
+TEST_F(Spirv, AnArgumentMayLimitItsMemory) {
+  cl_kernel kernel = kernel_of(
+      built(load(assemble("OpDecorate %out MaxByteOffset 8", "", "%result = OpCopyObject %int %in"))),
+      make_buffer<int>({1, 2}));
+  cl_mem larger = make_buffer<int>({1, 2, 3});
+  EXPECT_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<const void*>(&larger)),
+            CL_MAX_SIZE_RESTRICTION_EXCEEDED);
+}
+
+TEST_F(Spirv, AnInitialiserRunsOnceBeforeAnyKernel) {
+  cl_program program =
+      built(load(assemble("OpEntryPoint Kernel %first \"first\" OpExecutionMode %first Initializer", R"(
+%total = OpVariable %pointer CrossWorkgroup %one
+%plain = OpTypeFunction %void
+%first = OpFunction %void None %plain %entry = OpLabel
+%old = OpLoad %int %total %new = OpIAdd %int %old %three OpStore %total %new OpReturn OpFunctionEnd)",
+                          "%result = OpLoad %int %total")));
+  EXPECT_EQ(query_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "k");
+  EXPECT_EQ(result_of(program), 4);
+  EXPECT_EQ(result_of(program), 4);
+}
+
+TEST_F(Spirv, ClangsConstructorsRunAndItsAnyTestsSigns) {
+  const std::string constructed = R"(
+int seed = 20;
+struct Twice { int n; Twice(int m) : n(2 * m) {} };
+Twice made(seed);
+kernel void k(global int* x) { *x += made.n; })";
+  EXPECT_EQ(result_of(built(load(compile_to_spirv(constructed, "-cl-std=CLC++2021 -O0"))), 2), 42);
+  cl_program signs = built(load(compile_to_spirv(
+      "kernel void k(global int* x) { *x = 2 * any((int2)(*x, 1)) + all((int2)(*x, -2)); }", "-O2")));
+  EXPECT_EQ(result_of(signs, -4), 3);
+  EXPECT_EQ(result_of(signs, 5), 0);
+}
+
+TEST_F(Spirv, EveryFunctionOfOneFloatComputesWhatItsSourceDoes) {
+  std::istringstream names(
+      "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi degrees erf erfc exp "
+      "exp2 "
+      "exp10 expm1 fabs floor length lgamma log log2 log10 log1p logb normalize radians rint round rsqrt "
+      "sign sin "
+      "sinh sinpi sqrt tan tanh tanpi tgamma trunc");
+  std::string source = "kernel void k(global float* out) { const float x = *out;";
+  std::size_t count = 0;
+  for (std::string name; names >> name; ++count)
+    source.append("*out++ = ").append(name).append(name == "acosh" ? "(1 + x);" : "(x);");
+  source += "}";
+  const auto results = [&](cl_program program) {
+    cl_mem out = make_buffer(std::vector(count, 0.3F));
+    ok(launch(kernel_of(program, out)));
+    return read<float>(out);
+  };
+  EXPECT_EQ(results(built(load(compile_to_spirv(source, "-O0")))), results(build(source)));
+}
+
+TEST_F(Spirv, RemarksNameTheModulesOwnLines) {
+  const std::string module = assemble(
+      "%file = OpString \"table.cl\" %header = OpString \"hash.h\" OpDecorate %id BuiltIn GlobalLinearId",
+      "%input = OpTypePointer Input %long %id = OpVariable %input Input", R"(
+OpLine %file 7 1 %i = OpLoad %long %id
+OpLine %header 31 5 %square = OpIMul %long %i %i %at = OpPtrAccessChain %pointer %out %square
+%result = OpLoad %int %at
+OpNoLine)");
+  cl_kernel kernel = kernel_of(built(load(module), "-kl-vector-width=8"));
+  EXPECT_THAT(query_text(clGetKernelInfo, kernel, CL_KERNEL_REMARKS_KL),
+              HasSubstr(R"("file":"hash.h","kind":"gather","line":31)"));
 }
 
 }  // namespace

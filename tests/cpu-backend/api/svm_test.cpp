@@ -182,5 +182,12 @@ TEST_F(Svm, AnImageOverABufferMayBeMisalignedAndCopiedToTheRestOfIt) {
             CL_INVALID_MEM_OBJECT);
 }
 
+TEST_F(Svm, ABufferCopiesNoMoreThanAnAllocationHolds) {
+  void* shared = clSVMAlloc(context, 0, 64, 0);
+  EXPECT_EQ(refusal(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, 65, shared), CL_INVALID_BUFFER_SIZE);
+  own(create(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, 64, shared));
+  clSVMFree(context, shared);
+}
+
 }  // namespace
 }  // namespace kl::test

@@ -34,6 +34,7 @@ void expect_all(const std::vector<std::string>& conditions) {
 TEST(Examples, Relational) {
   expect_all({
       "isnan(mixed.x) == 1 && SAME(isnan(mixed), (int4)(-1, 0, 0, 0))",
+      "isinf(hypot(as_double(0x7ff0000000000001), -(double)INFINITY))",
       "SAME(isinf(mixed), (int4)(0, -1, 0, 0)) && SAME(isfinite(mixed), (int4)(0, 0, -1, -1))",
       "SAME(isnormal(mixed), (int4)(0, 0, 0, -1)) && isnormal(0x1p-140) == 1 && !isnormal(0x1p-15h)",
       "SAME(signbit(mixed.yzw), (int3)(-1, 0, -1)) && signbit(-0.0) == 1",
