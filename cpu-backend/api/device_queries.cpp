@@ -112,12 +112,12 @@ std::optional<cl_uint> uint_property(const Device& device, cl_device_info name) 
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
       return CL_TRUE;
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+      return limits::work_group_size / sub_group_sizes.front();
     // In pixels.
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
       return 1;
-    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-      return limits::work_group_size / sub_group_sizes.front();
     // That of `-cl-std=CLC++`. The query's ten bits for a major version could not hold 2021.
     case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
       return CL_MAKE_VERSION(1, 0, 0);

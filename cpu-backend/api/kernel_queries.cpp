@@ -93,8 +93,8 @@ void get_sub_group_info(cl_kernel id, cl_device_id device, cl_kernel_sub_group_i
   const auto product_of_input = [&](size_t most) {
     require(input && holds_sizes(input_size, most), CL_INVALID_VALUE,
             "the input is null, or its size does not suit param_name");
-    const auto* sizes = static_cast<const size_t*>(input);
-    return std::accumulate(sizes, sizes + input_size / sizeof(size_t), size_t{1},
+    const std::span sizes(static_cast<const size_t*>(input), input_size / sizeof(size_t));
+    return std::accumulate(sizes.begin(), sizes.end(), size_t{1},
                            [](size_t a, size_t b) { return saturating_mad(a, b); });
   };
   switch (name) {
