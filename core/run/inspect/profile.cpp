@@ -157,7 +157,7 @@ Profile profile_cell(const Session& session, ProblemData& data, const Cell& cell
   for (const KernelCounts& kernel : seen.kernels)
     profile.kernels.push_back({kernel.name, kernel.launches, kernel.local, kernel.local_bytes});
   if (profiling.finds_registers)
-    find_registers(session, data.experiment(), cell, gpu, seen.kernels, profile.kernels);
+    find_registers(session, data.experiment(), cell, gpu, seen.kernels, profile.kernels, profiling.logs);
 
   const bool holds_doubles = std::ranges::any_of(data.buffers(), [](const BufferSpec& buffer) {
     return std::ranges::count(buffer.type.components, Scalar::f64, &Component::scalar) > 0;

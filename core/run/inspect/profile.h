@@ -2,6 +2,7 @@
 
 #include "core/model/profile.h"
 #include "core/run/inspect/check.h"
+#include "core/run/inspect/registers.h"
 
 namespace kl {
 
@@ -10,6 +11,7 @@ struct Profiling {
   double seconds = 0;  ///< Of watching, for each launch.
   bool finds_registers = false;
   bool samples_cpu = false;
+  mutable DriverLogs logs;
 };
 
 Profile profile_cell(const Session& session, ProblemData& data, const Cell& cell, const Profiling& profiling);

@@ -26,23 +26,26 @@ std::optional<std::uint64_t> number_before(std::string_view text, std::string_vi
 }
 
 /// Empty if no such GPU is installed, or its build fails.
-std::string driver_log(const Session& session, const Experiment& experiment, const Cell& cell,
-                       const Gpu& gpu) {
+std::string driver_log(const Session& session, const Experiment& experiment, const Cell& cell, const Gpu& gpu,
+                       DriverLogs& logs) {
   for (const Device& device : session.fleet.inventory().devices) {
     if (gpu_of(device) != &gpu || !device.has_extension("cl_nv_compiler_options")) continue;
     protocol::BuildRequest request = build_request(experiment, *find_named(experiment.variants, cell.variant),
                                                    portable_flags(cell.flags) + " -cl-nv-verbose",
                                                    full_scope(experiment, cell.problem, cell.tuning));
+    const auto [known, is_new] = logs.try_emplace({request.file, request.options});
+    std::string& log = known->second;
+    if (!is_new) return log;
     // A build that the driver's cache serves has no log.
     request.salt = std::to_string(std::random_device()());
     try {
       offer_headers(session, experiment, request);
       WorkerCell worker(session, *session.fleet.route(device.id));
-      std::string log = build_with_headers(session, experiment, worker, request).build.log;
+      log = build_with_headers(session, experiment, worker, request).build.log;
       worker.release();
       return log;
     } catch (const protocol::Failed&) {
-      continue;
+      logs.erase(known);
     }
   }
   return "";
@@ -76,9 +79,10 @@ bool read_ptxas_log(std::string_view log, KernelProfile& kernel) {
 }
 
 void find_registers(const Session& session, const Experiment& experiment, const Cell& cell, const Gpu& gpu,
-                    const std::vector<KernelCounts>& counts, std::vector<KernelProfile>& kernels) {
+                    const std::vector<KernelCounts>& counts, std::vector<KernelProfile>& kernels,
+                    DriverLogs& logs) {
   const bool is_nvidia = gpu.name.starts_with("sm_");
-  const std::string log = is_nvidia ? driver_log(session, experiment, cell, gpu) : "";
+  const std::string log = is_nvidia ? driver_log(session, experiment, cell, gpu, logs) : "";
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     KernelProfile& kernel = kernels[i];
     const GpuCode& code = counts[i].code;
