@@ -3,8 +3,6 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 
-#include <bit>
-
 #include "cpu-backend/compiler/guarded_run.h"
 #include "cpu-backend/compiler/jit/loader.h"
 #include "cpu-backend/compiler/passes/expand_roots.h"
@@ -100,7 +98,7 @@ WatchedCode compile_watched(const ProgramIr& program, const KernelInfo& info, Us
     object = Target(options).emit_object(*module);
   });
   LoadedCode loaded = load_object(object, variables.addresses());
-  code.step = std::bit_cast<Step>(loaded.entry);
+  code.step = reinterpret_cast<Step>(reinterpret_cast<void (*)()>(loaded.entry));
   code.sub_group_size = sub_group_size(info, program.options);
   code.mapping = std::move(loaded.mapping);
   return code;
