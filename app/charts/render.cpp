@@ -6,14 +6,9 @@
 #include <QSvgGenerator>
 
 #include "app/charts/plot.h"
-#include "core/formats/replacing.h"
 
 namespace kl::charts {
 namespace {
-
-QString signature() {
-  return QString::fromStdString(std::string(chart_signature));
-}
 
 // QCustomPlot wants to open the paint device itself, with a painter of its own class.
 void draw_on(QPaintDevice& device, const Chart& chart, QSize size, const Theme& theme) {
@@ -56,7 +51,7 @@ std::string render_svg(const Chart& chart, QSize size, const Theme& theme) {
   svg.setViewBox(QRect({}, size));
   // Qt 6.4 writes these two without escaping them.
   svg.setTitle(QString::fromStdString(chart.title).toHtmlEscaped());
-  svg.setDescription(signature() + ". " + QString::fromStdString(chart.subtitle).toHtmlEscaped());
+  svg.setDescription(QString::fromStdString(chart.subtitle).toHtmlEscaped());
   draw_on(svg, chart, size, theme);
   return file.data().toStdString();
 }
@@ -67,7 +62,6 @@ std::string render_png(const Chart& chart, QSize size, const Theme& theme) {
   image.fill(theme.base);
   draw_on(image, chart, size, theme);
   QBuffer file;
-  image.setText("Comment", signature());
   image.save(&file, "PNG");
   return file.data().toStdString();
 }
@@ -77,7 +71,7 @@ std::string render_pdf(const Chart& chart, QSize size, const Theme& theme) {
   file.open(QIODevice::WriteOnly);
   QPdfWriter pdf(&file);
   pdf.setTitle(QString::fromStdString(chart.title));
-  pdf.setCreator(signature());
+  pdf.setCreator("Kernel Lab");
   pdf.setResolution(96);
   pdf.setPageSize(QPageSize(QSizeF(size) / 96, QPageSize::Inch, {}, QPageSize::ExactMatch));
   pdf.setPageMargins({});

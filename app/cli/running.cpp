@@ -82,7 +82,6 @@ void RunningOptions::save_experiment(const std::vector<Experiment>& experiments)
   const fs::path path = experiment_file;
   if (experiments.size() != 1)
     throw Error("--save-experiment saves one experiment; give one target, and --kernel if it has several");
-  require_replaceable(path, FileKind::experiment, files_read_by(experiments));
   Experiment experiment = experiments[0];
   const fs::path from = fs::absolute(experiment.path).parent_path();
   const auto move = [&](std::string& file) {
@@ -93,7 +92,7 @@ void RunningOptions::save_experiment(const std::vector<Experiment>& experiments)
   for (Variant& variant : experiment.variants) move(variant.source);
   for (Baseline& baseline : experiment.baselines) move(baseline.source);
   for (Fill* fill : experiment.file_fills()) move(fill->file);
-  write_file_atomically(path, stamped(to_toml(experiment)));
+  write_own_file(path, FileKind::experiment, to_toml(experiment), files_read_by(experiments));
 }
 
 bool RunningOptions::wind_up(const Results& results) const {

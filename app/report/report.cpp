@@ -15,10 +15,19 @@
 namespace kl::report {
 namespace {
 
+FileKind kind_of(const std::filesystem::path& path) {
+  static const std::map<Format, FileKind> kinds{{Format::html, FileKind::html},
+                                                {Format::pdf, FileKind::pdf},
+                                                {Format::markdown, FileKind::markdown},
+                                                {Format::csv, FileKind::csv},
+                                                {Format::json, FileKind::json_report}};
+  return kinds.at(format_of(path));
+}
+
 void write_document(const Document& document, const std::filesystem::path& path, const Graphics& graphics) {
   const Format format = format_of(path);
   if (format == Format::html) {
-    write_file_atomically(path, to_html(document, graphics.svg));
+    write_own_file(path, kind_of(path), to_html(document, graphics.svg));
   } else if (format == Format::pdf) {
     if (!graphics.pdf) {
       throw Error(
@@ -26,14 +35,16 @@ void write_document(const Document& document, const std::filesystem::path& path,
           ".csv or "
           ".json here, or take the results file to a full installation");
     }
-    write_file_atomically(path, graphics.pdf(document));
+    write_own_file(path, kind_of(path), graphics.pdf(document));
   } else {
     const std::string folder = path.stem().string() + "-charts";
     const Markdown markdown = to_markdown(document, graphics.svg, folder);
     if (!markdown.charts.empty()) make_folder(path.parent_path() / folder);
+    for (const auto& chart : markdown.charts)
+      kl::require_replaceable(path.parent_path() / folder / chart.first, FileKind::chart);
     for (const auto& [name, svg] : markdown.charts)
-      write_file_atomically(path.parent_path() / folder / name, svg);
-    write_file_atomically(path, markdown.text);
+      write_own_file(path.parent_path() / folder / name, FileKind::chart, svg);
+    write_own_file(path, kind_of(path), markdown.text);
   }
 }
 
@@ -54,12 +65,7 @@ Format format_of(const std::filesystem::path& path) {
 }
 
 void require_replaceable(const std::filesystem::path& path, const std::vector<std::string>& inputs) {
-  static const std::map<Format, FileKind> kinds{{Format::html, FileKind::html},
-                                                {Format::pdf, FileKind::pdf},
-                                                {Format::markdown, FileKind::markdown},
-                                                {Format::csv, FileKind::csv},
-                                                {Format::json, FileKind::json_report}};
-  kl::require_replaceable(path, kinds.at(format_of(path)), {inputs.begin(), inputs.end()});
+  kl::require_replaceable(path, kind_of(path), {inputs.begin(), inputs.end()});
 }
 
 bool has_charts(Format format) {
@@ -83,7 +89,7 @@ void write_report(const Results& results, const std::filesystem::path& path, con
   if (has_charts(format)) {
     write_document(describe_results(analysis, style, format == Format::pdf), path, graphics);
   } else {
-    write_file_atomically(path, format == Format::csv ? to_csv(analysis) : to_json(analysis));
+    write_own_file(path, kind_of(path), format == Format::csv ? to_csv(analysis) : to_json(analysis));
   }
 }
 
@@ -97,8 +103,9 @@ void write_comparison(const Results& before, const Results& after, const ChangeO
   if (has_charts(format)) {
     write_document(describe_changes(old_run, new_run, changes), path, graphics);
   } else {
-    write_file_atomically(
-        path, format == Format::csv ? to_csv(old_run, new_run, changes) : to_json(old_run, new_run, changes));
+    write_own_file(
+        path, kind_of(path),
+        format == Format::csv ? to_csv(old_run, new_run, changes) : to_json(old_run, new_run, changes));
   }
 }
 

@@ -4,7 +4,6 @@
 #include <stb/stb_image_write.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <cmath>
 #include <filesystem>
 #include <memory>
@@ -16,29 +15,12 @@
 namespace kl {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::uint64_t most_pixels = std::uint64_t{1} << 27;
 
 /// The number that stands for white.
 double white(Scalar scalar) {
   if (is_float(scalar)) return 1;
   return scalar == Scalar::u16 ? 65535 : scalar == Scalar::i8 ? 127 : 255;
-}
-
-std::string big_endian(std::uint32_t number) {
-  return {static_cast<char>(number >> 24), static_cast<char>(number >> 16), static_cast<char>(number >> 8),
-          static_cast<char>(number)};
-}
-
-/// Names the lab as the picture's maker, after the header, so that it may replace the file.
-std::string signed_png(std::string png) {
-  constexpr std::size_t header_bytes = 33;
-  constexpr std::string_view chunk = "tEXtSoftware\0Kernel Lab"sv;
-  boost::crc_32_type checksum;
-  checksum.process_bytes(chunk.data(), chunk.size());
-  return png.insert(header_bytes,
-                    big_endian(chunk.size() - 4) + std::string(chunk) + big_endian(checksum.checksum()));
 }
 
 }  // namespace
@@ -124,7 +106,7 @@ std::string to_png(const BufferData& data, const PictureLayout& layout) {
   if (stbi_write_png_to_func(append, &png, static_cast<int>(width), static_cast<int>(height),
                              static_cast<int>(channels), levels.data(), 0) == 0)
     throw Error("there is not enough memory for a picture of " + data.name);
-  return signed_png(std::move(png));
+  return png;
 }
 
 }  // namespace kl

@@ -50,8 +50,9 @@ std::vector<std::string> keep_as_reference(TomlDocument& document, const std::fi
     constexpr std::size_t hash_digits = 8;
     const std::filesystem::path name =
         folder / fmt::format("{}.{}.npy", output.name, content_hash(array).substr(0, hash_digits));
-    require_replaceable(file.parent_path() / name, FileKind::array);
-    write_file_atomically(file.parent_path() / name, array);
+    const std::filesystem::path kept = file.parent_path() / name;
+    if (!std::filesystem::exists(kept) || read_file(kept) != array)
+      write_own_file(kept, FileKind::array, array);
     document.set(path_of(document, output.name) / "expected",
                  fmt::format("{{ file = {}{} }}", toml_string(name.string()), when));
   }

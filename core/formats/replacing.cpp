@@ -1,79 +1,135 @@
 #include "core/formats/replacing.h"
 
+#include <array>
 #include <fstream>
+#include <optional>
 
 #include "core/support/files.h"
 #include "core/support/limits.h"
+#include "core/support/names.h"
+#include "core/support/paths.h"
 #include "core/support/text.h"
 
 namespace kl {
 namespace fs = std::filesystem;
 namespace {
 
-using namespace std::string_view_literals;
+constexpr std::string_view stamp_words = "Kernel Lab may replace this file until it is edited: ";
 
-constexpr std::string_view stamp_start = "# Kernel Lab may replace this file until it is edited: ";
-
-/// What the file would have to be, in words; nothing if it is that. Each kind is known by how it starts.
-std::string_view unmet_kind(const fs::path& path, FileKind kind) {
-  std::string head(4096, '\0');
-  head.resize(std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)).gcount());
-  const auto unless = [](bool is_it, std::string_view words) { return is_it ? "" : words; };
+std::string_view describe(FileKind kind) {
   switch (kind) {
     case FileKind::results:
-      return unless(head.starts_with('{') && contains(head, "\"lab_version\":"), "a results file");
-    case FileKind::experiment: {
-      const std::string text = fs::file_size(path) < limits::source_bytes ? read_file(path) : "";
-      return unless(text == stamped(text.substr(0, text.rfind(stamp_start))), "an unedited experiment");
-    }
+      return "a results file";
+    case FileKind::experiment:
+      return "an experiment";
     case FileKind::html:
-      return unless(contains(head, " - Kernel Lab</title>"), "an HTML report");
+      return "an HTML report";
     case FileKind::pdf:
-      return unless(contains(head, "/Creator (\xFE\xFF\0K\0e\0r\0n\0e\0l\0 \0L\0a\0b"sv), "a PDF report");
+      return "a PDF report";
     case FileKind::markdown:
-      return unless(contains(head, " · Kernel Lab ") || contains(head, " · New: "), "a Markdown report");
+      return "a Markdown report";
     case FileKind::csv:
-      return unless(head.starts_with("experiment,variant,device,flag_set,flags,"), "a CSV report");
+      return "a CSV report";
     case FileKind::json_report:
-      return unless(head.starts_with(R"({"format":1,"lab_version")") ||
-                        head.starts_with("{\n  \"format\": 1,\n  \"threshold\""),
-                    "a JSON report");
+      return "a JSON report";
     case FileKind::t4:
-      return unless(contains(head, "\n \"metadata\": {\n  \"timeunit\": \"milliseconds\"\n }"), "a T4 file");
+      return "a T4 file";
     case FileKind::benchmark:
-      return unless(contains(head, R"("executable":"kernel-lab )"), "a Google Benchmark file");
+      return "a Google Benchmark file";
     case FileKind::winners:
-      return unless(contains(head.substr(0, 80), "Tuning winners from Kernel Lab"),
-                    "a file of tuning winners");
+      return "a file of tuning winners";
     case FileKind::array:
-      return unless(head.starts_with("\x93NUMPY"), "an array");
+      return "an array";
     case FileKind::picture:
-      return unless(head.starts_with("\x89PNG") && contains(head, "Software\0Kernel Lab"sv), "a picture");
+      return "a picture";
     case FileKind::chart:
-      return unless(contains(head, chart_signature) ||
-                        contains(head, "/Creator (\xFE\xFF\0A\0 \0K\0e\0r\0n\0e\0l\0 \0L\0a\0b"sv),
-                    "a chart");
+      return "a chart";
     case FileKind::kernel:
-      return unless(lower_case(path.extension().string()) == ".cl", "a kernel file");
+      return "a kernel file";
   }
   return "";
 }
 
-}  // namespace
+/// Stored: a change to a kind's words makes its older files someone else's.
+std::string hash_of(FileKind kind, std::string_view bytes) {
+  return content_hash(std::string(describe(kind)) + content_hash(bytes));
+}
 
-void require_replaceable(const fs::path& path, FileKind kind, const Paths& inputs) {
+/// The last line for these bytes. Empty where the format has no comments.
+std::string stamp_for(const fs::path& path, FileKind kind, std::string_view bytes) {
+  const std::string extension = lower_case(path.extension().string());
+  const std::string text = std::string(stamp_words) + hash_of(kind, bytes);
+  if (kind == FileKind::experiment) return "# " + text + "\n";
+  if (kind == FileKind::html || kind == FileKind::markdown ||
+      (kind == FileKind::chart && extension == ".svg"))
+    return "\n<!-- " + text + " -->\n";
+  return kind == FileKind::winners && bytes.starts_with("/*") ? "/* " + text + " */\n" : "";
+}
+
+/// An empty file, which says that the lab wrote these bytes under this name. The folder is left out, so that
+/// it can be moved.
+fs::path receipt_for(const fs::path& path, FileKind kind, std::string_view bytes) {
+  return data_folder() / "written" / content_hash(path.filename().string() + hash_of(kind, bytes));
+}
+
+/// Nothing if the file is not the lab's own, and an empty path if it needs no receipt.
+std::optional<fs::path> proof_of_origin(const fs::path& path, FileKind kind) {
+  const auto found = [](bool is_own) { return is_own ? std::optional(fs::path()) : std::nullopt; };
+  if (kind == FileKind::kernel)
+    return found(has(std::array{".cl", ".spvasm"}, lower_case(path.extension().string())));
+  std::error_code error;
+  if (fs::file_size(path, error) > (kind == FileKind::array ? limits::data_bytes : limits::results_bytes))
+    return std::nullopt;
+  const std::string file = read_file(path);
+  if (kind == FileKind::results) {
+    // A JSON report holds results too, on one line.
+    if (file.starts_with("{\"") && contains(file, "\"analysis\":"))
+      return proof_of_origin(path, FileKind::json_report);
+    const std::string head = file.substr(0, 4096);
+    return found(head.starts_with('{') && head.find("\"lab_version\":") < head.find("\"title\":"));
+  }
+  const std::size_t stamp_size = stamp_for(path, kind, std::string_view(file).substr(0, 2)).size();
+  if (stamp_size == 0) {
+    fs::path receipt = receipt_for(path, kind, file);
+    return fs::exists(receipt, error) ? std::optional(std::move(receipt)) : std::nullopt;
+  }
+  const std::string_view body = std::string_view(file).substr(0, file.size() - stamp_size);
+  return found(file.ends_with(stamp_for(path, kind, body)));
+}
+
+/// Returns the receipt of the file that would go, if it has one.
+fs::path check_replaceable(const fs::path& path, FileKind kind, const Paths& inputs) {
   std::error_code error;
   for (const fs::path& input : inputs) {
     if (fs::equivalent(input, path, error))
       throw Error(path.string() + " is one of the inputs; write to another file");
   }
   require_writable(path);
-  if (!fs::is_regular_file(path, error) || fs::is_empty(path, error)) return;
-  if (const std::string_view wanted = unmet_kind(path, kind); !wanted.empty()) {
-    throw Error(path.string() + " is not " + std::string(wanted) +
-                (kind == FileKind::kernel ? "" : " that Kernel Lab wrote") +
-                ", so it is not replaced; write to another file, or delete it first");
-  }
+  if (!fs::is_regular_file(path, error) || fs::is_empty(path, error)) return {};
+  if (std::optional<fs::path> receipt = proof_of_origin(path, kind)) return std::move(*receipt);
+  const bool by_kind = kind == FileKind::kernel || kind == FileKind::results;
+  throw Error(path.string() + (by_kind ? " is not " : " was edited, or is not ") +
+              std::string(describe(kind)) + (by_kind ? "" : " that Kernel Lab wrote") +
+              ", so it is not replaced; write to another file, or delete it first");
+}
+
+}  // namespace
+
+void require_replaceable(const fs::path& path, FileKind kind, const Paths& inputs) {
+  check_replaceable(path, kind, inputs);
+}
+
+void write_own_file(const fs::path& path, FileKind kind, std::string_view bytes, const Paths& inputs) {
+  const fs::path old_receipt = check_replaceable(path, kind, inputs);
+  const std::string stamp = stamp_for(path, kind, bytes);
+  if (!stamp.empty()) return write_file_atomically(path, std::string(bytes) + stamp);
+  write_file_atomically(path, bytes);
+  // Without a receipt the file is only the safer, so a read-only home folder is no error.
+  std::error_code ignored;
+  fs::remove(old_receipt, ignored);
+  const fs::path receipt = receipt_for(path, kind, bytes);
+  fs::create_directories(receipt.parent_path(), ignored);
+  std::ofstream{receipt};
 }
 
 Paths files_read_by(std::span<const Experiment> experiments) {
@@ -85,10 +141,6 @@ Paths files_read_by(std::span<const Experiment> experiments) {
     for (const Fill* fill : experiment.file_fills()) paths.push_back(folder / fill->file);
   }
   return paths;
-}
-
-std::string stamped(const std::string& toml) {
-  return toml + std::string(stamp_start) + content_hash(toml) + "\n";
 }
 
 fs::path free_name(const fs::path& path, const std::string& label) {

@@ -7,7 +7,9 @@
 
 #include "core/model/experiment.h"
 
-/// The lab replaces only what it wrote itself, with a file of the same kind.
+/// The lab replaces only what it wrote itself and nobody has edited since, with a file of the same kind.
+/// Results and kernels are known by their kind alone: a run is resumed on any machine, and a kernel is saved
+/// by a person.
 namespace kl {
 
 enum class FileKind {
@@ -27,20 +29,19 @@ enum class FileKind {
   kernel
 };
 
-/// What the file of a chart says of its maker.
-inline constexpr std::string_view chart_signature = "A Kernel Lab chart";
-
 using Paths = std::vector<std::filesystem::path>;
 
 /// Throws Error if the file cannot be written, is one of the `inputs`, or holds anything but the lab's own
 /// file of that kind.
 void require_replaceable(const std::filesystem::path& path, FileKind kind, const Paths& inputs = {});
 
+/// Writes the file if it is replaceable, so that it is known again until it is edited. Where the format has
+/// comments, its last line holds its hash. The hashes of other files are kept in the user's data folder.
+void write_own_file(const std::filesystem::path& path, FileKind kind, std::string_view bytes,
+                    const Paths& inputs = {});
+
 /// Their own files, their sources and their data.
 Paths files_read_by(std::span<const Experiment> experiments);
-
-/// The TOML with a last line by which require_replaceable knows that nobody has edited it.
-std::string stamped(const std::string& toml);
 
 /// "r.LABEL.json" for "r.json", with a number if that is taken.
 std::filesystem::path free_name(const std::filesystem::path& path, const std::string& label);

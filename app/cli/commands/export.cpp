@@ -6,7 +6,6 @@
 #include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
 #include "core/presentation/wording.h"
-#include "core/support/files.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -96,12 +95,10 @@ int export_results(const Arguments& arguments) {
   const std::optional<WinnersFormat> winners = from_name(arguments.format, WinnersFormat::json);
   if (winners && arguments.cell)
     throw Error("--format " + arguments.format + " gives each device's winner, so it takes no --cell");
-  if (arguments.format != "host")
-    require_replaceable(arguments.output,
-                        winners                    ? FileKind::winners
+  const FileKind kind = winners                    ? FileKind::winners
                         : arguments.format == "t4" ? FileKind::t4
-                                                   : FileKind::benchmark,
-                        {arguments.input});
+                                                   : FileKind::benchmark;
+  if (arguments.format != "host") require_replaceable(arguments.output, kind, {arguments.input});
 
   const Results results = load_results(arguments.input, Audience::anyone);
   const Analysis analysis(results);
@@ -110,10 +107,10 @@ int export_results(const Arguments& arguments) {
     if (cells.size() > 1) ask_for_one(analysis, cells);
     export_host(results, results.cells[cells.front()], arguments);
   } else if (winners) {
-    write_file_atomically(arguments.output, export_winners(analysis, cells, *winners));
+    write_own_file(arguments.output, kind, export_winners(analysis, cells, *winners));
   } else {
-    write_file_atomically(arguments.output, arguments.format == "t4" ? to_t4(analysis, cells)
-                                                                     : to_google_benchmark(analysis, cells));
+    write_own_file(arguments.output, kind,
+                   kind == FileKind::t4 ? to_t4(analysis, cells) : to_google_benchmark(analysis, cells));
   }
   print_line("Wrote " + arguments.output);
   return exit_ok;

@@ -185,7 +185,7 @@ bool take_home(const Analysis& analysis, const Arguments& arguments) {
       print_error(file + " is left as it was");
       continue;
     }
-    write_file_atomically(file, export_winners(analysis, cells, winners_format_of(file)));
+    write_own_file(file, FileKind::winners, export_winners(analysis, cells, winners_format_of(file)));
     if (!arguments.json) print_line("Wrote " + file);
   }
   return true;

@@ -16,6 +16,7 @@ struct BufferPair {
   Difference difference;
   uint64_t width = 1;                   // of a row of its picture, in elements
   std::optional<PictureLayout> layout;  // if its numbers can be read as colours
+  bool is_other_cell = false;           // the "reference" is only another cell's output
 
   // Infinite where only one side is a number.
   double error(uint64_t element, size_t component) const;

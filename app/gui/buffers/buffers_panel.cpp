@@ -13,7 +13,6 @@
 #include "core/formats/flag_catalogue.h"
 #include "core/formats/replacing.h"
 #include "core/plan/job.h"
-#include "core/support/files.h"
 
 namespace kl::gui {
 namespace {
@@ -162,7 +161,8 @@ void BuffersPanel::load() {
         std::string against = references.empty() ? "" : "the reference";
         const std::optional<size_t> other =
             cells.size() > 1 ? cells.front() : stand_in(outcome->analysis, cells.back());
-        if (references.empty() && other) {
+        const bool is_other_cell = references.empty() && other;
+        if (is_other_cell) {
           references = lab->outputs(*experiment, outcome->results.cells[*other], stop);
           against = outcome->label(*other);
         }
@@ -179,6 +179,7 @@ void BuffersPanel::load() {
                       reference == references.end() ? std::nullopt : std::optional(std::move(*reference)),
                       tolerance, cell.global.size() > 1 ? cell.global.front() : 0));
           BufferPair& pair = loaded->buffers.back();
+          pair.is_other_cell = is_other_cell;
           pair.layout = picture_layout(pair.actual, input);
         }
         return loaded;
@@ -313,9 +314,8 @@ void BuffersPanel::ask_to_save() {
         save_job_.start(
             [pair, file, inputs](const std::stop_token&) {
               const bool as_picture = pair->layout && file.extension() == ".png";
-              require_replaceable(file, as_picture ? FileKind::picture : FileKind::array, inputs);
-              write_file_atomically(file,
-                                    as_picture ? to_png(pair->actual, *pair->layout) : to_npy(pair->actual));
+              write_own_file(file, as_picture ? FileKind::picture : FileKind::array,
+                             as_picture ? to_png(pair->actual, *pair->layout) : to_npy(pair->actual), inputs);
               return true;
             },
             [](bool) {}, [this](const QString& message) { emit results_.failed(message); });

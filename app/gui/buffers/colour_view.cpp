@@ -54,7 +54,7 @@ std::vector<CaptionedPicture> draw_in_colour(const BufferPair& pair) {
   const QImage output = colours_of(pair.actual, *pair.layout);
   if (!pair.reference) return {{"Output", output}};
   return {{"Output", output},
-          {"Reference", colours_of(*pair.reference, *pair.layout)},
+          {pair.is_other_cell ? "The other cell" : "Reference", colours_of(*pair.reference, *pair.layout)},
           difference_of(pair, output.size())};
 }
 

@@ -9,7 +9,6 @@
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
 #include "core/formats/replacing.h"
-#include "core/support/files.h"
 #include "core/support/text.h"
 
 namespace kl::gui {
@@ -208,9 +207,8 @@ void ChartPanel::save(const std::filesystem::path& file) const {
       {".png", charts::render_png}, {".svg", charts::render_svg}, {".pdf", charts::render_pdf}};
   if (!renderers.contains(extension))
     throw Error("A chart can be saved as .png, .svg or .pdf, not as " + file.filename().string() + ".");
-  require_replaceable(file, FileKind::chart,
-                      results_.outcome() ? files_read_by(results_.outcome()->results.experiments) : Paths());
-  write_file_atomically(file, renderers.at(extension)(chart, size, charts::light_theme()));
+  write_own_file(file, FileKind::chart, renderers.at(extension)(chart, size, charts::light_theme()),
+                 results_.outcome() ? files_read_by(results_.outcome()->results.experiments) : Paths());
 }
 
 void ChartPanel::ask_to_save() {

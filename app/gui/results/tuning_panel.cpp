@@ -13,7 +13,6 @@
 #include "core/exchange/winners/take_home.h"
 #include "core/formats/replacing.h"
 #include "core/plan/configurations.h"
-#include "core/support/files.h"
 #include "core/support/limits.h"
 
 namespace kl::gui {
@@ -92,18 +91,17 @@ void TuningPanel::copy_winners() {
 
 void TuningPanel::ask_to_save_winners() {
   const ResultsStore::View view = session_.results.view();
-  ask_where_to_save(
-      window(), "Save the winners", qs(view.experiment) + "-tuned",
-      {"C header (*.h)", "JSON table (*.json)", "Text (*.txt)"},
-      [this, view](const std::filesystem::path& file, int) {
-        banner_->attempt([&] {
-          const Analysis& analysis = view.outcome->analysis;
-          require_replaceable(file, FileKind::winners);
-          write_file_atomically(
-              file, export_winners(analysis, analysis.cells_of(view.experiment), winners_format_of(file)));
-          banner_->show_message(Banner::Tone::note, "Wrote " + path_text(file));
-        });
-      });
+  ask_where_to_save(window(), "Save the winners", qs(view.experiment) + "-tuned",
+                    {"C header (*.h)", "JSON table (*.json)", "Text (*.txt)"},
+                    [this, view](const std::filesystem::path& file, int) {
+                      banner_->attempt([&] {
+                        const Analysis& analysis = view.outcome->analysis;
+                        write_own_file(file, FileKind::winners,
+                                       export_winners(analysis, analysis.cells_of(view.experiment),
+                                                      winners_format_of(file)));
+                        banner_->show_message(Banner::Tone::note, "Wrote " + path_text(file));
+                      });
+                    });
 }
 
 void TuningPanel::update_actions() {

@@ -213,8 +213,7 @@ private:
 }  // namespace
 
 std::string to_c_header(const std::vector<Shipment>& shipments) {
-  std::string text = fmt::format("/* {}, for C99 and C++. The next export replaces this file. */\n{}",
-                                 winners_title, preamble);
+  std::string text = fmt::format("/* {}, for C99 and C++. */\n{}", winners_title, preamble);
   std::set<std::string> names;
   for (const Shipment& shipment : shipments)
     text += Section(shipment, c_name(shipment.experiment->name, names)).text();

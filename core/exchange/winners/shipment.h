@@ -7,7 +7,7 @@
 
 namespace kl {
 
-/// How every format starts, and how such a file is known again.
+/// How every format starts.
 inline constexpr std::string_view winners_title = "Tuning winners from Kernel Lab";
 
 /// One step's launch. In a loop, that of the first pass.

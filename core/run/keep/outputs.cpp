@@ -42,14 +42,13 @@ void save_outputs(Trial& trial, const Experiment& experiment, const std::filesys
     const Buffer& buffer = experiment.buffers[i];
     if (!trial.outputs()[i].changed || buffer.scratch || !trial.output(i)) continue;
     const std::filesystem::path path = folder / (name_of(trial.cell) + "." + buffer.name + ".npy");
-    require_replaceable(path, FileKind::array, files_read_by({&experiment, 1}));
-    write_file_atomically(path, to_npy(*trial.output(i)));
+    write_own_file(path, FileKind::array, to_npy(*trial.output(i)), files_read_by({&experiment, 1}));
     const PictureSize input = input_picture_size(experiment, trial.cell.problem);
     const std::optional<PictureLayout> layout = picture_layout(*trial.output(i), input);
     if (!layout || input.width == 0) continue;
     const std::filesystem::path picture = std::filesystem::path(path).replace_extension(".png");
-    require_replaceable(picture, FileKind::picture, files_read_by({&experiment, 1}));
-    write_file_atomically(picture, to_png(*trial.output(i), *layout));
+    write_own_file(picture, FileKind::picture, to_png(*trial.output(i), *layout),
+                   files_read_by({&experiment, 1}));
   }
 }
 

@@ -158,13 +158,24 @@ TEST_F(CommandLine, OnlyItsOwnFileOfTheSameKindIsReplaced) {
       {{"compare", "r.json", "r.json", "-o"}, "changes.md"},
       {{"compare", "r.json", "r.json", "-o"}, "changes.json"},
       {{"export", "r.json", "--format=t4", "-o"}, "t4.json"},
-      {{"export", "r.json", "--format=benchmark", "-o"}, "benchmark.json"}};
+      {{"export", "r.json", "--format=benchmark", "-o"}, "benchmark.json"},
+      {{"export", "r.json", "--format=header", "-o"}, "winners.h"},
+      {{"export", "r.json", "--format=json", "-o"}, "winners.json"}};
   for (const auto& [command, file] : writers) {
     ASSERT_EQ(lab(with(command, {file})), 0) << err();
     EXPECT_EQ(lab(with(command, {file})), 0) << err();
     write("my-" + file, "{\"mine\": 1}\n");
     EXPECT_EQ(lab(with(command, {"my-" + file})), 2) << file;
     EXPECT_EQ(read_file(path("my-" + file)), "{\"mine\": 1}\n");
+    if (file == "r.json") continue;
+    const std::string written = read_file(path(file));
+    const std::string edited = std::string(written).insert(written.size() / 2, " ");
+    write(file, edited);
+    EXPECT_EQ(lab(with(command, {file})), 2) << file;
+    EXPECT_THAT(err(), HasSubstr(file + " was edited"));
+    EXPECT_EQ(lab(with(run, {"-o", file})), 2) << file;
+    EXPECT_EQ(read_file(path(file)), edited);
+    write(file, written);
   }
   EXPECT_THAT(read_file(path("run.html")), testing::StartsWith("<!DOCTYPE html>"));
 
