@@ -49,6 +49,7 @@ Child::Child(std::string library, const std::map<std::string, std::string>& envi
              const std::filesystem::path& folder)
     : library_(library),
       environment_(environment),
+      folder_(folder),
       options_{.arguments = {program_path("kernel-lab-worker").string(), "--server"}, .own_group = true},
       is_native_(library.empty()) {
   make_folder(folder / "vendors");
@@ -75,7 +76,11 @@ void Child::start() {
   ProcessOptions options = options_;
   if (cold_) {
     // Mesa and AMD key their caches on code that no option of a cold build changes.
-    options.environment["MESA_SHADER_CACHE_DISABLE"] = "true";
+    // Without any cache llvmpipe compiles again in every launch, so Mesa gets an empty one.
+    const std::filesystem::path cache = folder_ / "cold-mesa-cache";
+    std::error_code ignored;
+    std::filesystem::remove_all(cache, ignored);
+    options.environment["MESA_SHADER_CACHE_DIR"] = cache.string();
     options.environment["AMD_COMGR_CACHE"] = "0";
     options.environment["CUDA_CACHE_DISABLE"] = "1";
     options.environment["NEO_CACHE_PERSISTENT"] = "0";

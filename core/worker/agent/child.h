@@ -53,6 +53,7 @@ private:
 
   std::string library_;
   std::map<std::string, std::string> environment_;
+  std::filesystem::path folder_;
   ProcessOptions options_;
   bool is_native_;
   bool cold_ = false;
