@@ -135,6 +135,8 @@ std::vector<std::string> proposed_values(const MacroUse& macro) {
                                                 "asin", "acos", "atan", "fabs", "min", "max"},
                                      word))
     return {word};
+  // A call of this is 1.0f/(x).
+  if (macro.use == "function" && word == "recip") return {"1.0f/"};
   // With no text, a call of it is its argument in brackets.
   if (macro.use == "function" && holds_any(macro.name, {"convert"})) return {""};
   return {};

@@ -3,6 +3,7 @@
 #include "cpu-backend/api/answer.h"
 #include "cpu-backend/api/cl_kernel_lab.h"
 #include "cpu-backend/api/dispatch.h"
+#include "cpu-backend/compiler/frontend/module_outline.h"
 #include "cpu-backend/compiler/frontend/outline.h"
 
 namespace kl::cpu {
@@ -158,6 +159,7 @@ std::string whole_log(const Build& build) {
 }
 
 std::string outline_of(const Program& program, const Build& build) {
+  if (program.module && build.binary) return outline(*build.binary);
   try {
     return outline(program.source, parse_options(build.options, Stage::compile));
   } catch (const OptionError&) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/experiment/types.h"
 #include "core/formats/experiment_file.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
@@ -9,17 +10,16 @@
 namespace kl {
 namespace {
 
-std::string spell(const std::vector<Expression>& extents) {
-  return fmt::format("{}", fmt::join(extents | std::views::transform(&Expression::text), "x"));
-}
-
 std::string describe_contents(const Guess& guess, const Buffer& buffer) {
   const std::vector<Expression>& range = buffer.fill.values;
-  if (buffer.image) return "random RGBA " + buffer.image->channel + " pixels";
+  const bool is_output =
+      has_role(guess.kernel, buffer.name, "written") && !has_role(guess.kernel, buffer.name, "read");
+  if (buffer.image)
+    return (is_output ? "RGBA " : "random RGBA ") + buffer.image->channel +
+           (is_output ? " outputs" : " pixels");
   if (buffer.fill.kind == Fill::Kind::counting) return buffer.type + " offsets that rise by " + range[1].text;
   if (buffer.fill.kind != Fill::Kind::random) return "zeros";
-  if (has_role(guess.kernel, buffer.name, "written") && !has_role(guess.kernel, buffer.name, "read"))
-    return buffer.type + " outputs";
+  if (is_output) return buffer.type + " outputs";
   if (range[0].text != "0")
     return fmt::format("random {} values from {} to {}", buffer.type, range[0].text, range[1].text);
   return "random " + buffer.type + (has_role(guess.kernel, buffer.name, "indices") ? " indices" : " values");
@@ -32,6 +32,14 @@ std::string describe(const Guess& guess, const Argument& argument) {
   if (argument.kind == Argument::Kind::local) return "has " + value + " bytes of local memory";
   if (const Buffer* buffer = guess.experiment.find_buffer(argument.name))
     return "holds " + product(buffer->shape) + " " + describe_contents(guess, *buffer);
+  if (argument.values.size() > 1) {
+    const ElementType type = resolve_type(guess.experiment.structs, argument.type);
+    std::vector<std::string> members;
+    members.reserve(type.components.size());
+    for (std::size_t i = 0; i < type.components.size(); ++i)
+      members.push_back(fmt::format("{} = {}", type.components[i].name, argument.values[i].text));
+    return "has " + join(members, ", ");
+  }
   return "is " + (value == argument.name ? "the launch's extent" : value);
 }
 
@@ -43,17 +51,22 @@ void describe_sizes(const Guess& guess, std::vector<std::string>& sentences) {
     sizes.push_back(guess.experiment.problem[d].values.front());
   if (!guess.size_is_given)
     sentences.push_back("The global size, " + join(split(product(launch.global), '*'), "by") + ", is " +
-                        spell(sizes) + ".");
+                        spell_extents(sizes) + ".");
   if (!launch.offset.empty())
     sentences.push_back("The ids start at " + launch.offset[0].text +
                         ", since the kernel reaches back from its own element.");
   if (!guess.local_is_given && !launch.local.empty()) {
-    sentences.push_back("The local size is " + spell(launch.local) + " on every device, since the kernel " +
+    sentences.push_back("The local size is " + spell_extents(launch.local) +
+                        " on every device, since the kernel " +
                         (guess.kernel.required_local.empty() ? "uses work-groups." : "requires it."));
   }
 }
 
 }  // namespace
+
+std::string spell_extents(const std::vector<Expression>& extents) {
+  return fmt::format("{}", fmt::join(extents | std::views::transform(&Expression::text), "x"));
+}
 
 Experiment to_experiment(Guess guess) {
   std::vector<std::string>& sentences = guess.experiment.assumptions;

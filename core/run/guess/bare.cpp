@@ -1,8 +1,8 @@
 #include "core/run/guess/bare.h"
 
 #include <algorithm>
-
 #include <span>
+
 #include "core/experiment/macros.h"
 #include "core/formats/experiment_file.h"
 #include "core/run/build/tuned_macros.h"
@@ -36,6 +36,14 @@ std::string list_open_macros(const SourceReading& reading, bool lacking) {
       names.push_back(macro.name + " (" + describe_use(macro) + ")");
   }
   return join(names, ", ");
+}
+
+/// A launch that does not work may owe that to a macro.
+void name_open_macros(const SourceReading& reading, Guess& guess) {
+  if (guess.findings.empty() || !guess.findings.back().starts_with("No launch")) return;
+  if (!reading.proposed.empty()) guess.findings.back() += " The macros' values are only proposals.";
+  if (const std::string tested = list_open_macros(reading, false); !tested.empty())
+    guess.findings.back() += " The source also tests " + tested + ".";
 }
 
 /// Every cell will fail to build and show its log, whatever the arguments.
@@ -134,6 +142,7 @@ std::vector<Experiment> try_launches(const Session& session, const SourceReading
   std::vector<bool> is_sound;
   for (Guess& guess : guesses) {
     const bool sound = repair(session, guess);
+    if (!sound) name_open_macros(reading, guess);
     bool joined = false;
     for (std::size_t i = 0; sound && !joined && i < kept.size(); ++i)
       joined = is_sound[i] && join_as_variant(session, kept[i], guess);

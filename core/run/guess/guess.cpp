@@ -26,6 +26,11 @@ bool is_buffer(const KernelParameter& parameter) {
   return parameter.kind == Kind::global || parameter.kind == Kind::constant;
 }
 
+Expression within_range(const std::string& value, std::size_t bytes) {
+  if (bytes >= 4 || names_in({value}).empty()) return {value};
+  return {"min(" + value + ", " + (bytes == 1 ? "127" : "32767") + ")"};
+}
+
 class Guesser {
 public:
   Guesser(const Experiment& source, const KernelSignature& kernel, const Overrides& overrides)
@@ -49,10 +54,22 @@ public:
     experiment_.assumptions.emplace_back();
     apply_overrides(experiment_, rest_);
     experiment_.assumptions.pop_back();
+    relate_data_files();
     return std::move(guess_);
   }
 
 private:
+  /// Data that lies with the kernel moves with it, once the guess is saved as an experiment.
+  void relate_data_files() {
+    const std::filesystem::path folder =
+        std::filesystem::absolute(experiment_.path).parent_path().lexically_normal();
+    for (Fill* fill : experiment_.file_fills()) {
+      const std::string inside =
+          std::filesystem::path(fill->file).lexically_normal().lexically_relative(folder);
+      if (!inside.empty() && !inside.starts_with("..")) fill->file = inside;
+    }
+  }
+
   std::optional<std::string> assigned(const std::string& name) const {
     for (const std::string& text : rest_.args) {
       if (const auto [key, value] = split_assignment(text); key == name) return value;
@@ -260,7 +277,10 @@ private:
 
   Fill fill_for(const KernelParameter& parameter, const ElementType& type) const {
     const Scalar scalar = type.components[0].scalar;
-    if (!builtin_type(type.name) || is_float(scalar)) return {Fill::Kind::random, {{"0.1"}, {"1"}}};
+    if (std::ranges::all_of(type.components, is_float, &Component::scalar))
+      return {Fill::Kind::random, {{"0.1"}, {"1"}}};
+    // A struct's integers may be flags, counts or indices, and small ones that are not 0 serve as any.
+    if (!builtin_type(type.name)) return {Fill::Kind::random, {{"1"}, {"5"}}};
     if (is(parameter, "loop_starts")) return {Fill::Kind::counting, {{"0"}, {"4"}}};
     if (is(parameter, "loop_ends")) return {Fill::Kind::counting, {{"4"}, {"4"}}};
     if (is(parameter, "loop_lengths")) return {Fill::Kind::random, {{"1"}, {"5"}}};
@@ -323,6 +343,22 @@ private:
            (may_be_automatic ? "(" + items + " > 0 ? " + items + " : 4096)" : items);
   }
 
+  /// A struct of settings. Only their names speak for its integers.
+  std::vector<Expression> members_of(const ElementType& type) const {
+    // Any more are a table.
+    constexpr std::size_t most_members = 64;
+    if (type.components.size() > most_members) return {{"1"}};
+    std::vector<Expression> values;
+    values.reserve(type.components.size());
+    for (const Component& member : type.components) {
+      values.push_back(is_float(member.scalar)
+                           ? Expression{"0.5"}
+                           : within_range(guess_integer({}, member.name, extents_, extents_[0].text).value,
+                                          size_of(member.scalar)));
+    }
+    return values;
+  }
+
   void add_argument(const KernelParameter& parameter) {
     if (parameter.name.empty())
       throw Error("the driver does not describe the arguments of " + kernel_.name +
@@ -336,14 +372,13 @@ private:
       argument = {parameter.name, Argument::Kind::local, {{local_bytes(parameter)}}};
     } else if (is_integer(parameter)) {
       const IntegerGuess choice = integer(parameter);
-      const bool can_hold_size = parameter.size >= 4 || names_in({choice.value}).empty();
-      argument.values = {
-          {can_hold_size ? choice.value
-                         : "min(" + choice.value + ", " + (parameter.size == 1 ? "127" : "32767") + ")"}};
+      argument.values = {within_range(choice.value, parameter.size)};
       guess_.reasons[parameter.name] = choice.reason;
     } else {
       const ElementType type = declare_type(parameter);
-      argument.values = {{is_float(type.components[0].scalar) && builtin_type(type.name) ? "0.5" : "1"}};
+      argument.values = builtin_type(type.name)
+                            ? std::vector<Expression>{{is_float(type.components[0].scalar) ? "0.5" : "1"}}
+                            : members_of(type);
       if (!builtin_type(parameter.type)) argument.type = type.name;
     }
     step_.args.push_back(std::move(argument));

@@ -5,6 +5,7 @@
 
 #include "core/experiment/expression.h"
 #include "core/plan/sweep.h"
+#include "core/run/judge/answer.h"
 #include "core/run/launch/watch.h"
 #include "core/support/names.h"
 
@@ -12,11 +13,13 @@ namespace kl {
 namespace {
 
 constexpr int harmless = 1;
+constexpr int idle = 2 * Probe::grave;
 constexpr int no_output = 3 * Probe::grave;
 constexpr int endless = 10 * Probe::grave;
 
 /// An index that wrapped, or that came from a float's bits, is not mended by a larger buffer.
-constexpr double most_bytes_to_grow_to = 1 << 28;
+constexpr std::uint64_t most_global_bytes = 1 << 28;
+constexpr std::uint64_t most_local_bytes = 1 << 16;
 
 class Verdict {
 public:
@@ -64,7 +67,7 @@ private:
       add(Probe::grave, "it reaches before the start of " + name);
     }
     if (end <= reach.bytes) return;
-    if (guess_.given.contains(name) || static_cast<double>(end) > most_bytes_to_grow_to) {
+    if (guess_.given.contains(name) || end > (buffer != nullptr ? most_global_bytes : most_local_bytes)) {
       add(Probe::grave, "it runs past the end of " + name);
     } else {
       probe_.lacking[name] = end;
@@ -103,6 +106,21 @@ private:
   Probe probe_;
   int gravest_ = 0;
 };
+
+/// A store may leave memory as it was, or be undefined and go when the kernel is optimised. Only a launch
+/// tells.
+void look_at_outputs(const Session& session, ProblemData& data, const Cell& cell, Probe& found) {
+  Trial trial(session, *session.fleet.route(cell.device), data, cell);
+  trial.launch_only();
+  if (!trial.running()) return;
+  Yardsticks yardsticks(data);
+  const Gap emptiness = Answer(session, yardsticks, trial).emptiness();
+  trial.release();
+  if (emptiness == Gap::none) return;
+  found.is_idle = true;
+  found.faults += idle;
+  found.trouble = emptiness == Gap::only_nan ? "it writes only NaN" : "what it writes changes nothing";
+}
 
 }  // namespace
 
@@ -155,8 +173,14 @@ Probe probe(const Session& session, const Guess& guess, std::uint64_t side, std:
                              .seconds = side > 0 ? 1 : 0.3};
   try {
     ProblemData data(guess.experiment, problem, session.stop);
-    return Verdict(guess, guess.experiment.variants[variant].steps.front())
-        .of(watch_cell(session, data, cell_at(guess, problem, variant), request));
+    const Cell cell = cell_at(guess, problem, variant);
+    const Watched seen = watch_cell(session, data, cell, request);
+    Probe found = Verdict(guess, guess.experiment.variants[variant].steps.front()).of(seen);
+    const bool is_safe =
+        found.ran && found.faults < Probe::grave && found.lacking.empty() && seen.coverage.whole();
+    // A small launch has answered for the full one.
+    if (is_safe && (side > 0 || !scales(guess))) look_at_outputs(session, data, cell, found);
+    return found;
   } catch (const Error& error) {
     return {.trouble = error.message()};
   }

@@ -14,7 +14,8 @@ struct Probe {
   bool reaches_back = false;                     ///< Before the start of a buffer.
   /// What more room cannot mend, weighted so that less is better. 0 is nothing.
   int faults = 0;
-  std::string trouble;  ///< The gravest of them, as a clause.
+  bool is_idle = false;  ///< It stays in bounds, but changes nothing or writes only NaN.
+  std::string trouble;   ///< The gravest of them, as a clause.
 
   /// Races and reads of unwritten memory count less than this, and leave a launch usable.
   static constexpr int grave = 10;

@@ -83,7 +83,9 @@ private:
     // Other values could only hide a race by taking work away.
     if (found.faults < Probe::grave) return changes;
     add_image_sizes(changes);
-    if (!guess_.values_are_given) add_values(changes);
+    if (guess_.values_are_given) return changes;
+    if (found.is_idle) add_wider_data(changes);
+    add_values(changes);
     return changes;
   }
 
@@ -118,6 +120,16 @@ private:
         guess.reasons[name] = "the kernel reaches beyond the launch";
       });
     }
+  }
+
+  /// Clamping, rectifying and the like leave numbers between 0 and 1 alone.
+  void add_wider_data(std::vector<Change>& changes) const {
+    changes.emplace_back([](Guess& guess) {
+      for (Buffer& buffer : guess.experiment.buffers) {
+        const bool is_real = buffer.fill.kind == Fill::Kind::random && buffer.fill.values[0].text == "0.1";
+        if (is_real && !guess.given.contains(buffer.name)) buffer.fill.values = {{"-4"}, {"4"}};
+      }
+    });
   }
 
   /// First for all the numbers that nothing spoke for at once, then for each alone.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/data/compare.h"
+#include "core/run/guess/assumptions.h"
 #include "core/run/guess/probe.h"
 #include "core/run/launch/trial.h"
 #include "core/support/names.h"
@@ -84,8 +85,10 @@ bool join_as_variant(const Session& session, Guess& first, Guess& other) {
     return false;
   }
   if (side != 0 && !is_in_bounds(0)) return false;
-  joined.findings.push_back(other.kernel.name +
-                            " has the same signature and gives the same outputs, so it is a variant.");
+  const std::vector<Expression>& local = other.launch().local;
+  joined.findings.push_back(
+      other.kernel.name + " has the same signature and gives the same outputs, so it is a variant" +
+      (local.empty() || other.local_is_given ? "" : ", with a local size of " + spell_extents(local)) + ".");
   first = std::move(joined);
   return true;
 }

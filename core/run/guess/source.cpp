@@ -98,6 +98,8 @@ private:
   /// Whether an undeclared name is likelier a macro than a slip, which must stay an error.
   static bool is_meant(const MacroUse& macro, const Attempt& attempt) {
     if (macro.tested) return true;
+    // A keyword to NVIDIA's compiler, whose build a value would break.
+    if (macro.name == "asm") return false;
     if (macro.misspelt && macro.count < 2) return false;
     if (has_capital(macro.name)) return true;
     if (macro.use == "function") return !proposed_values(macro).empty();

@@ -41,7 +41,7 @@ void note_instability(Trial& trial, const Experiment& experiment) {
   if (unstable.empty()) return;
   trial.cell.warnings.push_back("'" + join(unstable, "', '") +
                                 "' changed between identical launches: look for a race, or a read of "
-                                "memory that is out of bounds or uninitialised, with 'kernel-lab check'");
+                                "memory that is out of bounds or uninitialised, with the check command");
 }
 
 /// Why a comparison that found no mismatch proves nothing, or "".

@@ -93,7 +93,7 @@ void Trial::fail(const protocol::Failure& failure) {
   const bool kernels_fault =
       failure.stage == Stage::launch && (cell.status == Status::crashed || cell.status == Status::wrong);
   if (kernels_fault && !cell.is_baseline())
-    cell.message += "\n'kernel-lab check' looks for the line that does it.";
+    cell.message += "\nThe check command looks for the line that does it.";
   const std::vector<std::string>& guesses = data_.experiment().assumptions;
   if (!guesses.empty() && failure.stage == Stage::launch && cell.status != Status::skipped) {
     cell.message =

@@ -268,7 +268,7 @@ private:
         preprocessor_.getRawToken(sources_.getSpellingLoc(error.getLocation()), token) ||
         token.isNot(tok::raw_identifier))
       return;
-    Macro& known = macro(preprocessor_.getIdentifierInfo(token.getRawIdentifier()), error.getLocation());
+    Macro& known = macro(preprocessor_.LookUpIdentifierInfo(token), error.getLocation());
     (lacks || suggests ? known.undeclared : known.unexpected) = true;
     known.misspelt |= suggests;
   }

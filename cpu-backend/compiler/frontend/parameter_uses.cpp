@@ -139,8 +139,12 @@ private:
     }
     if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(statement))
       assign(function_, follow(exit->getRetValue()));
-    if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(statement)) follow_loop_test(loop->getCond());
-    if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(statement)) follow_loop_test(loop->getCond());
+    if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(statement)) {
+      follow(loop->getInit());
+      follow_loop_test(loop->getCond(), llvm::isa_and_nonnull<clang::UnaryOperator>(loop->getInc()));
+    }
+    if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(statement))
+      follow_loop_test(loop->getCond(), false);
     Origin all;
     for (const clang::Stmt* child : statement->children()) all |= follow(child);
     return llvm::isa<clang::Expr>(statement) ? all : Origin{};
@@ -264,20 +268,22 @@ private:
     }
   }
 
-  void follow_loop_test(const clang::Expr* test) {
+  void follow_loop_test(const clang::Expr* test, bool counts_by_one) {
     const auto* comparison =
         test ? llvm::dyn_cast<clang::BinaryOperator>(test->IgnoreParenImpCasts()) : nullptr;
     if (!comparison) return;
     if (comparison->isLogicalOp()) {
-      follow_loop_test(comparison->getLHS());
-      follow_loop_test(comparison->getRHS());
+      follow_loop_test(comparison->getLHS(), counts_by_one);
+      follow_loop_test(comparison->getRHS(), counts_by_one);
     }
     const clang::Decl* counter = comparison->isComparisonOp() ? variable_of(comparison->getLHS()) : nullptr;
     if (!counter || llvm::isa<clang::ParmVarDecl>(counter)) return;
     assign(counter, {.axes = loop_counter});
     const Origin start = follow(comparison->getLHS());
     const Origin end = follow(comparison->getRHS());
-    if ((start.axes & item_axes) == 0 || (end.axes & item_axes) != 0) give_role(end.scalars, "loop_bound");
+    // Work-items that stride from their ids to one end share the passes, so the end multiplies no work.
+    const bool is_shared = (start.axes & item_axes) != 0 && (end.axes & item_axes) == 0 && !counts_by_one;
+    if (!is_shared) give_role(end.scalars, "loop_bound");
     if (end.loaded.empty()) return;
     give_role(start.loaded, "loop_starts");
     const bool adds_to_start =

@@ -171,6 +171,55 @@ TEST_F(BareKernels, ALaunchThatDoesNoWorkIsRepairedOrNamesItsNeed) {
               HasSubstr("it writes no output. It needs its host program's sizes, and values for mode"));
 }
 
+TEST_F(BareKernels, StoresThatChangeNothingAreNoWork) {
+  const Experiment rectifier =
+      open("kernel void k(global float* a) { a[get_global_id(0)] = fmax(a[get_global_id(0)], 0); }");
+  EXPECT_THAT(said(rectifier), HasSubstr("from -4 to 4"));
+  EXPECT_NE(cells(rectifier).at(0).check.gap, Gap::no_output);
+  EXPECT_THAT(said(open("kernel void k(global int* a) {\n int add = 0;\n#ifdef BIAS\n add = 1;\n#endif\n "
+                        "atomic_add(a + get_global_id(0), add); }")),
+              testing::AllOf(HasSubstr("what it writes changes nothing. It needs"),
+                             HasSubstr("tests BIAS (a switch)")));
+  EXPECT_THAT(said(open("kernel void k(global float* a) { a[get_global_id(0)] = NAN; }")),
+              HasSubstr("it writes only NaN. It needs"));
+}
+
+TEST_F(BareKernels, AStructsMembersAreGuessedOneByOne) {
+  const Experiment guessed = open(R"(typedef struct { float x; int alive; } Body;
+    typedef struct { float dt; uint count; } Settings;
+    kernel void k(global Body* b, Settings s) { uint i = get_global_id(0); if (i < s.count && b[i].alive) b[i].x = -s.dt; })");
+  EXPECT_THAT(said(guessed), HasSubstr("s has dt = 0.5, count = n."));
+  const BufferData bodies = lab.outputs(guessed, cells(guessed).at(0)).at(0);
+  EXPECT_EQ(bodies.value(0, 0), -0.5);
+  EXPECT_EQ(bodies.value(bodies.count() - 1, 0), -0.5);
+}
+
+TEST_F(BareKernels, OnlyALoopThatEachWorkItemRunsInFullShrinksTheLaunch) {
+  const auto size_with = [&](const std::string& step) {
+    const std::string source =
+        "kernel void k(global float* a, int n) { for (int i = get_global_id(0); i < n; " + step +
+        ") a[i] = 2; }";
+    return lab.read_kernel(write("k.cl", source), {}).guesses.at(0).problem.at(0).values.at(0).text;
+  };
+  EXPECT_EQ(size_with("i += get_global_size(0)"), "65536");
+  EXPECT_EQ(size_with("i++"), "4096");
+}
+
+TEST_F(BareKernels, OnlyNamesAreProposedAsMacros) {
+  EXPECT_THAT(read("kernel void k(global int* a) { asm volatile(\"exit;\"); a[0] = SCALE; }").proposed,
+              ElementsAre("SCALE"));
+  EXPECT_THAT(read("#define TWICE 2 * \\\nSCALE\nkernel void k(global int* a) { a[0] = TWICE; }").proposed,
+              ElementsAre("SCALE"));
+}
+
+TEST_F(BareKernels, DataBesideTheKernelIsNamedFromThere) {
+  const std::string data = write("data/x.csv", "1, 2, 3, 4");
+  const Experiment guessed =
+      open("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }", {.args = {"x=" + data}});
+  EXPECT_THAT(guessed.text, HasSubstr("file = \"data/x.csv\""));
+  EXPECT_EQ(lab.outputs(guessed, cells(guessed).at(0)).at(0).value(3, 0), 8);
+}
+
 TEST_F(BareKernels, WhatTheUserGaveIsNotRepaired) {
   const Experiment guessed =
       open("kernel void k(global int* a) { a[get_global_id(0) + 1] = 1; }", {.args = {"a=64"}});

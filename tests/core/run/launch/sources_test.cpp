@@ -18,10 +18,10 @@ buffers.y = { type = "float", count = 256, expected = { expression = "2 * i" } }
 
 class Sources : public Sandbox {
 protected:
-  /// The module that Clang makes of `twice_source`.
-  std::string module() const {
+  /// The module that Clang makes of the source.
+  std::string module(const std::string& source = twice_source) const {
     const std::string command = KL_CLANG " --target=spirv64v1.2 -cl-kernel-arg-info -c '" +
-                                write("twice.cl", twice_source) + "' -o '" + path("k.spv").string() + "'";
+                                write("twice.cl", source) + "' -o '" + path("k.spv").string() + "'";
     EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor)
     return read_file(path("k.spv"));
   }
@@ -77,6 +77,19 @@ TEST_F(Sources, ASpirvModuleRunsAsBinaryAndAsAssembly) {
     const Results results = run(from(source));
     EXPECT_EQ(cell_of(results, "twice").status, Status::ok) << cell_of(results, "twice").message;
   }
+}
+
+TEST_F(Sources, ABareModuleGetsItsLaunchFromItsCode) {
+  module(R"(kernel void k(global const float* in, global float* out, int a, int b, int c) {
+      int x = get_global_id(0), y = get_global_id(1);
+      if (x < b && y < a) out[y * c + x] = 2 * in[y * c + x];
+    })");
+  const Experiment guessed = Lab().open(path("k.spv"), {.flags = {""}}).at(0);
+  std::vector<std::string> values;
+  for (const Argument& argument : guessed.variants.at(0).steps.at(0).args)
+    values.push_back(argument.values.at(0).text);
+  EXPECT_THAT(values, ElementsAre(testing::_, testing::_, "height", "width", "width"));
+  EXPECT_THAT(guessed.assumptions.back(), HasSubstr("stayed in bounds"));
 }
 
 TEST_F(Sources, ACopyOfAnExperimentHoldsTheSameModule) {
