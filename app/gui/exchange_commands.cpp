@@ -32,9 +32,10 @@ void run_command_line(const QStringList& arguments, const std::stop_token& stop)
   for (const QString& argument : arguments) words.push_back(to_path(argument));
   const auto [succeeded, status, output] = run_process({.arguments = words}, stop);
   if (WIFEXITED(status) && WEXITSTATUS(status) <= 1) return;
-  const size_t complaint = output.find("kernel-lab: ");
+  constexpr std::string_view prefix = "kernel-lab: ";
+  const size_t complaint = output.find(prefix);
   throw Error(complaint == std::string::npos ? "kernel-lab " + describe_exit(status) + "."
-                                             : std::string(trim(output.substr(complaint))));
+                                             : std::string(trim(output.substr(complaint + prefix.size()))));
 }
 
 // The command line makes the folder itself, and refuses one that exists.

@@ -13,6 +13,7 @@
 #include "core/formats/experiment_file.h"
 #include "core/formats/replacing.h"
 #include "core/formats/results_file.h"
+#include "core/formats/spirv_text.h"
 #include "core/support/files.h"
 #include "core/support/paths.h"
 
@@ -131,7 +132,7 @@ void FileCommands::open_results(const std::vector<fs::path>& files,
 
 void FileCommands::ask_to_open() {
   ask_what_to_open(banner_.window(), "Open",
-                   {"Kernels, experiments and results (*.cl *.toml *.json)", "All files (*)"},
+                   {"Kernels, experiments and results (*.cl *.spv *.spvasm *.toml *.json)", "All files (*)"},
                    [this](const std::vector<fs::path>& files) { open(files); });
 }
 
@@ -174,19 +175,21 @@ void FileCommands::ask_to_save_copy() {
         [this](const fs::path& folder) { save_copy_in(folder.parent_path(), folder.filename()); });
     return;
   }
-  ask_where_to_save(banner_.window(), "Save the kernel as", path_text(project.path().stem()) + "-copy",
-                    {"OpenCL C (*.cl)"}, [this](const fs::path& file, int) {
-                      banner_.attempt([&] {
-                        Paths inputs = files_read_by(std::array{session_.project.with_headers()});
-                        std::erase(inputs, session_.project.path());
-                        require_replaceable(file, FileKind::kernel, inputs);
-                        write_file_atomically(file, editors_.find(session_.project.path())->file_bytes());
-                        // Edits of its headers are not in the copy.
-                        const Overlay unsaved = editors_.unsaved();
-                        if (unsaved.size() == unsaved.count(session_.project.path()) || may_close())
-                          open_project(file, std::nullopt);
-                      });
-                    });
+  ask_where_to_save(
+      banner_.window(), "Save the kernel as", path_text(project.path().stem()) + "-copy",
+      {is_spirv_source(project.path().string()) ? "SPIR-V assembly (*.spvasm)" : "OpenCL C (*.cl)"},
+      [this](const fs::path& file, int) {
+        banner_.attempt([&] {
+          Paths inputs = files_read_by(std::array{session_.project.with_headers()});
+          std::erase(inputs, session_.project.path());
+          require_replaceable(file, FileKind::kernel, inputs);
+          write_file_atomically(file, editors_.find(session_.project.path())->file_bytes());
+          // Edits of its headers are not in the copy.
+          const Overlay unsaved = editors_.unsaved();
+          if (unsaved.size() == unsaved.count(session_.project.path()) || may_close())
+            open_project(file, std::nullopt);
+        });
+      });
 }
 
 void FileCommands::edit_copy() {

@@ -1,6 +1,7 @@
 #include "app/gui/compare/code_panel.h"
 
 #include <QComboBox>
+#include <span>
 
 #include "app/gui/compare/diff_panel.h"
 #include "app/gui/editor/editor_tabs.h"
@@ -10,6 +11,14 @@
 #include "core/formats/source_tree.h"
 
 namespace kl::gui {
+namespace {
+
+bool launches(const std::vector<Step>& steps, const std::string& kernel) {
+  return std::ranges::any_of(
+      steps, [&](const Step& step) { return step.kernel == kernel || launches(step.steps, kernel); });
+}
+
+}  // namespace
 
 CodePanel::CodePanel(Session& session, EditorTabs& editors)
     : SelectionPanel(session.results),
@@ -48,6 +57,10 @@ CodePanel::CodePanel(Session& session, EditorTabs& editors)
   connect(&editors_, &EditorTabs::edited, this, [this] { link(false); });
   connect(&session_.project, &Project::parsed, this, [this] { link(matches_text()); });
   connect(&editors_, &EditorTabs::cursor_moved, this, &CodePanel::follow_source);
+  connect(&editors_, &EditorTabs::cursor_moved, this, [this] {
+    const Variant* variant = is_live_ ? variant_at_cursor().second : nullptr;
+    if (variant && variant->name != live_variant_) pause_.start();
+  });
   connect(view_, &QsciScintilla::cursorPositionChanged, this, &CodePanel::follow_code);
 }
 
@@ -76,6 +89,29 @@ void CodePanel::refresh() {
   }
 }
 
+// Between kernels it stays the one on view. Both are null without an experiment.
+std::pair<const Experiment*, const Variant*> CodePanel::variant_at_cursor() const {
+  const Project& project = session_.project;
+  const Experiment* shown = project.experiment();
+  if (!shown || shown->variants.empty()) return {};
+  const auto kernel = std::ranges::find_if(project.kernels(), [&](const KernelSignature& each) {
+    const Definition& place = each.outline.definition;
+    const SourceEditor* editor = editors_.current();
+    return editor && editor->path() == (project.folder() / place.file).lexically_normal() &&
+           editor->cursor_line() >= place.first_line && editor->cursor_line() <= place.last_line;
+  });
+  std::pair chosen(shown, &shown->variants.front());
+  const bool is_bare = project.kind() == Project::Kind::kernel;
+  for (const Experiment& experiment : is_bare ? std::span(project.guesses()) : std::span(shown, 1)) {
+    for (const Variant& variant : experiment.variants) {
+      if (kernel != project.kernels().end() && launches(variant.steps, kernel->name))
+        return {&experiment, &variant};
+      if (variant.name == live_variant_) chosen = {&experiment, &variant};
+    }
+  }
+  return chosen;
+}
+
 void CodePanel::follow_typing() {
   const Project& project = session_.project;
   const bool is_editable =
@@ -87,13 +123,17 @@ void CodePanel::follow_typing() {
   if (project.experiment()->files != *project.parsed_files() ||
       (results_.current() && session_.results_match_text() && !is_live_))
     return;
+  const auto [whole, wanted] = variant_at_cursor();
+  if (!wanted) return;
+  Experiment experiment = *whole;
+  std::swap(experiment.variants.front(), experiment.variants[wanted - whole->variants.data()]);
   generator_.start(
-      [lab = session_.engine.access().lab, experiment = *project.experiment()](const std::stop_token&) {
+      [lab = session_.engine.access().lab, experiment](const std::stop_token&) {
         Experiment bound = experiment;
         lab->bind_macros(bound);
         return std::make_shared<const Build>(lab->generate_code(bound));
       },
-      [this, experiment = *project.experiment()](std::shared_ptr<const Build> build) {
+      [this, experiment](std::shared_ptr<const Build> build) {
         if (build->listings.empty()) return;
         const Variant& variant = experiment.variants.front();
         std::vector<std::string> files{file_key(variant.source.empty() ? experiment.source : variant.source)};
@@ -102,6 +142,7 @@ void CodePanel::follow_typing() {
         }
         is_live_ = true;
         live_files_ = experiment.files;
+        live_variant_ = variant.name;
         label_ = qs("builtin · " + variant.name + " · as typed");
         show_build(std::move(build), std::move(files));
       },

@@ -23,6 +23,7 @@ public:
 
 private:
   void refresh() override;
+  std::pair<const Experiment*, const Variant*> variant_at_cursor() const;
   void follow_typing();
   void show_build(std::shared_ptr<const Build> build, std::vector<std::string> files);
   bool matches_text() const;
@@ -45,6 +46,7 @@ private:
   EmptyState* state_;
   bool is_live_ = false;
   Files live_files_;
+  std::string live_variant_;
   QTimer pause_;
   Background job_, generator_;
 };

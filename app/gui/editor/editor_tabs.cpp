@@ -164,7 +164,7 @@ void EditorTabs::check_disk() {
     const QString name = path_text(editor->path().filename());
     const bool exists = QFileInfo::exists(path_text(editor->path()));
     // A file that was replaced by renaming is no longer watched.
-    if (exists && !editor->isReadOnly()) watcher_.addPath(path_text(editor->path()));
+    if (exists && editor->follows_disk()) watcher_.addPath(path_text(editor->path()));
     const bool had_edits = editor->unsaved();
     const auto reload = [this, editor = QPointer<SourceEditor>(editor)] {
       try {
@@ -181,7 +181,8 @@ void EditorTabs::check_disk() {
       continue;
     }
     if (!exists) {
-      banner_->show_message(Banner::Tone::warning, name + " was removed from the disk. Save to put it back.");
+      banner_->show_message(Banner::Tone::warning, name + " was removed from the disk." +
+                                                       (editor->isReadOnly() ? "" : " Save to put it back."));
     } else if (had_edits) {
       banner_->show_message(Banner::Tone::warning, name + " changed on disk, and you have unsaved edits.",
                             {{"Reload", reload}, {"Keep mine", [] {}}});

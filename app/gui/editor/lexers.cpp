@@ -157,11 +157,13 @@ std::vector<std::pair<QString, Role>> rules_of(Language language) {
 Language language_of(const QString& file_name) {
   const QString suffix = QFileInfo(file_name).suffix().toLower();
   if (suffix == "toml") return Language::toml;
+  if (suffix == "spv" || suffix == "spvasm") return Language::assembly;
   if (suffix == "c" || suffix == "cpp" || suffix == "cc" || suffix == "hpp") return Language::cpp;
   return suffix == "f90" ? Language::fortran : Language::opencl;
 }
 
 QString comment_marker(Language language) {
+  if (language == Language::assembly) return ";";
   return language == Language::toml ? "#" : language == Language::fortran ? "!" : "//";
 }
 

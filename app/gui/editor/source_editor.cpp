@@ -7,6 +7,7 @@
 
 #include "app/gui/support/appearance.h"
 #include "app/gui/support/text.h"
+#include "core/formats/spirv_text.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
@@ -32,8 +33,11 @@ std::string_view without_mark(std::string_view file) {
 }  // namespace
 
 SourceEditor::SourceEditor(std::filesystem::path path)
-    : CodeView(language_of(path_text(path))), path_(std::move(path)), on_disk_(read_disk()) {
-  setReadOnly(false);
+    : CodeView(language_of(path_text(path))),
+      path_(std::move(path)),
+      follows_disk_(true),
+      on_disk_(read_disk()) {
+  setReadOnly(is_module_);
   differs_from_disk_ = !on_disk_;
   set_up();
   if (!on_disk_) return;
@@ -98,10 +102,12 @@ void SourceEditor::style_editing_aids() {
   }
 }
 
-std::optional<std::string> SourceEditor::read_disk() const {
+std::optional<std::string> SourceEditor::read_disk() {
   std::error_code ignored;
   if (!std::filesystem::exists(path_, ignored)) return std::nullopt;
   std::string file = read_file(path_, limits::source_bytes);
+  is_module_ = is_spirv_binary(file);
+  if (is_module_) return disassemble_spirv(file, path_.string());
   clean_text(file, path_.string());  // refuses UTF-16 and binary data
   return file;
 }
@@ -150,12 +156,14 @@ void SourceEditor::reload() {
   differs_from_disk_ = !on_disk_;
   if (!on_disk_) return;
   adopt_conventions(*on_disk_);
+  setReadOnly(false);
   replace_file_bytes(*on_disk_);
+  setReadOnly(is_module_);
   SendScintilla(SCI_SETSAVEPOINT);
 }
 
 bool SourceEditor::notice_disk_change() {
-  if (isReadOnly()) return false;
+  if (!follows_disk_) return false;
   std::optional<std::string> now = read_disk();
   if (now == on_disk_) return false;
   on_disk_ = std::move(now);

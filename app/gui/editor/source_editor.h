@@ -13,12 +13,14 @@ namespace kl::gui {
 // and encoding wherever the user did not type.
 class SourceEditor : public CodeView {
 public:
-  // Loads the file if it exists. Throws Error for one that is not text.
+  // Loads the file if it exists. A SPIR-V module is shown read-only, as assembly. Throws Error for any other
+  // file that is not text.
   explicit SourceEditor(std::filesystem::path path);
   // Text that is only shown, such as a source inside a results file.
   SourceEditor(std::filesystem::path path, std::string_view text);
 
   const std::filesystem::path& path() const { return path_; }
+  bool follows_disk() const { return follows_disk_; }
   bool unsaved() const { return !isReadOnly() && (isModified() || differs_from_disk_); }
   // What saving would write.
   std::string file_bytes() const;
@@ -46,12 +48,14 @@ protected:
 private:
   void set_up();
   void style_editing_aids();
-  std::optional<std::string> read_disk() const;
+  std::optional<std::string> read_disk();
   void adopt_conventions(std::string_view file);
   std::pair<int, int> selected_lines() const;
   void underline(const Problem& problem);
 
   std::filesystem::path path_;
+  bool follows_disk_ = false;
+  bool is_module_ = false;
   std::optional<std::string> on_disk_;
   bool differs_from_disk_ = false;
   bool byte_order_mark_ = false;

@@ -5,8 +5,22 @@
 #include "app/gui/session/session.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
+#include "core/data/digest.h"
 
 namespace kl::gui {
+namespace {
+
+size_t count_changed_outputs(const ResultsStore& results) {
+  if (!results.pinned() || results.running()) return 0;
+  return std::ranges::count_if(results.outcome()->analysis.cells_of(results.experiment()), [&](size_t index) {
+    const Cell& cell = results.outcome()->results.cells[index];
+    const std::optional<size_t> before = results.pinned()->find(cell.key());
+    return before &&
+           same_answer(results.pinned()->results.cells[*before].check.outputs, cell.check.outputs) == false;
+  });
+}
+
+}  // namespace
 
 SummaryBar::SummaryBar(Session& session)
     : session_(session),
@@ -49,8 +63,12 @@ void SummaryBar::refresh() {
     const Conclusions& conclusions = outcome->summaries.at(results.experiment()).conclusions;
     for (const std::string& sentence : conclusions.sentences) sentences.push_back(qs(sentence));
     for (const std::string& sentence : outcome->overall) sentences.push_back(qs(sentence));
-    for (const std::string& warning : outcome->results.warnings) doubts.push_back(qs(warning));
+    if (const size_t changed = count_changed_outputs(results); changed > 0 && !sentences.empty())
+      sentences.front().prepend("The output changed since the pinned run, in " + counted(changed, "cell") +
+                                ". ");
+    // What is said of these cells matters more than what is said of the machine.
     for (const std::string& warning : conclusions.warnings) doubts.push_back(qs(warning));
+    for (const std::string& warning : outcome->results.warnings) doubts.push_back(qs(warning));
     doubts.removeDuplicates();
   }
   if (results.running()) {

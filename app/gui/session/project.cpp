@@ -4,8 +4,6 @@
 #include "app/gui/support/preferences.h"
 #include "app/gui/support/text.h"
 #include "core/formats/experiment_file.h"
-#include "core/support/files.h"
-#include "core/support/limits.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -107,7 +105,7 @@ void Project::reset(Kind kind, const fs::path& path) {
 
 void Project::open(const fs::path& path, const Overlay& unsaved) {
   // A file that cannot be shown is refused before the present project is given up.
-  if (!unsaved.contains(path)) clean_text(read_file(path, limits::source_bytes), path);
+  if (!unsaved.contains(path)) read_text_file(path, {});
   reset(path.extension() == ".toml" ? Kind::experiment : Kind::kernel, path);
   if (kind_ == Kind::experiment) {
     try {

@@ -171,6 +171,7 @@ private slots:
     QVERIFY(rig.run());
     const QString shown = rig.find<QTableView>("matrix")->model()->index(0, 0).data().toString();
     QVERIFY2(shown.endsWith("output changed agrees"), qPrintable(shown));
+    QVERIFY(rig.find<QLabel>("conclusion")->text().startsWith("The output changed since the pinned run"));
     EVENTUALLY(history->rowCount() == 2);
     QCOMPARE(history->index(0, 5).data().toString(), "the output changed");
   }

@@ -1,6 +1,7 @@
 // From somebody's file to a checked comparison.
 
 #include "app/gui/buffers/colour_view.h"
+#include "core/formats/spirv_text.h"
 #include "core/support/files.h"
 #include "tests/app/gui/samples.h"
 #include "tests/app/gui/suites.h"
@@ -118,6 +119,7 @@ private slots:
     EVENTUALLY(view->pictures().size() == 3);
     QCOMPARE(view->pictures()[0].image.size(), photo.size());
     QCOMPARE(view->pictures()[0].image.pixel(3, 3), qRgb(55, 155, 255));
+    QCOMPARE(view->pictures()[1].caption, "The other cell");
     QCOMPARE(view->pictures()[2].caption, "No difference");
   }
 
@@ -131,6 +133,45 @@ private slots:
         qs(doubling_kernel).replace("2.0f * x[i]", "x[i] > y[i] ? x[i] : y[i]").toStdString());
     EVENTUALLY(code->text().contains("maxp"));
     QVERIFY(!rig.session().results.outcome());
+
+    const int last_line = rig.editor().lines() + 1;
+    rig.editor().replace_file_bytes(
+        rig.editor().file_bytes() +
+        "\nkernel void root(global float* x) { x[get_global_id(0)] = sqrt(x[get_global_id(0)]); }");
+    rig.editor().go_to(last_line);
+    EVENTUALLY(code->text().contains("sqrtp"));
+    rig.editor().go_to(2);
+    EVENTUALLY(code->text().contains("maxp"));
+  }
+
+  void a_spirv_module_is_shown_as_assembly_and_runs() {
+    const QString assembly = R"(OpCapability Addresses
+      OpCapability Kernel
+      OpMemoryModel Physical64 OpenCL
+      OpEntryPoint Kernel %1 "answer"
+      %2 = OpTypeVoid
+      %3 = OpTypeInt 32 0
+      %4 = OpTypePointer CrossWorkgroup %3
+      %5 = OpTypeFunction %2 %4
+      %6 = OpConstant %3 42
+      %1 = OpFunction %2 None %5
+      %7 = OpFunctionParameter %4
+      %8 = OpLabel
+      OpStore %7 %6
+      OpReturn
+      OpFunctionEnd)";
+    Rig rig;
+    leave_only_builtin(rig);
+    const std::string module = assemble_spirv(assembly.toStdString(), "k.spv");
+    QVERIFY(rig.open(rig.write("k.spv", module)));
+    QVERIFY(rig.editor().isReadOnly() && rig.editor().text().contains("OpConstant %3 42"));
+    QVERIFY(rig.run());
+    QCOMPARE(rig.cells()[rig.cell({"builtin", "default"})].status, Status::ok);
+    Rig::press("Ctrl+S");
+    QCOMPARE(read_file(rig.folder / "k.spv"), module);
+    rig.write("k.spv", assemble_spirv(QString(assembly).replace("42", "43").toStdString(), "k.spv"));
+    EVENTUALLY(rig.editor().text().contains("OpConstant %3 43"));
+    QVERIFY(rig.editor().isReadOnly());
   }
 
   void saving_replaces_nothing_of_another_kind() {
