@@ -5,17 +5,21 @@ A seeded sample is drawn from each program's kernels, the same number from each.
 launch stays in bounds in the watched run, writes real numbers, and is timed on the built-in device and on PoCL.
 Each of the rest must name what it needs. Exits 1 below 80%, or if one names nothing.
 
-Needs darktable, libopencv-dev, libavfilter-dev, libclblast1, libopenmm-plugins, piglit and pocl-opencl-icd.
+Needs darktable, libopencv-dev, libavfilter-dev, libclblast1, libopenmm-plugins, libviennacl-dev, piglit and
+pocl-opencl-icd.
 """
 
 import argparse
+import ast
 import json
 import os
 import random
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,6 +31,7 @@ KERNEL = re.compile(r"\b(?:__kernel|kernel|KERNEL)\s+(?:__attribute__\s*\(\(.*\)
 HELPER = re.compile(r"^INLINE_FUNC \w+ (\w+)\(", re.M)
 # A string may follow other data, whose last bytes are then its first.
 NOT_TEXT = re.compile(rb"^(?s:.{0,15})[\x01-\x08\x80-\xff][^\n/#]*")
+C_STRING = r'"(?:[^"\\]|\\.)*"'
 WANTED_SHARE = 0.8
 
 
@@ -48,14 +53,38 @@ def texts_in(pattern: str) -> list[str]:
 def assembled(texts: list[str], sign: str) -> list[str]:
     """As a program joins its strings: the one of common definitions, then those whose functions a text calls."""
     prelude = next((text for text in texts if sign in text), "")
-    homes = {name: text for text in texts if text != prelude for name in HELPER.findall(text)}
+    defined = {text: {*HELPER.findall(text), *KERNEL.findall(text)} for text in texts}
 
-    def parts(text: str, users: list[str]) -> list[str]:
-        called = re.findall(r"(\w+)\(", re.sub(r"//.*", "", text))
-        needed = dict.fromkeys(homes[name] for name in called if name in homes and name not in HELPER.findall(text))
-        return [part for other in needed if other not in users for part in parts(other, [*users, text])] + [text]
+    def whole(text: str) -> str:
+        taken = [prelude, text]
 
-    return ["\n".join(dict.fromkeys([prelude, *parts(text, [])])) for text in texts if text != prelude]
+        def parts(user: str) -> Iterator[str]:
+            for name in re.findall(r"(\w+)\(", re.sub(r"//.*", "", user)):
+                known = set().union(*(defined.get(part, ()) for part in taken))
+                homes = [home for home in texts if name in defined[home] and not known & defined[home]]
+                if homes:
+                    taken.append(min(homes, key=len))
+                    yield from parts(taken[-1])
+            yield user
+
+        return "\n".join([prelude, *parts(text)])
+
+    # A library may hold a piece of a program beside the whole.
+    return [whole(text) for text in texts if text != prelude and KERNEL.search(text) and
+            not any(defined[text] < names for names in defined.values())]
+
+
+def viennacl() -> Iterator[str]:
+    """What its generators write for floats: those that only append text, with no choices of their own."""
+    append = re.compile(rf"source\.append\(({C_STRING}|numeric_string)\);")
+    for header in sorted(Path("/usr/include/viennacl/linalg/opencl/kernels").glob("*.hpp")):
+        code = re.sub(rf"({C_STRING})|//.*", r"\1", header.read_text(encoding="latin-1"))
+        bodies = re.findall(r"^void generate_\w+\([^{]*\{(.*?)^\}", code, re.M | re.S)
+        texts = ["".join("float" if piece == "numeric_string" else ast.literal_eval(piece)
+                         for piece in append.findall(body)) for body in bodies if not append.sub("", body).strip()]
+        # Each header makes one program, whose kernels share its functions.
+        functions = "".join(text for text in texts if not KERNEL.search(text))
+        yield from (functions + text for text in texts if KERNEL.search(text))
 
 
 def written(texts: list[str], folder: Path) -> Iterator[Path]:
@@ -77,6 +106,7 @@ PROGRAMS: dict[str, Callable[[Path], Iterator[Path]]] = {
     "opencv": lambda to: written(texts_in("libopencv_*.so.*"), to),
     "openmm": lambda to: written(assembled(texts_in("openmm/plugins/libOpenMMOpenCL.so"), "#define KERNEL "), to),
     "piglit": lambda to: (piglit() / "tests/cl/program/execute").glob("*.cl"),
+    "viennacl": lambda to: written(list(viennacl()), to),
 }
 
 
@@ -122,17 +152,22 @@ def main() -> int:
     arguments = parser.parse_args()
     options = ["--flags=", "--budget", "0"] if arguments.quick else []
     tallies: dict[str, Counter[str]] = {}
+    seconds: list[float] = []
     with tempfile.TemporaryDirectory() as scratch:
         for program in arguments.programs:
             tallies[program] = Counter()
             for kernel in draw(program, arguments.keep or Path(scratch), arguments.each, arguments.seed):
+                start = time.monotonic()
                 verdict, reason = judge(arguments.lab, kernel, options)
+                seconds.append(time.monotonic() - start)
                 tallies[program][verdict] += 1
-                print(f"{verdict:7}{kernel.file.name} {kernel.name}  {' '.join(reason.split())[:400]}", flush=True)
+                print(f"{verdict:7}{seconds[-1]:4.0f} s  {kernel.file.name} {kernel.name}  "
+                      f"{' '.join(reason.split())[:400]}", flush=True)
     tallies["all"] = sum(tallies.values(), Counter())
     for program, tally in tallies.items():
         print(f"{program:10}{tally['agrees'] + tally['timed']:4} of {tally.total()} usable, "
               f"{tally['agrees']} with drivers agreeing; {tally['named']} name a need, {tally['silent']} do not")
+    print(f"A run took {statistics.median(seconds):.0f} s in the median, and {max(seconds):.0f} s at most")
     total = tallies["all"]
     return int(total["agrees"] + total["timed"] < WANTED_SHARE * total.total() or total["silent"] > 0)
 
