@@ -3,7 +3,7 @@
 #include "cpu-backend/api/answer.h"
 #include "cpu-backend/api/cl_kernel_lab.h"
 #include "cpu-backend/api/dispatch.h"
-#include "cpu-backend/compiler/frontend/module_outline.h"
+#include "cpu-backend/compiler/analysis/module_outline.h"
 #include "cpu-backend/compiler/frontend/outline.h"
 
 namespace kl::cpu {

@@ -1,4 +1,4 @@
-#include "cpu-backend/compiler/frontend/module_outline.h"
+#include "cpu-backend/compiler/analysis/module_outline.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
