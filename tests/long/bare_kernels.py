@@ -84,7 +84,10 @@ def viennacl() -> Iterator[str]:
                          for piece in append.findall(body)) for body in bodies if not append.sub("", body).strip()]
         # Each header makes one program, whose kernels share its functions.
         functions = "".join(text for text in texts if not KERNEL.search(text))
-        yield from (functions + text for text in texts if KERNEL.search(text))
+        kernels = {name: text for text in texts for name in KERNEL.findall(text)}
+        for text in dict.fromkeys(kernels.values()):
+            called = [other for name, other in kernels.items() if other != text and re.search(rf"\b{name}\(", text)]
+            yield "".join([functions, *called, text])
 
 
 def written(texts: list[str], folder: Path) -> Iterator[Path]:
@@ -122,7 +125,8 @@ def draw(program: str, folder: Path, count: int, seed: int) -> list[Kernel]:
 
 def judge(lab: str, kernel: Kernel, options: list[str]) -> tuple[str, str]:
     """The verdict, "agrees", "timed", "named" or "silent", and the lab's reason."""
-    command = [lab, "run", str(kernel.file), "--kernel", kernel.name, "--json", *options]
+    is_macro = re.search(rf"#define {kernel.name}\b", kernel.file.read_text(encoding="latin-1"))
+    command = [lab, "run", str(kernel.file), *([] if is_macro else ["--kernel", kernel.name]), "--json", *options]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if not done.stdout:
         return "named" if "need" in done.stderr else "silent", done.stderr.strip()

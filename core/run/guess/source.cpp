@@ -36,6 +36,19 @@ struct Attempt {
                           : find_named(reply.outline.kernels, wanted) != nullptr;
   }
 
+  /// The `#error` that it reaches, or null.
+  const Diagnostic* refusal() const {
+    for (const Diagnostic& error : reply.build.diagnostics) {
+      const auto file = source.files.find(error.location.file);
+      if (file == source.files.end()) continue;
+      const std::vector<std::string> lines = split(file->second, '\n');
+      if (error.location.line < 1 || error.location.line > std::ssize(lines)) continue;
+      const std::string& line = lines[error.location.line - 1];
+      if (trim(line).starts_with('#') && contains_word(line, "error")) return &error;
+    }
+    return nullptr;
+  }
+
   /// 0 for a program that builds and has a kernel.
   int faults() const {
     constexpr int no_kernel = 100'000;
@@ -100,6 +113,14 @@ private:
     if (macro.tested) return true;
     // A keyword to NVIDIA's compiler, whose build a value would break.
     if (macro.name == "asm") return false;
+    // `real3` beside `real4` is another vector of that type.
+    const auto stem = [](const std::string& name) {
+      return name.substr(0, name.find_last_not_of("0123456789") + 1);
+    };
+    const auto is_its_family = [&](const MacroUse& other) {
+      return other.use == "type" && stem(other.name) == stem(macro.name);
+    };
+    if (macro.use == "type" && std::ranges::any_of(attempt.proposed, is_its_family)) return true;
     if (macro.misspelt && macro.count < 2) return false;
     if (has_capital(macro.name)) return true;
     if (macro.use == "function") return !proposed_values(macro).empty();
@@ -165,17 +186,7 @@ private:
   /// used to hide a mistake in an ordinary file.
   void choose_branches(Attempt& attempt) {
     const Attempt start = attempt;
-    const auto is_deliberate = [&](const Diagnostic& error) {
-      const auto file = start.source.files.find(error.location.file);
-      if (file == start.source.files.end()) return false;
-      const std::vector<std::string> lines = split(file->second, '\n');
-      return error.location.line >= 1 && error.location.line <= std::ssize(lines) &&
-             trim(lines[error.location.line - 1]).starts_with('#') &&
-             contains_word(lines[error.location.line - 1], "error");
-    };
-    if (start.proposed.empty() && start.has_kernel() &&
-        std::ranges::none_of(start.reply.build.diagnostics, is_deliberate))
-      return;
+    if (start.proposed.empty() && start.has_kernel() && start.refusal() == nullptr) return;
     for (const MacroUse& macro : start.reply.outline.macros) {
       if (macro.lacking || !macro.tested) continue;
       for (const std::string& value : proposed_values(macro)) {
@@ -265,6 +276,11 @@ SourceReading read_source(const Session& session, Experiment source, Overrides& 
   attempt = completion.complete(std::move(attempt));
   completion.remember(attempt);
   describe_proposals(attempt);
+  if (const Diagnostic* refusal = attempt.refusal()) {
+    attempt.source.assumptions.push_back(fmt::format(
+        "It needs other options, or another device than the built-in one, to pass the #error at {}.",
+        to_string(refusal->location)));
+  }
   SourceReading reading{.source = std::move(attempt.source),
                         .macros = std::move(completion.seen),
                         .proposed = names_of(attempt.proposed),

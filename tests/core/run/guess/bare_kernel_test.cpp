@@ -212,6 +212,15 @@ TEST_F(BareKernels, OnlyNamesAreProposedAsMacros) {
               ElementsAre("SCALE"));
 }
 
+TEST_F(BareKernels, ATypeBringsItsVectorsAndAnErrorDirectiveIsNamed) {
+  EXPECT_EQ(
+      options(read("kernel void k(global real4* a, global real4* b) { real3 v = a[0].xyz; b[0].xyz = v; }")
+                  .source),
+      "-Dreal4=float4 -Dreal3=float3");
+  EXPECT_THAT(said(open("#ifndef __AMDGCN__\n#error only for AMD\n#endif\nkernel void k() {}")),
+              HasSubstr("to pass the #error at k.cl:2"));
+}
+
 TEST_F(BareKernels, DataBesideTheKernelIsNamedFromThere) {
   const std::string data = write("data/x.csv", "1, 2, 3, 4");
   const Experiment guessed =
