@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <set>
 
 #include "core/support/files.h"
-#include "core/support/names.h"
 #include "core/support/paths.h"
 #include "core/support/text.h"
 
@@ -15,22 +15,36 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* loader_name = "libOpenCL.so.1";
+constexpr const char* unique_name = "libOpenCL.so.with-layers";
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
-/// Asks the dynamic linker, which runs nothing. A script's programs are taken to have no path of their own.
+/// What the dynamic linker would load for the program, with that library first. It runs nothing.
+std::string libraries_of(const std::string& program, const std::string& library,
+                         const Environment& environment) {
+  return run_process({{"/lib64/ld-linux-x86-64.so.2", "--preload", library, "--list", program}, environment})
+      .output;
+}
+
+/// A script's programs are taken to have no search path of their own.
 std::string loader_of(const std::string& program, const Environment& environment) {
   std::error_code absent;
-  for (const std::string& path :
-       {fs::canonical(find_program(program), absent).string(), std::string("/bin/sh")}) {
-    const ProcessResult listing =
-        run_process({{"/lib64/ld-linux-x86-64.so.2", "--preload", loader_name, "--list", path}, environment});
-    if (std::string loader = loader_in(listing.output); !loader.empty()) return loader;
-  }
-  return "";
+  const std::string loader =
+      loader_in(libraries_of(fs::canonical(find_program(program), absent), loader_name, environment));
+  return loader.empty() ? loader_in(libraries_of("/bin/sh", loader_name, environment)) : loader;
+}
+
+/// The same for all of a library's names.
+fs::path file_of(std::string library) {
+  const std::string listing = contains(library, "/") ? "" : libraries_of("/bin/sh", library, {});
+  const std::string arrow = '\t' + library + " => ";
+  if (const std::size_t at = listing.find(arrow); at != std::string::npos)
+    library = listing.substr(at + arrow.size(), listing.find(" (0x", at) - at - arrow.size());
+  std::error_code absent;
+  return fs::weakly_canonical(library, absent);
 }
 
 std::vector<fs::path> icd_files_in(const fs::path& folder) {
@@ -46,11 +60,13 @@ std::vector<fs::path> icd_files_in(const fs::path& folder) {
 void list_drivers(const fs::path& folder, Environment& environment) {
   const std::string vendors = variable("OCL_ICD_VENDORS");
   std::vector<std::string> libraries = split(variable("OCL_ICD_FILENAMES"), ':');
-  std::erase(libraries, "");
-  for (const fs::path& file : icd_files_in(vendors.empty() ? "/etc/OpenCL/vendors" : vendors)) {
-    if (std::string library(trim(read_file(file))); !has(libraries, library))
-      libraries.push_back(std::move(library));
-  }
+  for (const fs::path& file : icd_files_in(vendors.empty() ? "/etc/OpenCL/vendors" : vendors))
+    libraries.emplace_back(trim(read_file(file)));
+  // ocl-icd would show a driver once for each of its names.
+  std::set<fs::path> seen;
+  std::erase_if(libraries, [&](const std::string& library) {
+    return library.empty() || !seen.insert(file_of(library)).second;
+  });
   make_folder(folder);
   for (std::size_t i = 0; i < libraries.size(); ++i)
     std::ofstream(folder / (std::to_string(i) + ".icd")).flush();
@@ -97,10 +113,12 @@ void replace_loader(const std::string& program, const fs::path& folder, Environm
   if (other.empty()) return;
   // A folder of its own, since the loader's neighbours may not suit the program.
   make_folder(folder / "loader");
-  for (const char* name : {loader_name, "libOpenCL.so"}) fs::create_symlink(other, folder / "loader" / name);
+  for (const char* name : {loader_name, "libOpenCL.so", unique_name})
+    fs::create_symlink(other, folder / "loader" / name);
   put_first("LD_LIBRARY_PATH", folder / "loader", environment);
-  // The program's RPATH comes before that.
-  if (!has_layers(loader_of(program, environment))) put_first("LD_PRELOAD", other, environment);
+  // The program's RPATH comes before that. LD_PRELOAD cannot hold a path with a space.
+  if (!has_layers(loader_of(program, environment)))
+    put_first("LD_PRELOAD", contains(other, " ") ? unique_name : other, environment);
   if (!environment.contains("OCL_ICD_VENDORS")) list_drivers(folder / "vendors", environment);
 }
 

@@ -210,6 +210,11 @@ TEST_F(Capturing, ALoaderWithoutLayersIsReplacedAndItsDriversKeepTheirOrder) {
     EXPECT_EQ(work.count, 3U);
     EXPECT_NE(contains(work.device, "Kernel Lab"), is_pocl_first);
   }
+  const std::string pocl_file(trim(read_file(pocl().path)));
+  execute(lab({"capture", "-o", "d"}, {"sh", "-c", "cat \"$OCL_ICD_VENDORS\"*.icd"}),
+          {{"LD_LIBRARY_PATH", path("old").string()}, {"OCL_ICD_FILENAMES", "libpocl.so.2:" + pocl_file}});
+  EXPECT_THAT(split(trim(out()), '\n'),
+              ::testing::UnorderedElementsAre("libpocl.so.2", builtin_driver_path().string()));
 }
 
 TEST_F(Capturing, AProgramThatMissesTheLayerGetsTheReason) {
