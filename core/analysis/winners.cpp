@@ -107,6 +107,16 @@ std::vector<Influence> find_influences(const Analysis& analysis, const Winner& w
   std::vector<guide::Point> fastest = guide::by_time(times);
   fastest.resize(std::min(fastest.size(), fastest_varied));
 
+  // A failure tells against a value only if all the try's other values have worked.
+  const auto is_to_blame = [&](std::size_t index, std::size_t axis) {
+    const guide::Point& point = placed.points.at(index);
+    for (std::size_t other = 0; other < point.size(); ++other) {
+      const auto shares_value = [&](const auto& entry) { return entry.first[other] == point[other]; };
+      if (other != axis && std::ranges::none_of(times, shares_value)) return false;
+    }
+    return true;
+  };
+
   std::vector<Influence> influences;
   for (std::size_t axis = 0; axis < placed.axes.size(); ++axis) {
     if (placed.axes[axis].values.size() < 2) continue;
@@ -125,7 +135,9 @@ std::vector<Influence> find_influences(const Analysis& analysis, const Winner& w
     for (const auto& [value, tries] : by_value) {
       const std::size_t best = tries.front();
       if (!analysis.sound(best)) {
-        if (tries.size() > 1 || !has_choice) influence.never_worked.push_back(best);
+        const auto is_evidence = [&](std::size_t index) { return is_to_blame(index, axis); };
+        if ((tries.size() > 1 || !has_choice) && std::ranges::any_of(tries, is_evidence))
+          influence.never_worked.push_back(best);
         continue;
       }
       working.push_back(value.second);

@@ -47,6 +47,15 @@ TEST(Winners, AParameterIsNotBlamedForAnothersSlowTry) {
   EXPECT_LE(influences[1].ratio, 1.01);
 }
 
+TEST(Winners, AValueIsNotBlamedForAnothersFailure) {
+  const Results results{.cells = {timed("a", {{"idle", 0}, {"size", 1}}, 100),
+                                  timed("a", {{"idle", 1}, {"size", 2}}, 0),
+                                  timed("a", {{"idle", 0}, {"size", 2}}, 0)}};
+  const Analysis analysis(results);
+  for (const Influence& influence : find_influences(analysis, find_winners(analysis, "e").at(0)))
+    EXPECT_EQ(influence.never_worked.size(), influence.parameter == "size" ? 1 : 0);
+}
+
 TEST(Winners, TheCompromiseNeedNotWinAnywhere) {
   const Results results{.cells = {timed("a", {{"t", 1}}, 10), timed("a", {{"t", 2}}, 12),
                                   timed("a", {{"t", 3}}, 40), timed("b", {{"t", 1}}, 40),
