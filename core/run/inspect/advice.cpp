@@ -133,12 +133,6 @@ private:
     if (access.stride == 0)
       return "each work-item walks a piece of its own, so let the lanes of a warp share one piece, or "
              "interleave the pieces";
-    const auto step = static_cast<std::uint64_t>(std::abs(access.stride));
-    if ((step == 8 || step == 16) && step > access.width)
-      return fmt::format(
-          "keep each field in an array of its own, or move all {} bytes at once through a pointer to a "
-          "vector, since vloadn and vstoren go by elements",
-          step);
     if (std::abs(access.stride) <= longest_record)
       return "give neighbouring work-items neighbouring elements, or keep each field in an array of its own";
     if (counts_.local.size() > 1 && transposes(access))

@@ -145,12 +145,17 @@ void GpuModel::serve(std::uint32_t number, Request& request) {
   const unsigned lanes = std::popcount(request.lanes);
   if (access.requests == 0) access.object = object;
   access.bytes += lanes * request.size;
-  // What is wider than its alignment, or than any instruction, takes several requests.
+  // What is wider than its alignment, or than any instruction, takes several requests. A vector has the
+  // alignment of its real addresses: on an H100 an aligned `vload4` is as fast as a pointer to `float4`.
+  Address offsets = site.alignment;
+  if (site.lanes > 1) {
+    offsets = 0;
+    for_lanes(request.lanes, [&](unsigned lane) { offsets |= request.addresses[lane]; });
+  }
+  const std::uint64_t alignment = llvm::MinAlign(offsets, widest_request);
   const std::uint64_t size = site.joined_size.value_or(request.size);
   const std::uint64_t width =
-      storage.image || site.joined_size
-          ? size
-          : std::min<std::uint64_t>({std::bit_floor(size), site.alignment, widest_request});
+      storage.image || site.joined_size ? size : std::min(std::bit_floor(size), alignment);
   access.width = width;
   for (std::uint64_t done = 0; done < size; done += width) {
     ++access.requests;

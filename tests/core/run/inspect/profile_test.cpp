@@ -46,6 +46,10 @@ TEST_F(Profiles, SectorsFollowFromTheAddresses) {
   const Profile wide = profile("((global float4*)y)[i] = ((global const float4*)x)[i];");
   EXPECT_EQ(wide.totals.global_load_requests, 32U);
   EXPECT_EQ(wide.totals.global_load_sectors, 16 * 32U);
+  const Profile vectors = profile("vstore4(2 * vload4(i, x), i, y);");
+  EXPECT_EQ(vectors.totals.global_store_requests, 32U);
+  EXPECT_THAT(vectors.advice, IsEmpty());
+  EXPECT_EQ(profile("vstore4(2 * vload4(i, x + 1), i, y);").totals.global_load_requests, 4 * 32U);
   EXPECT_EQ(profile("y[i] = x[i] * x[i];").totals.global_load_requests, 32U);
   EXPECT_EQ(profile("y[i] = x[i];", "gfx942").totals.global_load_requests, 16U);
 }
