@@ -21,6 +21,7 @@
 #include "cpu-backend/compiler/passes/fold_image_formats.h"
 #include "cpu-backend/compiler/passes/generic_pointers.h"
 #include "cpu-backend/compiler/passes/guard_division.h"
+#include "cpu-backend/compiler/passes/index_pointers.h"
 #include "cpu-backend/compiler/passes/inline_calls.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
 #include "cpu-backend/compiler/passes/narrow_stores.h"
@@ -71,6 +72,7 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"promote", promote_arrays},
     {"separate-memory", separate_memory},
     {"simplify", simplify},
+    {"pointers", index_stepped_pointers},
     {"unroll", unroll_short_loops},
     {"optimise-item", optimise_item},
     {"float-atomics", recognise_float_atomics},

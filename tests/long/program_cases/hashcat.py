@@ -12,7 +12,8 @@ MODES = {"md5": 0, "sha1": 100, "md5crypt": 500, "ntlm": 1000, "sha256": 1400, "
 
 
 def run(mode):
-    listing = output_of("hashcat", "--hash-info", "--machine-readable", "--quiet", "-m", mode)
+    listing = output_of("hashcat", "--hash-info", "--machine-readable", "--quiet", "--session", f"mode{mode}",
+                        "-m", mode)
     example = json.loads(listing)[str(mode)]
     Path("hash").write_text(example["example_hash"] + "\n")
     Path("words").write_text("".join(f"wrong{i}\n" for i in range(20)) + example["example_pass"] + "\n")
