@@ -1,5 +1,7 @@
 #include "core/run/launch/watch.h"
 
+#include <algorithm>
+
 #include "core/formats/source_tree.h"
 #include "core/run/launch/trial.h"
 #include "core/support/names.h"
@@ -57,6 +59,15 @@ Watched watch_cell(const Session& session, ProblemData& data, const Cell& cell, 
                .flags = samples ? cell.flags : portable_flags(cell.flags) + " -kl-watch"});
   Watched seen = trial.watch(request);
   trial.release();
+  // A watched run knows a pointer's object from its high bits, which a pointer in a buffer's data lacks.
+  const auto is_stray = [](const Finding& finding) {
+    return finding.kind == FindingKind::out_of_bounds && finding.space == Space::none;
+  };
+  const auto may_hold_pointers = [](const Buffer& buffer) { return buffer.address != 0; };
+  if (std::ranges::any_of(seen.findings, is_stray) &&
+      std::ranges::any_of(experiment.buffers, may_hold_pointers))
+    return {.status = Status::skipped,
+            .message = "a watched run cannot follow the pointers in shared memory"};
   seen.status = trial.cell.status;
   seen.message = trial.cell.message;
   if (const auto& build = trial.cell.build) {

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "core/formats/capture_file.h"
+#include "core/model/doubts.h"
 #include "core/support/names.h"
 #include "core/support/paths.h"
 #include "tests/core/rig/rig.h"
@@ -67,6 +68,7 @@ protected:
     ASSERT_EQ(results.cells.size(), devices.size());
     for (const Cell& cell : results.cells) {
       EXPECT_THAT(cell, HasStatus(Status::ok));
+      EXPECT_EQ(spoiling_finding(cell), nullptr);
       EXPECT_EQ(cell.check.against, Reference::expected) << cell.check.detail;
     }
   }
