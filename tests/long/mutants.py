@@ -88,8 +88,9 @@ def run(folder, experiment, *options):
 
 
 def with_only(experiment, variants):
-    """The lab refuses a tuning parameter that no variant uses, and each variant's constraints name its own."""
+    """The lab refuses a tuning parameter that nothing uses. Each variant's constraints name its own."""
     used = {constraint.split()[0] for variant in variants for constraint in variant["constraints"]}
+    used.update(re.findall(r"\w+", spell(experiment.get("baselines", []))))
     tuning = {name: values for name, values in experiment.get("tuning", {}).items() if name in used}
     return {**experiment, "tuning": tuning, "variants": variants}
 
