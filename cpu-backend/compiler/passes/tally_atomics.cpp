@@ -32,8 +32,18 @@ std::uint64_t element_bytes(const Tally& tally) {
   return tally.type->getScalarSizeInBits() / 8;
 }
 
-Value* element_count(IRBuilder<>& b, const Tally& tally, Value* bytes) {
-  return b.CreateUDiv(bytes, b.getInt64(element_bytes(tally)));
+/// Of two tallies, a launch may keep one and leave the other empty.
+void for_each_element(IRBuilder<>& b, const Tally& tally, Value* bytes, const Twine& name,
+                      function_ref<void(Value*)> body) {
+  Function* entry = b.GetInsertBlock()->getParent();
+  auto* kept = BasicBlock::Create(b.getContext(), "kept", entry);
+  auto* after = BasicBlock::Create(b.getContext(), "after", entry);
+  Value* count = b.CreateUDiv(bytes, b.getInt64(element_bytes(tally)));
+  b.CreateCondBr(b.CreateIsNull(count), after, kept);
+  b.SetInsertPoint(kept);
+  emit_counted_loop(b, count, 1, name, body);
+  b.CreateBr(after);
+  b.SetInsertPoint(after);
 }
 
 /// Counts an update that lies outside the buffer in a spare element, and also makes it as it was written.
@@ -89,7 +99,7 @@ void tally_atomics(TiledItem& stage, const LaunchContext& context) {
 }
 
 void open_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes) {
-  emit_counted_loop(b, element_count(b, tally, bytes), 1, "clear", [&](Value* i) {
+  for_each_element(b, tally, bytes, "clear", [&](Value* i) {
     b.CreateStore(identity_of(tally.operation, tally.type), b.CreateInBoundsGEP(tally.type, start, i));
   });
 }
@@ -98,7 +108,7 @@ void close_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes,
   const AtomicRMWInst::BinOp operation = tally.operation;
   Type* type = tally.type;
   Function* entry = b.GetInsertBlock()->getParent();
-  emit_counted_loop(b, element_count(b, tally, bytes), 1, "merge", [&](Value* i) {
+  for_each_element(b, tally, bytes, "merge", [&](Value* i) {
     Value* total = b.CreateLoad(type, b.CreateInBoundsGEP(type, start, i));
     auto* changed = BasicBlock::Create(b.getContext(), "changed", entry);
     auto* next = BasicBlock::Create(b.getContext(), "merged", entry);

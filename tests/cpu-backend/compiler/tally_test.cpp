@@ -45,6 +45,21 @@ TEST(Tallies, LeaveAnUpdateOutsideTheBufferWhereItWasAimed) {
   EXPECT_THAT(runner.remarks(), HasSubstr("its own tally"));
 }
 
+TEST(Tallies, CountOnceWhereALaunchKeepsOnlyOneOfTwo) {
+  Runner runner(R"(kernel void k(global uint* small, global uint* large) {
+    atomic_inc(small);
+    atomic_inc(&large[1 + get_global_id(0)]);
+  })");
+  constexpr std::uint64_t items = 4000;
+  GuardedWords small{{0}};
+  GuardedWords large{std::vector<std::uint32_t>(100 * items)};
+  EXPECT_TRUE(runner.run({.global = {items, 1, 1}}, {&small, &large}).has_tallies);
+  EXPECT_THAT(small.words(), ElementsAre(items));
+  std::vector<std::uint32_t> expected(100 * items);
+  std::fill_n(expected.begin() + 1, items, 1);
+  EXPECT_EQ(large.words(), expected);
+}
+
 TEST(Tallies, SumFloatsWhetherOrNotTheLaunchRepaysThem) {
   Runner runner(R"(kernel void k(volatile global uint* grid, uint cells) {
     volatile global uint* cell = grid + get_global_id(0) * 7 % cells;
