@@ -93,9 +93,10 @@ bool ControlTree::is_convergent(const BasicBlock* block) const {
 }
 
 bool ControlTree::can_be_overtaken(const BasicBlock* block, const Loop& loop) const {
-  if (dominators_.dominates(block, loop.getLoopLatch())) return false;
+  const bool can_be_skipped = !dominators_.dominates(block, loop.getLoopLatch());
   for (const Node* node = &(*this)[block]; node->loop != &loop; node = node->parent)
-    if (node->masked() || (node->divergent_loop && node->loop->contains(block))) return true;
+    if ((can_be_skipped && node->masked()) || (node->divergent_loop && node->loop->contains(block)))
+      return true;
   return false;
 }
 

@@ -124,6 +124,7 @@ Stride Shapes::transfer(const Instruction& instruction, unsigned axis) const {
 Stride Shapes::of_sub_group_call(const Instruction& call, unsigned axis) const {
   const unsigned span = axes_[axis].span;
   if (span == 1) return {};
+  if (axes_[axis].crosses_sub_groups) return Stride::varying();
   const auto is_shared = [&](unsigned operand) {
     return stride(call.getOperand(operand), axis).is_uniform();
   };

@@ -35,6 +35,8 @@ struct Axis {
   unsigned span = 1;
   /// Another parameter that is a multiple of `span`, if any.
   const llvm::Value* aligned = nullptr;
+  /// Whether neighbours along it belong to different sub-groups.
+  bool crosses_sub_groups = false;
   /// The parameters of a subroutine that differ freely.
   llvm::SmallVector<const llvm::Value*, 0> varying;
 };

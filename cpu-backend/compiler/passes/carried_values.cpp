@@ -141,7 +141,8 @@ Type* stored_type(Type* type) {
   return type->isIntegerTy(1) ? Type::getInt32Ty(type->getContext()) : type;
 }
 
-/// Whether a work-item can compute `value` anew while another waits with the old one.
+/// Whether a work-item can compute `value` anew while another waits with the old one. Once one has overtaken
+/// another at any of the `resumes`, they may be in different iterations at all of them.
 bool can_be_redefined(const Instruction& value, const Blocks& resumes, const ControlTree& control) {
   for (const Loop* loop = control.loops().getLoopFor(value.getParent()); loop; loop = loop->getParentLoop())
     for (const BasicBlock* resume : resumes)
@@ -291,7 +292,7 @@ std::vector<SharedValue> save_carried_values(TiledItem& stage, const LaunchConte
     Blocks live = value->getParent()->isEntryBlock() ? Blocks() : live_resumes(*value, resume_set);
     if (live.empty()) continue;
     carried[value] = std::move(live);
-    carriers.emplace_back(stage, context, shapes, *value, carried[value]);
+    carriers.emplace_back(stage, context, shapes, *value, resume_set);
   }
   const auto partners = find_partners(carried);
   MapVector<Instruction*, ItemSlot> slots;

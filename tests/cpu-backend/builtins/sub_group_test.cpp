@@ -310,6 +310,23 @@ TEST(WorkGroupCollectives, CombineWholeGroupsOfAnyShape) {
   check_work_groups<std::int64_t>("long", {0, Flow::uniform, {23, 9}, {7, 5}, "-cl-opt-disable"});
 }
 
+TEST(SubGroupMemory, EachRowKeepsItsOwnResultAcrossABarrier) {
+  const Program program = build(R"(
+__attribute__((intel_reqd_sub_group_size(8)))
+kernel void test(global uint* data) {
+  const uint id = get_local_linear_id();
+  const uint sum = sub_group_reduce_add(id), row = sub_group_broadcast((uint)get_local_id(1), 0);
+  const uint column = sub_group_shuffle((uint)get_local_id(0), (uint)get_local_id(1));
+  data[id] = 1;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  data[31 - id] += 100 * sum + 10 * row + column;
+})");
+  std::vector<unsigned> data(32);
+  run(program, {{8, 4}, {8, 4}}, {data});
+  for (unsigned id = 0; id < data.size(); ++id)
+    EXPECT_EQ(data[31 - id], 1 + 100 * (id / 8 * 64 + 28) + 11 * (id / 8)) << id;
+}
+
 TEST(SubGroupMemory, ABarrierOrdersLocalMemoryAndBlocksFollowTheLanes) {
   const Program program = build(R"(
 __attribute__((intel_reqd_sub_group_size(8)))

@@ -84,6 +84,8 @@ int shrink(const Settings& settings, std::uint64_t seed) {
       omitted.erase(part);
     }
   }
+  // What the driver dumps is then of this case.
+  outcome = runner.run(seed, omitted, options);
   std::cout << least.source << "// " << report(seed, options, outcome);
   return outcome.verdict != agreed;
 }

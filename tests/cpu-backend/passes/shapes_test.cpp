@@ -108,6 +108,26 @@ TEST_F(Control, ACounterIsUniformOnlyInsideADivergentLoop) {
   EXPECT_FALSE(s.control().can_be_overtaken(block("latch"), *header.loop));
 }
 
+TEST_F(Control, AWorkItemThatLeavesAnInnerLoopEarlyOvertakesTheRest) {
+  const Shapes s = shapes(R"(
+    br label %outer
+  outer:
+    %i = phi i32 [ 0, %start ], [ %next.i, %latch ]
+    br label %inner
+  inner:
+    %j = phi i32 [ 0, %outer ], [ %next.j, %inner ]
+    %next.j = add i32 %j, 1
+    %stays = icmp ult i32 %next.j, %x
+    br i1 %stays, label %inner, label %latch
+  latch:
+    %next.i = add i32 %i, 1
+    %again = icmp ult i32 %next.i, %n
+    br i1 %again, label %outer, label %exit
+  exit:
+    ret void)");
+  EXPECT_TRUE(s.control().can_be_overtaken(block("inner"), *s.control()[block("outer")].loop));
+}
+
 TEST_F(Control, RefusesALoopWithTwoEntries) {
   EXPECT_THROW(shapes(R"(
     %odd = trunc i32 %x to i1
