@@ -133,10 +133,11 @@ void MainWindow::add_clipboard_commands(QMenu& menu) {
                                  {"paste", "Pa&ste", "Ctrl+V", "Insert the clipboard's text"},
                                  {"select_all", "Select A&ll", "Ctrl+A", "Select everything"}}) {
     // Editors, fields and tables take these keys themselves, so the command only presses them.
-    QAction* action = make_action(&menu, spec, [keys = QKeySequence(spec.keys)[0]] {
+    QAction* action = make_action(this, spec, [keys = QKeySequence(spec.keys)[0]] {
       QKeyEvent press(QEvent::KeyPress, keys.key(), keys.keyboardModifiers());
       if (QWidget* focus = QApplication::focusWidget()) QApplication::sendEvent(focus, &press);
     });
+    removeAction(action);
     action->setShortcutContext(Qt::WidgetShortcut);
     menu.insertAction(after_undo, action);
   }
