@@ -67,7 +67,9 @@ double access_cost(const Instruction& access, const Shapes& shapes, const Target
     return costs.table_register * static_cast<double>(divideCeil(table->bytes, target.vector_bytes) + 1);
 
   const bool is_masked = !shapes.control().is_convergent(access.getParent());
-  if (is_masked) return target.lanes() * (stores ? costs.masked_scatter_lane : costs.masked_gather_lane);
+  // No instruction set gathers or scatters less than a word.
+  const CostTable& masked = size < 4 ? avx2_costs : costs;
+  if (is_masked) return target.lanes() * (stores ? masked.masked_scatter_lane : masked.masked_gather_lane);
   return target.lanes() * (stores ? costs.scatter_lane : costs.gather_lane);
 }
 

@@ -10,11 +10,21 @@ namespace {
 // Ratios to the holder's time.
 constexpr double hopeless = 1.5;
 constexpr double clearly_faster = 0.93;
+constexpr double far_faster = 0.8;
 /// Launches whose times differ by less than this are taken to do the same work.
 constexpr double steady_spread = 1.3;
 
 constexpr std::size_t steady_rounds = 3;
-constexpr std::size_t most_rounds = 9;
+/// Launches of unequal work, such as the levels of a search, need many more for a fair sample.
+constexpr std::size_t telling_rounds = 12;
+constexpr std::size_t most_rounds = 48;
+/// One in this many of those rounds may go against the verdict.
+constexpr std::size_t stray_share = 5;
+
+bool is_steady(const std::vector<double>& times) {
+  const auto [least, most] = std::ranges::minmax(times);
+  return times.size() > 1 && most < steady_spread * least;
+}
 
 }  // namespace
 
@@ -33,20 +43,38 @@ double Contest::total(std::size_t entrant) const {
   return std::reduce(times_[entrant].begin(), times_[entrant].end());
 }
 
+double Contest::peak(std::size_t entrant) const {
+  constexpr std::size_t share = 8;
+  std::vector<double> longest(times_[entrant].size() / share + 1);
+  std::ranges::partial_sort_copy(times_[entrant], longest, std::greater{});
+  return std::reduce(longest.begin(), longest.end());
+}
+
+bool Contest::has_lost(std::size_t entrant) const {
+  const std::size_t rounds = times_.front().size();
+  const std::vector<double> ratios = this->ratios(entrant);
+  if (is_steady(times_.front()) && is_steady(times_[entrant]))
+    return ratios.front() > (rounds < steady_rounds ? hopeless : clearly_faster);
+  return rounds >= telling_rounds && ratios[rounds / stray_share] > clearly_faster;
+}
+
+bool Contest::has_won(std::size_t entrant) const {
+  const std::size_t rounds = times_.front().size();
+  const std::vector<double> ratios = this->ratios(entrant);
+  if (rounds >= steady_rounds && is_steady(times_.front()) && ratios.back() < clearly_faster) return true;
+  if (rounds >= telling_rounds && ratios[rounds - 1 - rounds / stray_share] < clearly_faster) return true;
+  // A total depends on how many long launches an entrant happened to get, and a peak on the machine's stalls.
+  return rounds == most_rounds && total(entrant) < far_faster * total(0) &&
+         peak(entrant) < far_faster * peak(0);
+}
+
 std::optional<std::size_t> Contest::finish_round(std::span<const double> times) {
   for (std::size_t turn = 0; turn < round_.size(); ++turn) times_[round_[turn]].push_back(times[turn]);
-  const std::size_t rounds = times_.front().size();
-  std::erase_if(round_, [&](std::size_t entrant) {
-    return entrant != 0 && ratios(entrant).front() > (rounds < steady_rounds ? hopeless : clearly_faster);
-  });
-  if (round_.size() == 1) return 0;
-
-  const std::size_t best = std::ranges::min(round_, {}, [&](std::size_t entrant) { return total(entrant); });
-  const auto [least, most] = std::ranges::minmax(times_.front());
-  if (rounds >= steady_rounds && most < steady_spread * least && ratios(best).back() < clearly_faster)
-    return best;
-  if (rounds == most_rounds)
-    return ratios(best)[rounds / 2] < clearly_faster && total(best) < clearly_faster * total(0) ? best : 0;
+  std::erase_if(round_, [&](std::size_t entrant) { return entrant != 0 && has_lost(entrant); });
+  std::size_t winner = 0;
+  for (const std::size_t entrant : round_)
+    if (has_won(entrant) && (winner == 0 || total(entrant) < total(winner))) winner = entrant;
+  if (winner != 0 || round_.size() == 1 || times_.front().size() == most_rounds) return winner;
   std::ranges::shuffle(round_, random_);
   return std::nullopt;
 }

@@ -25,6 +25,10 @@ private:
   /// The entrant's time over the holder's in each round, in rising order.
   std::vector<double> ratios(std::size_t entrant) const;
   double total(std::size_t entrant) const;
+  /// The total of the longest eighth of the entrant's launches.
+  double peak(std::size_t entrant) const;
+  bool has_lost(std::size_t entrant) const;
+  bool has_won(std::size_t entrant) const;
 
   std::vector<std::size_t> round_;
   std::vector<std::vector<double>> times_;

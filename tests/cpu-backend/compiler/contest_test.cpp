@@ -33,13 +33,27 @@ TEST(Contest, EndsSoonWhenLaunchesAreAlike) {
   const auto same = [](unsigned) { return 1; };
   const Outcome outcome = hold({10, 40, 8, 5}, same);
   EXPECT_EQ(outcome.winner, 3);
-  EXPECT_THAT(outcome.launches, testing::ElementsAre(3, 1, 3, 3));
+  EXPECT_THAT(outcome.launches, testing::ElementsAre(3, 2, 3, 3));
   EXPECT_EQ(hold({10, 9.7}, same).winner, 0) << "a small lead may be noise";
 }
 
 TEST(Contest, IsNotMisledByLaunchesThatAlternateOrShrink) {
   EXPECT_EQ(hold({10, 13}, [](unsigned launch) { return launch % 2 == 0 ? 2 : 1; }).winner, 0);
   EXPECT_EQ(hold({10, 13}, [](unsigned launch) { return 1000 / (launch + 1.0); }).winner, 0);
+}
+
+TEST(Contest, FindsTheFasterWhenAFewLaunchesDoMostOfTheWork) {
+  const auto levels = [](unsigned launch) { return 1 << launch % 7; };
+  EXPECT_EQ(hold({10, 5, 12}, levels).winner, 1);
+  EXPECT_EQ(hold({10, 15, 12}, levels).winner, 0);
+}
+
+TEST(Contest, IsNotMisledByAStall) {
+  for (unsigned stalled = 0; stalled < 6; ++stalled) {
+    const auto work = [&](unsigned launch) { return launch == stalled ? 20 : 1; };
+    EXPECT_EQ(hold({10, 8}, work).winner, 1) << stalled;
+    EXPECT_EQ(hold({10, 11}, work).winner, 0) << stalled;
+  }
 }
 
 TEST(Contest, EveryEntrantGivesTheSameBitsAndTheFastestStays) {
