@@ -64,7 +64,8 @@ std::string value_label(const Analysis& analysis, std::string_view experiment, s
         return macro.texts[static_cast<std::size_t>(value)];
     }
   }
-  return value == 0 && analysis.is_local_size(experiment, parameter) ? "auto" : format_exact(value);
+  if (value == 0 && analysis.is_local_size(experiment, parameter)) return "auto";
+  return value == std::trunc(value) ? format_count(value) : format_exact(value);
 }
 
 std::string describe_rate(const Analysis& analysis, std::size_t index) {

@@ -109,7 +109,9 @@ private:
 
 /// A store may leave memory as it was, or be undefined and go when the kernel is optimised. Only a launch
 /// tells.
-void look_at_outputs(const Session& session, ProblemData& data, const Cell& cell, Probe& found) {
+void look_at_outputs(const Session& session, ProblemData& data, Cell cell, Probe& found) {
+  // The run that follows reports its own build's time.
+  cell.flags += " -kl-no-cache";
   Trial trial(session, *session.fleet.route(cell.device), data, cell);
   trial.launch_only();
   if (!trial.running()) return;
