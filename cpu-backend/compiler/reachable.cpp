@@ -17,6 +17,7 @@ bool keep_reachable(Module& module, ArrayRef<Constant*> roots) {
       if (auto* constant = dyn_cast<Constant>(operand); constant && !isa<ConstantData>(constant))
         reached.insert(constant);
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (unsigned i = 0; i < reached.size(); ++i) {
     add_operands(*reached[i]);
     auto* function = dyn_cast<Function>(reached[i]);

@@ -28,6 +28,7 @@ bool is_steady(const std::vector<double>& times) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): the order only has to be unrelated to the launches.
 Contest::Contest(std::size_t entrants) : round_(entrants), times_(entrants) {
   std::iota(round_.begin(), round_.end(), 0);
 }

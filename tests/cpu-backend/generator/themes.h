@@ -182,7 +182,7 @@ inline const Theme private_arrays = {
             "vstore4($q, 0, many + ($i & 3));",
             "q += vload4(0, many + ($i & 3));",
             "for (int s = $i & 7; s > 0 && many[s - 1] > many[s]; s--) many[s] += many[s - 1];",
-            "{ Record $n[2] = {record, records[id]}; $n[$i & 1].values[$i % 3]++; record = $n[$i & 1]; }",
+            "{ Record $n[2] = {record, records[id]}; $n[$i & 1].values[$i % 3] ^= 5; record = $n[$i & 1]; }",
         },
     .collective = {"{ uint $n[4] = {$i, $i}; SYNC; {$B} v0 += $n[$i & 3]; }"},
     .needs_richness = true,
@@ -194,8 +194,8 @@ inline const Theme generic_pointers = {
         {
             "{ uint* $n = $c ? (uint*)(out + id) : &v0; $b *$n += $i; }",
             "{ uint* $n[3] = {&v1, rows + 8 * id, kept + id}; *$n[$i % 3] ^= $i; v0 += *$n[$u % 3]; }",
-            "{ uint* $n = &v1; for (int s = 0; s < ($i & 7); s++) { *$n += s; $n = $c ? $n : (uint*)(kept + "
-            "id); } }",
+            ("{ uint* $n = &v1; for (int s = 0; s < ($i & 7); s++) { *$n += s; "
+             "$n = $c ? $n : (uint*)(kept + id); } }"),
             "kept[id] = kept[id] * 3 + $i;",
             "v1 += kept[id] + factors[id & 1];",
         },
