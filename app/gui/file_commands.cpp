@@ -208,12 +208,16 @@ void FileCommands::save_copy_in(const fs::path& folder, const std::string& name)
   });
 }
 
+fs::path FileCommands::bundled_folder() const {
+  const fs::path folder = session_.project.folder();
+  const fs::path bundled = kernels_folder() / folder.filename();
+  return folder.parent_path() == own_experiments_folder() && fs::exists(bundled) ? bundled : fs::path();
+}
+
 void FileCommands::revert_to_bundled() {
   banner_.attempt([this] {
     const fs::path folder = session_.project.folder();
-    const fs::path bundled = kernels_folder() / folder.filename();
-    if (folder.parent_path() != own_experiments_folder() || !fs::exists(bundled))
-      throw Error("This is not a copy of a bundled experiment.");
+    const fs::path bundled = bundled_folder();
     for (SourceEditor* editor : editors_.editors()) {
       const fs::path original = bundled / editor->path().lexically_relative(folder);
       if (fs::exists(original)) editor->replace_file_bytes(read_file(original));

@@ -27,6 +27,8 @@ public:
   void ask_to_save_copy();
   // Makes the stored experiment on view the user's own, to edit.
   void edit_copy();
+  // The library's folder that the project is a copy of; empty if it is none.
+  std::filesystem::path bundled_folder() const;
   void revert_to_bundled();
   // Asks what to do with unsaved text. Returns whether the project may be closed.
   bool may_close();

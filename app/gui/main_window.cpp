@@ -42,6 +42,7 @@ MainWindow::MainWindow()
   setContextMenuPolicy(Qt::NoContextMenu);
   pages_->addWidget(start_);
   pages_->addWidget(workspace_);
+  pages_->setMinimumWidth(660);  // half of a laptop's screen
   setCentralWidget(new QWidget);
   QVBoxLayout* column = column_in(centralWidget());
   column->addWidget(banner_);
@@ -92,8 +93,9 @@ MainWindow::MainWindow()
     if (live_->isChecked() && satisfied(Needs::editable_project)) run();
   });
 
+  constexpr QSize frame_allowance(8, 40);
   if (!restoreGeometry(preference("geometry").toByteArray()))
-    resize(QSize(1500, 940).boundedTo(screen()->availableSize()));
+    resize(QSize(1500, 940).boundedTo(screen()->availableSize() - frame_allowance));
   show_page(start_);
 }
 
@@ -116,9 +118,10 @@ void MainWindow::start(const std::vector<std::filesystem::path>& files) {
 MainWindow* MainWindow::open_window(const std::vector<std::filesystem::path>& files) {
   auto* other = new MainWindow;
   other->setAttribute(Qt::WA_DeleteOnClose);
+  constexpr int comfortable_width = 840;
   const QRect room = screen()->availableGeometry();
   if (const QRect left(room.topLeft(), QSize(room.width() / 2, room.height()));
-      left.width() >= minimumSizeHint().width()) {
+      left.width() >= comfortable_width) {
     showNormal();
     setGeometry(left);
     other->setGeometry(left.translated(left.width(), 0));
@@ -163,6 +166,8 @@ bool MainWindow::satisfied(Needs needs) const {
       return kind == Project::Kind::kernel || kind == Project::Kind::experiment;
     case Needs::bare_kernel:
       return kind == Project::Kind::kernel && session_.project.experiment();
+    case Needs::bundled_copy:
+      return satisfied(Needs::editable_project) && !files_.bundled_folder().empty();
     case Needs::stored_project:
       return kind == Project::Kind::results;
     case Needs::job:

@@ -46,6 +46,7 @@ private:
     idle_project,
     editable_project,
     bare_kernel,
+    bundled_copy,
     stored_project,
     job,
     results,

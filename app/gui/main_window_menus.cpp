@@ -77,7 +77,7 @@ void MainWindow::make_file_menu() {
   add_command(menu,
               {"revert", "&Revert to the Bundled Version", "Ctrl+Alt+R",
                "Put the library's text back in the editor; Undo takes it back"},
-              Needs::editable_project, [this] { files_.revert_to_bundled(); });
+              Needs::bundled_copy, [this] { files_.revert_to_bundled(); });
   menu.addSeparator();
   add_command(menu,
               {"export", "&Export Report…", "Ctrl+E", "Write the results as HTML, PDF, Markdown, CSV or JSON",

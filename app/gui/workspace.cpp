@@ -82,6 +82,7 @@ QWidget* Workspace::make_upper_half() {
 QWidget* Workspace::make_lower_half() {
   views_ = new QTabWidget;
   views_->setObjectName("views");
+  views_->setMinimumWidth(360);
   add_page(*views_, chart_ = new ChartPanel(session_.results), "Chart", "The results as charts");
   add_page(*views_, logs_ = new LogsPanel(session_), "Logs", "Build logs, side by side");
   add_page(*views_, diff_ = new DiffPanel(session_.results), "Diff", "Two cells' generated code, compared");
@@ -125,6 +126,12 @@ QWidget* Workspace::make_lower_half() {
   column->addWidget(rule);
   column->addWidget(lower_, 1);
   return half;
+}
+
+void Workspace::resizeEvent(QResizeEvent* event) {
+  constexpr int width_for_two_columns = 1200;
+  lower_->setOrientation(width() < width_for_two_columns ? Qt::Vertical : Qt::Horizontal);
+  QWidget::resizeEvent(event);
 }
 
 void Workspace::reset_layout() {

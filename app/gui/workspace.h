@@ -37,6 +37,9 @@ public:
   void start_profile();
   void tune();
 
+protected:
+  void resizeEvent(QResizeEvent* event) override;
+
 private:
   void make_setup();
   QWidget* make_upper_half();

@@ -209,6 +209,9 @@ void size_by_file(Experiment& experiment, Buffer& buffer, std::vector<Expression
     for (const Expression& extent : shape) count *= evaluate_size(extent, {});
     shape = {{std::to_string(count)}};
   }
+  // A picture's colours may lie side by side.
+  if (shape.size() == 2 && buffer.shape.size() == 3 && has(std::array{"3", "4"}, buffer.shape[0].text))
+    shape.insert(shape.begin(), buffer.shape[0]);
   for (std::size_t i = 0; i < shape.size() && shape.size() == buffer.shape.size(); ++i) {
     Parameter* parameter = find_named(experiment.problem, buffer.shape[i].text);
     const auto sets_it = [&](const std::string& text) {

@@ -116,6 +116,10 @@ BuffersPanel::BuffersPanel(Session& session)
     go_to(element, component_->currentIndex());
     trace_writer(true);
   };
+  colours_->on_click = [this](QPointF place) {
+    go_to(element_shown_at(*pair(), place), 0);
+    trace_writer(true);
+  };
 }
 
 void BuffersPanel::refresh() {
@@ -224,12 +228,13 @@ void BuffersPanel::choose_buffer() {
   mode_->setCurrentText(pair()->layout && loaded_->has_input_picture ? colour_mode
                         : wrong                                      ? differences_mode
                                                                      : "Values");
-  description_->set_text(loaded_->description +
-                         (!pair()->reference ? ": nothing to compare with"
-                          : wrong            ? QString(": %L1 of %L2 numbers differ beyond the tolerance")
+  // A narrow label loses its middle.
+  const QString verdict = !pair()->reference ? "Nothing to compare with"
+                          : wrong            ? QString("%L1 of %L2 numbers differ beyond the tolerance")
                                                    .arg(difference.mismatches)
                                                    .arg(difference.compared)
-                                             : ": all within the tolerance"));
+                                             : "All within the tolerance";
+  description_->set_text(verdict + ": " + loaded_->description);
   draw();
   go_to(wrong ? difference.worst_element : 0, component_->currentIndex());
 }

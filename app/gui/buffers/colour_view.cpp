@@ -1,5 +1,6 @@
 #include "app/gui/buffers/colour_view.h"
 
+#include <QMouseEvent>
 #include <QPainter>
 
 #include "app/gui/support/appearance.h"
@@ -8,6 +9,7 @@ namespace kl::gui {
 namespace {
 
 constexpr uint64_t largest_side = 1024;
+constexpr int margin = 8;
 
 QImage colours_of(const BufferData& data, const PictureLayout& layout) {
   const auto [width, height] = layout.size;
@@ -58,13 +60,44 @@ std::vector<CaptionedPicture> draw_in_colour(const BufferPair& pair) {
           difference_of(pair, output.size())};
 }
 
+uint64_t element_shown_at(const BufferPair& pair, QPointF place) {
+  const auto [width, height] = pair.layout->size;
+  const size_t parts = pair.actual.type.components.size(), channels = pair.layout->channels;
+  const uint64_t pixel = static_cast<uint64_t>(place.y() * static_cast<double>(height)) * width +
+                         static_cast<uint64_t>(place.x() * static_cast<double>(width));
+  for (uint64_t number = pixel * channels; number < (pixel + 1) * channels; ++number) {
+    if (pair.mismatch(number / parts, number % parts)) return number / parts;
+  }
+  return pixel * channels / parts;
+}
+
+int ColourView::column_width() const {
+  return (width() - margin) / static_cast<int>(pictures_.size());
+}
+
+QRect ColourView::area_of(size_t picture) const {
+  const int top = fontMetrics().height() + margin;
+  return {QPoint(margin + static_cast<int>(picture) * column_width(), top),
+          pictures_[picture].image.size().scaled(column_width() - margin, height() - top - margin,
+                                                 Qt::KeepAspectRatio)};
+}
+
+void ColourView::mousePressEvent(QMouseEvent* event) {
+  for (size_t picture = 0; picture < pictures_.size(); ++picture) {
+    const QRect area = area_of(picture);
+    if (!area.contains(event->pos())) continue;
+    const QPointF inside = event->pos() - area.topLeft();
+    on_click({inside.x() / area.width(), inside.y() / area.height()});
+    return;
+  }
+}
+
 void ColourView::set_pictures(std::vector<CaptionedPicture> pictures) {
   pictures_ = std::move(pictures);
   update();
 }
 
 void ColourView::paintEvent(QPaintEvent*) {
-  constexpr int margin = 8;
   QPainter painter(this);
   painter.fillRect(rect(), theme().base);
   painter.setPen(theme().muted);
@@ -72,18 +105,16 @@ void ColourView::paintEvent(QPaintEvent*) {
     painter.drawText(rect(), Qt::AlignCenter, "Drawing…");
     return;
   }
-  const int line = fontMetrics().height();
-  const int each = (width() - margin) / static_cast<int>(pictures_.size());
-  int left = margin;
-  for (const auto& [caption, image] : pictures_) {
-    const QSize size = image.size().scaled(each - margin, height() - line - 2 * margin, Qt::KeepAspectRatio);
-    painter.drawText(QRect(left, margin / 2, each - margin, line),
-                     fontMetrics().elidedText(caption, Qt::ElideRight, each - margin));
-    const bool shrinks = size.width() < image.width();
-    painter.drawImage(left, line + margin,
-                      image.scaled(size, Qt::IgnoreAspectRatio,
+  const int room = column_width() - margin;
+  for (size_t picture = 0; picture < pictures_.size(); ++picture) {
+    const auto& [caption, image] = pictures_[picture];
+    const QRect area = area_of(picture);
+    painter.drawText(QRect(area.left(), margin / 2, room, fontMetrics().height()),
+                     fontMetrics().elidedText(caption, Qt::ElideRight, room));
+    const bool shrinks = area.width() < image.width();
+    painter.drawImage(area.topLeft(),
+                      image.scaled(area.size(), Qt::IgnoreAspectRatio,
                                    shrinks ? Qt::SmoothTransformation : Qt::FastTransformation));
-    left += each;
   }
 }
 

@@ -56,7 +56,7 @@ Experiment experiment_of(const fs::path& run) {
 
 class HistoryModel : public QAbstractTableModel {
 public:
-  enum Column { time, edits, cells, best, gain, gain_on_pinned, column_count };
+  enum Column { time, edits, best, gain, gain_on_pinned, cells, column_count };
   using QAbstractTableModel::QAbstractTableModel;
 
   void set(std::vector<HistoryEntry> new_entries, fs::path new_pinned) {
@@ -69,9 +69,9 @@ public:
   int columnCount(const QModelIndex& = {}) const override { return column_count; }
 
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
-    static const QStringList titles = {"Run",       "Edited before it", "Cells",
-                                       "Best time", "Against previous", "Against pinned"};
-    if (role == Qt::ToolTipRole && section >= gain)
+    static const QStringList titles = {"Run",  "Edited", "Best time", "Mean vs previous", "Mean vs pinned",
+                                       "Cells"};
+    if (role == Qt::ToolTipRole && is_gain(section))
       return "The geometric mean over the cells that work in both runs, if their outputs are the same";
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? titles[section] : QVariant();
   }
@@ -82,7 +82,7 @@ public:
     if (role == Qt::DecorationRole && index.column() == time && entry.file == pinned)
       return icon("pin", &charts::Theme::accent);
     if (role != Qt::DisplayRole && role != Qt::ForegroundRole) return {};
-    if (index.column() >= gain) {
+    if (is_gain(index.column())) {
       const auto pin = std::ranges::find(entries, pinned, &HistoryEntry::file);
       const HistoryEntry* other = index.column() == gain ? previous : pin == entries.end() ? nullptr : &*pin;
       if (!other || other == &entry) return {};
@@ -109,6 +109,8 @@ public:
   fs::path pinned;
 
 private:
+  static bool is_gain(int column) { return column == gain || column == gain_on_pinned; }
+
   static QVariant gain_data(std::optional<double> speed, int role) {
     if (!speed) return {};
     const double ratio = std::max(*speed, 1 / *speed);
@@ -131,7 +133,7 @@ HistoryPanel::HistoryPanel(Session& session, EditorTabs& editors, ShowDiff show_
   table_->setSelectionBehavior(QAbstractItemView::SelectRows);
   table_->horizontalHeader()->setResizeContentsPrecision(0);
   table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-  table_->horizontalHeader()->setSectionResizeMode(HistoryModel::edits, QHeaderView::Stretch);
+  table_->horizontalHeader()->setStretchLastSection(true);
   table_->setContextMenuPolicy(Qt::ActionsContextMenu);
   setFocusProxy(table_);
 

@@ -62,6 +62,20 @@ void describe_sizes(const Guess& guess, std::vector<std::string>& sentences) {
   }
 }
 
+/// Where a file gave the launch its size, another file chosen for the saved experiment does so too.
+void name_extents_of_files(Guess& guess) {
+  const auto sizes = std::span(guess.experiment.problem).first(guess.dimensions);
+  const auto is_its_size = [](const Expression& extent, const Parameter& size) {
+    return size.values.size() == 1 && size.values[0].text == extent.text;
+  };
+  for (Buffer& buffer : guess.experiment.buffers) {
+    if (buffer.fill.kind != Fill::Kind::file || buffer.shape.size() < sizes.size()) continue;
+    const auto extents = std::span(buffer.shape).last(sizes.size());
+    if (!std::ranges::equal(extents, sizes, is_its_size)) continue;
+    for (std::size_t d = 0; d < sizes.size(); ++d) extents[d].text = sizes[d].name;
+  }
+}
+
 }  // namespace
 
 std::string spell_extents(const std::vector<Expression>& extents) {
@@ -80,6 +94,7 @@ Experiment to_experiment(Guess guess) {
   sentences.insert(sentences.end(), guess.findings.begin(), guess.findings.end());
   // Also marks the experiment as guessed, for a kernel whose every value was given.
   if (sentences.empty()) sentences.emplace_back("The launch is as it was given.");
+  name_extents_of_files(guess);
   guess.experiment.text = to_toml(guess.experiment);
   return std::move(guess.experiment);
 }

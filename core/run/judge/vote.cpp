@@ -73,6 +73,7 @@ void Vote::make_room() {
 void Vote::cast(const Cell& cell, const Route& route, const Answer& answer) {
   variants_.insert(cell.variant);
   if (!can_lead(answer)) return;
+  if (!cell.tuning.empty()) tunings_[&answer].insert(to_string(cell.tuning));
   const Voter fresh{cell.variant, cell.device, plainness(cell), {}};
   Voter& voter = voters_.try_emplace({cell.variant, route.device.machine, route.server}, fresh).first->second;
   if (fresh.plainness < voter.plainness) voter = fresh;
@@ -85,7 +86,9 @@ std::vector<Vote::Side> Vote::count() const {
     std::set<const Voter*> voters;
     std::set<std::string> variants;
     std::set<std::string> devices;
+    std::set<std::string> tunings;
   };
+  std::set<std::string> all_tunings;
   std::map<const Answer*, Tally> tallies;
   double most = 0;
   for (const auto& [key, voter] : voters_) {
@@ -98,15 +101,24 @@ std::vector<Vote::Side> Vote::count() const {
         tally.voters.insert(&voter);
         tally.variants.insert(voter.variant);
         tally.devices.insert(voter.device);
+        if (const auto found = tunings_.find(answer); found != tunings_.end()) {
+          tally.tunings.insert(found->second.begin(), found->second.end());
+          all_tunings.insert(found->second.begin(), found->second.end());
+        }
       }
     }
   }
   std::vector<Side> sides;
   for (Answer* head : heads_) {
     const Tally& tally = tallies[head];
-    if (most > 0 && tally.votes > most - tie_slack)
-      sides.push_back(
-          {head, tally.voters.size(), describe(tally.variants, tally.devices, variants_.size() > 1)});
+    if (most == 0 || tally.votes <= most - tie_slack) continue;
+    sides.push_back(
+        {head, tally.voters.size(), describe(tally.variants, tally.devices, variants_.size() > 1)});
+  }
+  for (Side& side : sides) {
+    const std::set<std::string>& tunings = tallies[side.head].tunings;
+    if (sides.size() > 1 && !tunings.empty() && tunings != all_tunings)
+      side.description += " with " + *tunings.begin() + (tunings.size() > 1 ? " and others" : "");
   }
   return sides;
 }

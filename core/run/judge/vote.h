@@ -48,6 +48,7 @@ private:
 
   std::set<std::string> variants_;
   std::vector<Answer*> heads_;
+  std::map<const Answer*, std::set<std::string>> tunings_;  ///< Of the cells that gave each answer.
   std::map<const Answer*, std::vector<Answer*>> supported_;
   std::map<std::tuple<std::string, std::string, std::uint32_t>, Voter>
       voters_;  ///< By variant, machine and driver.

@@ -71,9 +71,13 @@ std::string from_file(const Experiment& experiment, const Fill& fill, const Buff
       std::swap_ranges(pixel, pixel + channel, pixel + 2 * channel);
   }
   if (data.bytes.size() == spec.bytes) return std::move(data.bytes);
-  throw Error(fill.location, "buffers." + spec.name,
-              fill.file + " holds " + std::to_string(data.count()) + " elements of " + spec.type.name +
-                  ", but the buffer has " + std::to_string(spec.bytes / spec.type.size));
+  const std::string held = is_picture_name(fill.file)
+                               ? fmt::format("{} by {} pixels", data.shape[0], data.shape[1])
+                               : fmt::format("{} elements of {}", data.count(), spec.type.name);
+  throw Error(
+      fill.location, "buffers." + spec.name,
+      fmt::format("{} holds {}, but the buffer has {}{}", fill.file, held, spec.bytes / spec.type.size,
+                  is_picture_name(fill.file) ? " elements of " + spec.type.name : ""));
 }
 
 }  // namespace

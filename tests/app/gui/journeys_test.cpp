@@ -173,7 +173,7 @@ private slots:
     QVERIFY2(shown.endsWith("output changed agrees"), qPrintable(shown));
     QVERIFY(rig.find<QLabel>("conclusion")->text().startsWith("The output changed since the pinned run"));
     EVENTUALLY(history->rowCount() == 2);
-    QCOMPARE(history->index(0, 5).data().toString(), "the output changed");
+    QCOMPARE(history->index(0, 4).data().toString(), "the output changed");
   }
 
   void pin_a_run_then_diff_and_restore_it() {
@@ -191,8 +191,8 @@ private slots:
     EVENTUALLY(history->rowCount() == 2);
     QVERIFY(rig.finished());
     QCOMPARE(history->index(0, 1).data().toString(), "twice.cl");
-    QCOMPARE(history->index(0, 2).data().toString(), QString("%1: %1 ✓").arg(rig.cells().size()));
-    QVERIFY(!history->index(0, 5).data().toString().isEmpty());
+    QCOMPARE(history->index(0, 5).data().toString(), QString("%1: %1 ✓").arg(rig.cells().size()));
+    QVERIFY(!history->index(0, 3).data().toString().isEmpty());
     QCOMPARE(rig.find<QComboBox>("matrix_baseline")->currentText(), "the pinned run");
 
     Rig::press("Alt+7,Down,D");

@@ -121,6 +121,49 @@ private slots:
     QCOMPARE(view->pictures()[0].image.pixel(3, 3), qRgb(55, 155, 255));
     QCOMPARE(view->pictures()[1].caption, "The other cell");
     QCOMPARE(view->pictures()[2].caption, "No difference");
+
+    Rig::press("Ctrl+Alt+K");
+    EVENTUALLY(rig.session().project.kind() == Project::Kind::experiment);
+    rig.window->editors()
+        .find(rig.folder / "k.cl")
+        ->replace_file_bytes(qs(inverting_kernel).replace("255", "254").toStdString());
+    QVERIFY(rig.run());
+    Rig::press("Ctrl+B");
+    EVENTUALLY(view->isVisible() && view->pictures().size() == 3 &&
+               view->pictures()[1].caption == "Reference");
+    const QSignalSpy traced(&rig.session().runner, &Runner::traced);
+    QTest::mouseClick(rig.find<ColourView>("buffer_colours"), Qt::LeftButton, {},
+                      view->area_of(0).bottomRight());
+    EVENTUALLY(traced.size() == 1);
+    QCOMPARE(text_of(rig, "trace_item"), "23, 15");
+  }
+
+  void another_picture_resizes_a_saved_experiment() {
+    Rig rig;
+    leave_only_builtin(rig);
+    QVERIFY(rig.open(rig.write("k.cl", inverting_kernel)));
+    for (const int width : {24, 30}) {
+      QImage photo(width, 16, QImage::Format_RGB32);
+      photo.fill(qRgb(200, 100, 0));
+      const std::filesystem::path file = rig.folder / (std::to_string(width) + ".png");
+      QVERIFY(photo.save(path_text(file)));
+      rig.find<QToolButton>("buffers.in:browse")->click();
+      QVERIFY(rig.answer_dialog(file));
+      EVENTUALLY(text_of(rig, "problem.width") == QString::number(width));
+      QVERIFY(rig.run());
+      QCOMPARE(rig.session().results.outcome()->results.cells.front().status, Status::ok);
+      Rig::press("Ctrl+Shift+X");
+      EVENTUALLY(rig.session().project.kind() == Project::Kind::experiment);
+    }
+  }
+
+  void two_windows_share_a_laptop_screen() {
+    Rig rig;
+    QVERIFY(rig.open(rig.write("k.cl", doubling_kernel)));
+    QVERIFY(rig.run());
+    rig.window->resize(683, 740);
+    QVERIFY2(rig.window->width() == 683, qPrintable(QString::number(rig.window->width())));
+    EVENTUALLY(rig.find<QSplitter>("lower")->orientation() == Qt::Vertical);
   }
 
   void generated_code_follows_the_typing() {

@@ -167,6 +167,14 @@ TEST_F(Verdicts, TheOrderOfVariantsChangesNoVerdict) {
   EXPECT_EQ(marks(on_builtin(kernels(bodies, twice_buffers))), (Marks{{"a", "disputed"}, {"b", "disputed"}}));
 }
 
+TEST_F(Verdicts, ADisputeBetweenTuningValuesNamesThem) {
+  const Results results =
+      on_builtin(experiment("kernel void k(global float* y, int t) { y[get_global_id(0)] = t; }",
+                            "tuning.t = [1, 2]\n" + twice_buffers + variant("k", "args.t = 't'")));
+  EXPECT_EQ(results.cells.at(0).status, Status::disputed);
+  EXPECT_THAT(results.cells.at(0).message, HasSubstr("builtin with t=1 against builtin with t=2"));
+}
+
 TEST_F(Verdicts, LaterBlocksOutvoteEarlierOnes) {
   const Results results = on_builtin(
       experiment("kernel void k(global float* y, int t) { y[get_global_id(0)] = t < 65 ? 1 : 2; }",
