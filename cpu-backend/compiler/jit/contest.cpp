@@ -11,8 +11,8 @@ namespace {
 constexpr double hopeless = 1.5;
 constexpr double clearly_faster = 0.93;
 constexpr double far_faster = 0.8;
-/// Launches whose times differ by less than this are taken to do the same work.
-constexpr double steady_spread = 1.3;
+/// Launches whose times differ by less than this, as on a busy machine, are taken to do the same work.
+constexpr double steady_spread = 1.8;
 
 constexpr std::size_t steady_rounds = 3;
 /// Launches of unequal work, such as the levels of a search, need many more for a fair sample.
