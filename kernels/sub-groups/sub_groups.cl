@@ -30,10 +30,10 @@ kernel void by_sub_groups(global const float* values, global float* sums, int n,
   float sum = sub_group_reduce_add(own_sum(values, n, block));
   if (get_sub_group_local_id() == 0) scratch[get_sub_group_id()] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (get_sub_group_id() != 0) return;
+  // All sub-groups go on, since PoCL 7.1 writes nothing if only the first does.
   sum = 0;
   for (uint i = get_sub_group_local_id(); i < get_num_sub_groups(); i += get_sub_group_size()) sum += scratch[i];
   sum = sub_group_reduce_add(sum);
-  if (get_sub_group_local_id() == 0) sums[get_group_id(0)] = sum;
+  if (get_local_id(0) == 0) sums[get_group_id(0)] = sum;
 }
 #endif
