@@ -14,6 +14,7 @@ option(KL_DRIVER "Build the built-in CPU driver" ON)
 option(KL_LAB "Build the core, the worker and the command line" ON)
 option(KL_GUI "Build the window (needs Qt)" ON)
 option(KL_TESTS "Build the tests" ON)
+set(KL_BATCH 8 CACHE STRING "How many files of a folder to compile as one")
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
@@ -30,8 +31,15 @@ if(KL_DRIVER AND KL_LAB)
 endif()
 
 # What `./lab` builds: everything but the tests.
-kl_binaries(product_binaries ${PROJECT_SOURCE_DIR})
+kl_targets(product_binaries ${PROJECT_SOURCE_DIR} "EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY")
 add_custom_target(product DEPENDS ${product_binaries})
+
+if(KL_BATCH GREATER 1)
+  kl_targets(compiled ${PROJECT_SOURCE_DIR} "EXECUTABLE|(SHARED|MODULE|STATIC)_LIBRARY")
+  foreach(target IN LISTS compiled)
+    kl_batch_sources(${target})
+  endforeach()
+endif()
 
 if(KL_TESTS)
   enable_testing()

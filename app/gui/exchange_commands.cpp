@@ -47,6 +47,11 @@ fs::path free_folder(const fs::path& parent, const std::string& name) {
 
 }  // namespace
 
+void ExchangeCommands::ask_to_save_results() {
+  ask_where_to_save(banner_.window(), "Save the results", qs(session_.results.experiment()),
+                    report_formats.last(1), [this](const fs::path& file, int) { export_report(file); });
+}
+
 void ExchangeCommands::ask_to_export_report() {
   ask_for_report_style(banner_.window(), style_, [this](const report::Style& style) {
     style_ = style;

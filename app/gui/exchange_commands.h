@@ -15,6 +15,7 @@ public:
   ExchangeCommands(Session& session, FileCommands& files, Banner& banner)
       : session_(session), files_(files), banner_(banner) {}
 
+  void ask_to_save_results();
   void ask_to_export_report();
   // Of the results on view against the pinned run.
   void ask_to_export_comparison();

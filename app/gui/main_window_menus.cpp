@@ -80,6 +80,10 @@ void MainWindow::make_file_menu() {
               Needs::bundled_copy, [this] { files_.revert_to_bundled(); });
   menu.addSeparator();
   add_command(menu,
+              {"save_results", "Save Resu&lts…", "Ctrl+Shift+R",
+               "Write the results with their sources, to open or compare later"},
+              Needs::results, [this] { exchange_.ask_to_save_results(); });
+  add_command(menu,
               {"export", "&Export Report…", "Ctrl+E", "Write the results as HTML, PDF, Markdown, CSV or JSON",
                "export"},
               Needs::results, [this] { exchange_.ask_to_export_report(); });

@@ -10,7 +10,7 @@
 namespace kl::report {
 namespace {
 
-std::string escaped(std::string_view text) {
+std::string html_text(std::string_view text) {
   constexpr std::string_view special = "&<>\"";
   constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;"};
   std::string out;
@@ -30,10 +30,10 @@ std::string cell_html(const Entry& entry, const Column& column) {
     classes += entry.bar > 0 ? " bar" : " dot";
     style = fmt::format(R"( style="--colour:#{:06x};--bar:{:.1f}%")", entry.colour->light, entry.bar * 100);
   }
-  return fmt::format(R"(<td class="{}"{}>{}</td>)", classes, style, escaped(entry.text));
+  return fmt::format(R"(<td class="{}"{}>{}</td>)", classes, style, html_text(entry.text));
 }
 
-struct Writer {
+struct HtmlWriter {
   const DrawChart& draw;
   std::string body;
   std::string contents;
@@ -42,27 +42,28 @@ struct Writer {
 
   void operator()(const Heading& heading) {
     if (heading.level > 1) {
-      body += fmt::format("<h3>{}</h3>\n", escaped(heading.text));
+      body += fmt::format("<h3>{}</h3>\n", html_text(heading.text));
       return;
     }
-    body += fmt::format("<h2 id=\"section-{}\">{}</h2>\n", ++sections, escaped(heading.text));
-    contents += fmt::format("<a href=\"#section-{}\">{}</a>\n", sections, escaped(heading.text));
+    body += fmt::format("<h2 id=\"section-{}\">{}</h2>\n", ++sections, html_text(heading.text));
+    contents += fmt::format("<a href=\"#section-{}\">{}</a>\n", sections, html_text(heading.text));
   }
 
   void operator()(const Paragraph& paragraph) {
-    body += fmt::format("<p{}>{}</p>\n", paragraph.note ? R"( class="note")" : "", escaped(paragraph.text));
+    body += fmt::format("<p{}>{}</p>\n", paragraph.note ? R"( class="note")" : "", html_text(paragraph.text));
   }
 
   void operator()(const List& list) {
     body += list.warning ? "<ul class=\"warning\">\n" : "<ul>\n";
-    for (const std::string& item : list.items) body += "<li>" + escaped(item) + "</li>\n";
+    for (const std::string& item : list.items) body += "<li>" + html_text(item) + "</li>\n";
     body += "</ul>\n";
   }
 
   void operator()(const Table& table) {
     body += "<div class=\"table\"><table>\n<thead><tr>";
     for (const Column& column : table.columns) {
-      body += fmt::format("<th{}>{}</th>", column.numeric ? R"( class="number")" : "", escaped(column.title));
+      body +=
+          fmt::format("<th{}>{}</th>", column.numeric ? R"( class="number")" : "", html_text(column.title));
     }
     body += "</tr></thead>\n<tbody>\n";
     for (const auto& row : table.rows) {
@@ -76,7 +77,7 @@ struct Writer {
   void operator()(const Chart& chart) {
     if (draw) {
       const std::string svg = draw(chart);
-      body += fmt::format("<figure role=\"img\" aria-label=\"{}\">{}</figure>\n", escaped(chart.title),
+      body += fmt::format("<figure role=\"img\" aria-label=\"{}\">{}</figure>\n", html_text(chart.title),
                           std::string_view(svg).substr(svg.find("<svg")));
     } else if (!std::exchange(said_charts_missing, true)) {
       (*this)(Paragraph{std::string(charts_missing), true});
@@ -87,7 +88,7 @@ struct Writer {
     body += "<div class=\"listings\">\n";
     for (const Note& listing : listings.items) {
       body += fmt::format("<details{}><summary>{}</summary><pre>{}</pre></details>\n",
-                          listings.folded ? "" : " open", escaped(listing.title), escaped(listing.text));
+                          listings.folded ? "" : " open", html_text(listing.title), html_text(listing.text));
     }
     body += "</div>\n";
   }
@@ -96,7 +97,7 @@ struct Writer {
 }  // namespace
 
 std::string to_html(const Document& document, const DrawChart& draw) {
-  Writer writer{draw};
+  HtmlWriter writer{draw};
   for (const Block& block : document.blocks) std::visit(writer, block);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
@@ -120,8 +121,8 @@ std::string to_html(const Document& document, const DrawChart& draw) {
 </body>
 </html>
 )",
-                     escaped(document.title), read_file(resources_folder() / "report.css"),
-                     escaped(document.subtitle), writer.contents, writer.body);
+                     html_text(document.title), read_file(resources_folder() / "report.css"),
+                     html_text(document.subtitle), writer.contents, writer.body);
 }
 
 }  // namespace kl::report

@@ -9,7 +9,7 @@ namespace kl::report {
 namespace {
 
 // For use within one line. Text that could open a list or a heading is escaped at its start.
-std::string escaped(std::string_view text) {
+std::string markdown_text(std::string_view text) {
   std::string out;
   bool opening = true;
   for (const char c : text) {
@@ -31,36 +31,37 @@ std::string link_target(std::string_view path) {
   return out;
 }
 
-struct Writer {
+struct MarkdownWriter {
   const DrawChart& draw;
   const std::string& chart_folder;
   Markdown out;
   bool said_charts_missing = false;
 
   void operator()(const Heading& heading) {
-    out.text += fmt::format("\n{} {}\n", std::string(heading.level + 1, '#'), escaped(heading.text));
+    out.text += fmt::format("\n{} {}\n", std::string(heading.level + 1, '#'), markdown_text(heading.text));
   }
 
-  void operator()(const Paragraph& paragraph) { out.text += "\n" + escaped(paragraph.text) + "\n"; }
+  void operator()(const Paragraph& paragraph) { out.text += "\n" + markdown_text(paragraph.text) + "\n"; }
 
   void operator()(const List& list) {
     out.text += '\n';
     for (const std::string& item : list.items)
-      out.text += (list.warning ? "> - " : "- ") + escaped(item) + "\n";
+      out.text += (list.warning ? "> - " : "- ") + markdown_text(item) + "\n";
   }
 
   void operator()(const Table& table) {
     std::string rule = "|";
     out.text += "\n|";
     for (const Column& column : table.columns) {
-      out.text += " " + escaped(column.title) + " |";
+      out.text += " " + markdown_text(column.title) + " |";
       rule += column.numeric ? "--:|" : "---|";
     }
     out.text += "\n" + rule + "\n";
     for (const auto& row : table.rows) {
       out.text += '|';
       for (const Entry& entry : row) {
-        out.text += fmt::format(" {0}{1}{0} |", entry.tone == Tone::bad ? "**" : "", escaped(entry.text));
+        out.text +=
+            fmt::format(" {0}{1}{0} |", entry.tone == Tone::bad ? "**" : "", markdown_text(entry.text));
       }
       out.text += '\n';
     }
@@ -70,7 +71,8 @@ struct Writer {
     if (draw) {
       const std::string name = fmt::format("chart-{:02}.svg", out.charts.size() + 1);
       out.charts[name] = draw(chart);
-      out.text += fmt::format("\n![{}]({})\n", escaped(chart.title), link_target(chart_folder + "/" + name));
+      out.text +=
+          fmt::format("\n![{}]({})\n", markdown_text(chart.title), link_target(chart_folder + "/" + name));
     } else if (!std::exchange(said_charts_missing, true)) {
       (*this)(Paragraph{std::string(charts_missing)});
     }
@@ -80,8 +82,8 @@ struct Writer {
     for (const Note& listing : listings.items) {
       std::string fence = "```";
       while (listing.text.find(fence) != std::string::npos) fence += fence;
-      out.text += fmt::format("\n**{0}**\n\n{1}\n{2}{3}{1}\n", escaped(listing.title), fence, listing.text,
-                              listing.text.ends_with('\n') ? "" : "\n");
+      out.text += fmt::format("\n**{0}**\n\n{1}\n{2}{3}{1}\n", markdown_text(listing.title), fence,
+                              listing.text, listing.text.ends_with('\n') ? "" : "\n");
     }
   }
 };
@@ -89,8 +91,10 @@ struct Writer {
 }  // namespace
 
 Markdown to_markdown(const Document& document, const DrawChart& draw, const std::string& chart_folder) {
-  Writer writer{
-      draw, chart_folder, {fmt::format("# {}\n\n{}\n", escaped(document.title), escaped(document.subtitle))}};
+  MarkdownWriter writer{
+      draw,
+      chart_folder,
+      {fmt::format("# {}\n\n{}\n", markdown_text(document.title), markdown_text(document.subtitle))}};
   for (const Block& block : document.blocks) std::visit(writer, block);
   return std::move(writer.out);
 }

@@ -13,9 +13,11 @@ struct Section {
 };
 
 /// In a report's order.
-inline constexpr std::array<Section, 10> sections{{{"conclusions", "Conclusions"},
+inline constexpr std::array<Section, 12> sections{{{"conclusions", "Conclusions"},
                                                    {"charts", "Charts"},
                                                    {"measurements", "Measurements"},
+                                                   {"profile", "Cost by line"},
+                                                   {"findings", "Findings"},
                                                    {"flags", "Flag effects"},
                                                    {"failures", "Failures"},
                                                    {"logs", "Build logs"},

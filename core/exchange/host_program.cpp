@@ -42,19 +42,19 @@ std::string constant(std::string_view prefix, const std::vector<NamedConstant>& 
 }
 
 template <class Number>
-Number number_in(const ArgumentSpec& argument) {
+Number element_in(const ArgumentSpec& argument) {
   Number number{};
   std::memcpy(&number, argument.bytes.data(), std::min(sizeof number, argument.bytes.size()));
   return number;
 }
 
 std::string value_text(const ArgumentSpec& argument) {
-  if (argument.type == "int") return fmt::format("cl_int{{{}}}", number_in<std::int32_t>(argument));
-  if (argument.type == "uint") return fmt::format("cl_uint{{{}}}", number_in<std::uint32_t>(argument));
-  if (const auto value = number_in<float>(argument); argument.type == "float" && std::isnormal(value)) {
+  if (argument.type == "int") return fmt::format("cl_int{{{}}}", element_in<std::int32_t>(argument));
+  if (argument.type == "uint") return fmt::format("cl_uint{{{}}}", element_in<std::uint32_t>(argument));
+  if (const auto value = element_in<float>(argument); argument.type == "float" && std::isnormal(value)) {
     return fmt::format("cl_float({:.9g})", value);
   }
-  if (const auto value = number_in<double>(argument); argument.type == "double" && std::isnormal(value)) {
+  if (const auto value = element_in<double>(argument); argument.type == "double" && std::isnormal(value)) {
     return fmt::format("cl_double({:.17g})", value);
   }
   return fmt::format("Bytes{{{:#04x}}}", fmt::join(argument.bytes, ", "));

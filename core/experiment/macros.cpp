@@ -38,6 +38,22 @@ std::string without_c_quotes(std::string_view text) {
   return contents;
 }
 
+/// A -D or -I is one word with its operand.
+std::vector<Word> option_words(std::string_view text) {
+  std::vector<Word> options;
+  for (const Word& word : shell_words(plain_options(text))) {
+    if (options.empty() || (options.back().value != "-D" && options.back().value != "-I"))
+      options.emplace_back();
+    options.back().value += word.value;
+    options.back().spelling += word.spelling;
+  }
+  return options;
+}
+
+std::string macro_named_by(const Word& option) {
+  return option.value.starts_with("-D") ? option.value.substr(2, option.value.find('=') - 2) : "";
+}
+
 /// A compiler would look from the working folder, but a host program's is often the kernel's own.
 std::string folder_from(const Experiment& experiment, const std::string& folder) {
   const fs::path own = fs::absolute(experiment.path).parent_path();
@@ -93,19 +109,25 @@ void define_macro(Experiment& experiment, NamedExpression macro) {
   experiment.defines.push_back(std::move(macro));
 }
 
+std::string plain_options(std::string_view text) {
+  return boost::replace_all_copy(without_c_quotes(valid_utf8(text)), "\\\n", " ");
+}
+
+std::string without_macro(const std::string& options, const std::string& name) {
+  const std::vector<Word> words = option_words(options);
+  std::vector<std::string> kept;
+  for (const Word& word : words) {
+    if (macro_named_by(word) != name) kept.push_back(word.spelling);
+  }
+  return kept.size() == words.size() ? options : join(kept, " ");
+}
+
 void add_host_options(Experiment& experiment, std::string_view text) {
-  const std::vector<Word> words =
-      shell_words(boost::replace_all_copy(without_c_quotes(valid_utf8(text)), "\\\n", " "));
   std::vector<std::string> others =
       experiment.options.empty() ? std::vector<std::string>{} : std::vector{experiment.options};
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    Word word = words[at];
-    if ((word.value == "-D" || word.value == "-I") && at + 1 < words.size()) {
-      ++at;
-      word = {word.value + words[at].value, word.spelling + words[at].spelling};
-    }
+  for (const Word& word : option_words(text)) {
     const std::size_t equals = word.value.find('=');
-    const std::string name = word.value.starts_with("-D") ? word.value.substr(2, equals - 2) : "";
+    const std::string name = macro_named_by(word);
     const std::string value = equals == std::string::npos ? "1" : word.value.substr(equals + 1);
     if (value.starts_with('%') || word.value.starts_with("-I%") || word.value.starts_with('%'))
       throw Error("'" + word.spelling +

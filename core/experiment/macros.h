@@ -17,6 +17,12 @@ NamedExpression macro_from_text(const std::string& name, const std::string& text
 /// Adds it, in place of any of its name.
 void define_macro(Experiment& experiment, NamedExpression macro);
 
+/// A host program's option string, out of the quotes of C if it is in them.
+std::string plain_options(std::string_view text);
+
+/// That string without the -D options for `name`.
+std::string without_macro(const std::string& options, const std::string& name);
+
 /// Adds a host program's option string, which may be in the quotes of C: -D to the macros, -I to the include
 /// folders, and the rest to `options`. Throws Error for a value that printf was still to fill in.
 void add_host_options(Experiment& experiment, std::string_view text);

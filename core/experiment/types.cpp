@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t most_components = 4096;
 
-std::size_t round_up(std::size_t size, std::size_t alignment) {
+std::size_t aligned_to(std::size_t size, std::size_t alignment) {
   return (size + alignment - 1) / alignment * alignment;
 }
 
@@ -58,7 +58,7 @@ ElementType resolve(std::span<const StructType> structs, const std::string& name
                   "cannot read the field '" + text + "'; write it as \"float4 position\" or \"int ids[4]\"");
     // Only earlier structs are in scope, so none can contain itself.
     const ElementType inner = resolve(structs.first(definition - structs.data()), field->type, where, key);
-    type.size = round_up(type.size, inner.alignment);
+    type.size = aligned_to(type.size, inner.alignment);
     type.alignment = std::max(type.alignment, inner.alignment);
     for (std::size_t i = 0; i < field->length.value_or(1); ++i, type.size += inner.size) {
       const std::string path = field->name + (field->length ? "[" + std::to_string(i) + "]" : "");
@@ -73,7 +73,7 @@ ElementType resolve(std::span<const StructType> structs, const std::string& name
       }
     }
   }
-  type.size = round_up(type.size, type.alignment);
+  type.size = aligned_to(type.size, type.alignment);
   return type;
 }
 

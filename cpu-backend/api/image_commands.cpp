@@ -37,9 +37,9 @@ void enqueue_host_transfer(cl_command_queue queue, cl_mem id, cl_bool blocking, 
   submission.submit_copy(type, blocking, to, from, image.size());
 }
 
-void enqueue_copy(cl_command_queue queue, cl_mem source, cl_mem target, const size_t* source_origin,
-                  const size_t* target_origin, const size_t* region, cl_uint wait_count,
-                  const cl_event* wait_list, cl_event* event) {
+void enqueue_image_copy(cl_command_queue queue, cl_mem source, cl_mem target, const size_t* source_origin,
+                        const size_t* target_origin, const size_t* region, cl_uint wait_count,
+                        const cl_event* wait_list, cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   const ImageRegion from(submission.image(source), source_origin, region);
   const ImageRegion to(submission.image(target), target_origin, region);
@@ -76,8 +76,9 @@ void enqueue_copy_from_buffer(cl_command_queue queue, cl_mem source, cl_mem targ
                          to.size());
 }
 
-void enqueue_fill(cl_command_queue queue, cl_mem id, const void* colour, const size_t* origin,
-                  const size_t* region, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+void enqueue_image_fill(cl_command_queue queue, cl_mem id, const void* colour, const size_t* origin,
+                        const size_t* region, cl_uint wait_count, const cl_event* wait_list,
+                        cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   const ImageRegion to(submission.image(id), origin, region);
   submission.submit_fill(CL_COMMAND_FILL_IMAGE, to.place, to.size(),
@@ -89,10 +90,10 @@ void enqueue_fill(cl_command_queue queue, cl_mem id, const void* colour, const s
 void add_image_command_entries(cl_icd_dispatch& table) {
   table.clEnqueueReadImage = entry<enqueue_host_transfer<CL_COMMAND_READ_IMAGE, void*>>;
   table.clEnqueueWriteImage = entry<enqueue_host_transfer<CL_COMMAND_WRITE_IMAGE, const void*>>;
-  table.clEnqueueCopyImage = entry<enqueue_copy>;
+  table.clEnqueueCopyImage = entry<enqueue_image_copy>;
   table.clEnqueueCopyImageToBuffer = entry<enqueue_copy_to_buffer>;
   table.clEnqueueCopyBufferToImage = entry<enqueue_copy_from_buffer>;
-  table.clEnqueueFillImage = entry<enqueue_fill>;
+  table.clEnqueueFillImage = entry<enqueue_image_fill>;
 }
 
 }  // namespace kl::cpu

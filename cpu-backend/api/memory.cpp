@@ -66,7 +66,7 @@ void get_memory_info(cl_mem id, cl_mem_info name, size_t capacity, void* value, 
   }
 }
 
-void set_destructor_callback(cl_mem id, void (*callback)(cl_mem, void*), void* user_data) {
+void set_memory_destructor_callback(cl_mem id, void (*callback)(cl_mem, void*), void* user_data) {
   Memory::from(id).destructor_callbacks.add(callback, id, user_data);
 }
 
@@ -158,7 +158,7 @@ void add_memory_entries(cl_icd_dispatch& table) {
   table.clRetainMemObject = entry<Memory::retain>;
   table.clReleaseMemObject = entry<Memory::release>;
   table.clGetMemObjectInfo = entry<get_memory_info>;
-  table.clSetMemObjectDestructorCallback = entry<set_destructor_callback>;
+  table.clSetMemObjectDestructorCallback = entry<set_memory_destructor_callback>;
 }
 
 }  // namespace kl::cpu

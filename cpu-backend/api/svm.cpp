@@ -13,7 +13,7 @@
 namespace kl::cpu {
 namespace {
 
-void* allocate(cl_context id, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+void* allocate_svm(cl_context id, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   Context& context = Context::from(id);
   constexpr cl_svm_mem_flags access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
   constexpr cl_svm_mem_flags sharing = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
@@ -43,8 +43,8 @@ void enqueue_free(cl_command_queue queue, cl_uint count, void** pointers, FreeFu
   });
 }
 
-void enqueue_copy(cl_command_queue queue, cl_bool blocking, void* target, const void* source, size_t size,
-                  cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+void enqueue_svm_copy(cl_command_queue queue, cl_bool blocking, void* target, const void* source, size_t size,
+                      cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   const Box to{host_bytes(target)};
   const Box from{host_bytes(source)};
@@ -54,8 +54,8 @@ void enqueue_copy(cl_command_queue queue, cl_bool blocking, void* target, const 
       CL_COMMAND_SVM_MEMCPY, [=](ThreadTeam& team) { copy_box(team, to, from, bytes); }, blocking);
 }
 
-void enqueue_fill(cl_command_queue queue, void* target, const void* pattern, size_t pattern_size, size_t size,
-                  cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+void enqueue_svm_fill(cl_command_queue queue, void* target, const void* pattern, size_t pattern_size,
+                      size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   auto bytes = checked_pattern(pattern, pattern_size, std::bit_cast<std::uintptr_t>(target), size);
   submission.submit_fill(CL_COMMAND_SVM_MEMFILL, {{host_bytes(target)}}, {size, 1, 1}, std::move(bytes));
@@ -69,16 +69,16 @@ void enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, v
   submission.submit(makeIntrusiveRefCnt<Event>(submission.queue(), CL_COMMAND_SVM_MAP), blocking);
 }
 
-void enqueue_unmap(cl_command_queue queue, void* pointer, cl_uint wait_count, const cl_event* wait_list,
-                   cl_event* event) {
+void enqueue_svm_unmap(cl_command_queue queue, void* pointer, cl_uint wait_count, const cl_event* wait_list,
+                       cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   require(pointer, CL_INVALID_VALUE, "the pointer is null");
   submission.submit(CL_COMMAND_SVM_UNMAP);
 }
 
-void enqueue_migrate(cl_command_queue queue, cl_uint count, const void** pointers, const size_t* sizes,
-                     cl_mem_migration_flags flags, cl_uint wait_count, const cl_event* wait_list,
-                     cl_event* event) {
+void enqueue_svm_migrate(cl_command_queue queue, cl_uint count, const void** pointers, const size_t* sizes,
+                         cl_mem_migration_flags flags, cl_uint wait_count, const cl_event* wait_list,
+                         cl_event* event) {
   const Submission submission(queue, wait_count, wait_list, event);
   for (const void* pointer : required_list(count, pointers)) {
     const size_t size = sizes ? *sizes++ : 0;
@@ -91,7 +91,7 @@ void enqueue_migrate(cl_command_queue queue, cl_uint count, const void** pointer
   submission.submit(CL_COMMAND_SVM_MIGRATE_MEM);
 }
 
-void set_argument(cl_kernel id, cl_uint index, const void* pointer) {
+void set_svm_argument(cl_kernel id, cl_uint index, const void* pointer) {
   Kernel& kernel = Kernel::from(id);
   require(index < kernel.info().args.size(), CL_INVALID_ARG_INDEX, "the kernel has fewer arguments");
   const ArgInfo& arg = kernel.info().args[index];
@@ -117,16 +117,16 @@ void set_exec_info(cl_kernel id, cl_kernel_exec_info name, size_t size, const vo
 void add_svm_entries(cl_icd_dispatch& table) {
   // These two have no way to report an error.
   table.clSVMAlloc = [](cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
-    return entry<allocate>(context, flags, size, alignment, nullptr);
+    return entry<allocate_svm>(context, flags, size, alignment, nullptr);
   };
   table.clSVMFree = [](cl_context context, void* pointer) { entry<free_now>(context, pointer); };
   table.clEnqueueSVMFree = entry<enqueue_free>;
-  table.clEnqueueSVMMemcpy = entry<enqueue_copy>;
-  table.clEnqueueSVMMemFill = entry<enqueue_fill>;
+  table.clEnqueueSVMMemcpy = entry<enqueue_svm_copy>;
+  table.clEnqueueSVMMemFill = entry<enqueue_svm_fill>;
   table.clEnqueueSVMMap = entry<enqueue_map>;
-  table.clEnqueueSVMUnmap = entry<enqueue_unmap>;
-  table.clEnqueueSVMMigrateMem = entry<enqueue_migrate>;
-  table.clSetKernelArgSVMPointer = entry<set_argument>;
+  table.clEnqueueSVMUnmap = entry<enqueue_svm_unmap>;
+  table.clEnqueueSVMMigrateMem = entry<enqueue_svm_migrate>;
+  table.clSetKernelArgSVMPointer = entry<set_svm_argument>;
   table.clSetKernelExecInfo = entry<set_exec_info>;
 }
 

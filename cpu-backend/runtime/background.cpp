@@ -10,7 +10,7 @@
 namespace kl::cpu {
 namespace {
 
-class Pool {
+class Helpers {
 public:
   void start(std::function<void()> job) {
     std::unique_lock lock(mutex_);
@@ -50,7 +50,7 @@ private:
 
 void run_in_background(std::function<void()> job) {
   // Never destroyed: its threads live until the process ends.
-  static Pool& pool = *new Pool;
+  static Helpers& pool = *new Helpers;
   pool.start(std::move(job));
 }
 

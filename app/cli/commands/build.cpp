@@ -10,7 +10,7 @@
 #include "core/support/text.h"
 #include "core/support/units.h"
 
-namespace kl::cli {
+namespace kl::cli::build_command {
 namespace {
 
 struct Arguments {
@@ -138,4 +138,4 @@ const Command command{"build", 30, "Build on every device and show the logs", []
                       }};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::build_command

@@ -9,7 +9,7 @@
 #include "core/presentation/capture/timeline.h"
 #include "core/support/text.h"
 
-namespace kl::cli {
+namespace kl::cli::capture_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -137,4 +137,4 @@ Action declare(Options& options) {
 const Command command{"capture", 75, "Run a program, time its kernels and make experiments of them", declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::capture_command

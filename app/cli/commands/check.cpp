@@ -7,7 +7,7 @@
 #include "core/presentation/profile_text.h"
 #include "core/support/text.h"
 
-namespace kl::cli {
+namespace kl::cli::check_command {
 namespace {
 
 struct Arguments {
@@ -86,4 +86,4 @@ const Command command{
     }};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::check_command

@@ -5,7 +5,7 @@
 #include "core/presentation/sentences/change_sentences.h"
 #include "core/presentation/tables/tables.h"
 
-namespace kl::cli {
+namespace kl::cli::compare_command {
 namespace {
 
 struct Arguments {
@@ -67,4 +67,4 @@ Action declare(Options& options) {
 const Command command{"compare", 60, "Report regressions and gains between two runs or two drivers", declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::compare_command

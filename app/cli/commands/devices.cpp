@@ -2,7 +2,7 @@
 #include "core/formats/json_fields.h"
 #include "core/support/units.h"
 
-namespace kl::cli {
+namespace kl::cli::devices_command {
 namespace {
 
 void print_inventory(const Inventory& inventory) {
@@ -51,4 +51,4 @@ Action declare(Options& options) {
 const Command command{"devices", 10, "List the devices and compilers", declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::devices_command

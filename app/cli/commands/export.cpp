@@ -9,7 +9,7 @@
 #include "core/support/names.h"
 #include "core/support/text.h"
 
-namespace kl::cli {
+namespace kl::cli::export_command {
 namespace {
 
 struct Arguments {
@@ -137,4 +137,4 @@ const Command command{"export", 90, "Write results for another tool, or one cell
                       declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::export_command

@@ -4,7 +4,7 @@
 #include "core/support/files.h"
 #include "core/support/limits.h"
 
-namespace kl::cli {
+namespace kl::cli::import_command {
 namespace {
 
 struct Arguments {
@@ -39,4 +39,4 @@ Action declare(Options& options) {
 const Command command{"import", 80, "Make an experiment from a captured launch or a T1 tuning file", declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::import_command

@@ -3,7 +3,7 @@
 #include "core/formats/experiment_file.h"
 #include "core/support/json.h"
 
-namespace kl::cli {
+namespace kl::cli::library_command {
 namespace {
 
 int list(bool as_json) {
@@ -34,4 +34,4 @@ const Command command{"library", 20, "List the bundled experiments", [](Options&
                       }};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::library_command

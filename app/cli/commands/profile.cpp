@@ -8,7 +8,7 @@
 #include "core/presentation/profile_text.h"
 #include "core/support/text.h"
 
-namespace kl::cli {
+namespace kl::cli::profile_command {
 namespace {
 
 struct Arguments {
@@ -124,4 +124,4 @@ const Command command{
     }};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::profile_command

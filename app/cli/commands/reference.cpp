@@ -8,7 +8,7 @@
 #include "core/support/paths.h"
 #include "core/support/text.h"
 
-namespace kl::cli {
+namespace kl::cli::reference_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -92,4 +92,4 @@ Action declare(Options& options) {
 const Command command{"reference", 45, "Keep a kernel's outputs, to judge every later edit", declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::reference_command

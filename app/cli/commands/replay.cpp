@@ -6,7 +6,7 @@
 #include "core/support/files.h"
 #include "core/support/text.h"
 
-namespace kl::cli {
+namespace kl::cli::replay_command {
 namespace {
 
 struct Arguments {
@@ -66,4 +66,4 @@ const Command command{"replay", 76, "Run a captured program with your edits in p
                       declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::replay_command

@@ -3,7 +3,7 @@
 #include "app/report/delegate.h"
 #include "core/support/text.h"
 
-namespace kl::cli {
+namespace kl::cli::report_command {
 namespace {
 
 struct Arguments {
@@ -24,8 +24,8 @@ Action declare(Options& options) {
   options.text("--notes", arguments->notes, "TEXT",
                "Paragraphs of your own, one a line, which open the report");
   options.text("--sections", arguments->sections, "NAMES",
-               "Only these of conclusions, charts, measurements, flags, failures, logs, printed, method, "
-               "machines, source");
+               "Only these of conclusions, charts, measurements, profile, findings, flags, failures, "
+               "logs, printed, method, machines, source");
   return [arguments] {
     report::Style style{valid_utf8(arguments->title), valid_utf8(arguments->notes),
                         split(arguments->sections, ',')};
@@ -39,4 +39,4 @@ Action declare(Options& options) {
 const Command command{"report", 70, "Write results as a report; several files merge into one", declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::report_command

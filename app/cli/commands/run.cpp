@@ -2,7 +2,7 @@
 #include "app/cli/running.h"
 #include "core/formats/results_file.h"
 
-namespace kl::cli {
+namespace kl::cli::run_command {
 namespace {
 
 struct Arguments {
@@ -65,4 +65,4 @@ const Command command{
     }};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::run_command

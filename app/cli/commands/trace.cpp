@@ -9,7 +9,7 @@
 #include "core/support/json.h"
 #include "core/support/text.h"
 
-namespace kl::cli {
+namespace kl::cli::trace_command {
 namespace {
 
 struct Arguments {
@@ -130,4 +130,4 @@ const Command command{
     }};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::trace_command

@@ -20,7 +20,7 @@
 #include "core/support/text.h"
 #include "core/support/units.h"
 
-namespace kl::cli {
+namespace kl::cli::tune_command {
 namespace {
 
 struct Arguments {
@@ -246,4 +246,4 @@ Action declare(Options& options) {
 const Command command{"tune", 45, "Search for the fastest local sizes, macros and flags", declare};
 
 }  // namespace
-}  // namespace kl::cli
+}  // namespace kl::cli::tune_command

@@ -8,12 +8,12 @@
 namespace kl::gui {
 namespace {
 
-constexpr uint64_t largest_side = 1024;
-constexpr int margin = 8;
+constexpr uint64_t largest_shown_side = 1024;
+constexpr int colour_margin = 8;
 
 QImage colours_of(const BufferData& data, const PictureLayout& layout) {
   const auto [width, height] = layout.size;
-  const uint64_t step = (std::max(width, height) + largest_side - 1) / largest_side;
+  const uint64_t step = (std::max(width, height) + largest_shown_side - 1) / largest_shown_side;
   QImage image(static_cast<int>((width + step - 1) / step), static_cast<int>((height + step - 1) / step),
                QImage::Format_RGB32);
   for (int y = 0; y < image.height(); ++y) {
@@ -72,14 +72,14 @@ uint64_t element_shown_at(const BufferPair& pair, QPointF place) {
 }
 
 int ColourView::column_width() const {
-  return (width() - margin) / static_cast<int>(pictures_.size());
+  return (width() - colour_margin) / static_cast<int>(pictures_.size());
 }
 
 QRect ColourView::area_of(size_t picture) const {
-  const int top = fontMetrics().height() + margin;
-  return {QPoint(margin + static_cast<int>(picture) * column_width(), top),
-          pictures_[picture].image.size().scaled(column_width() - margin, height() - top - margin,
-                                                 Qt::KeepAspectRatio)};
+  const int top = fontMetrics().height() + colour_margin;
+  return {QPoint(colour_margin + static_cast<int>(picture) * column_width(), top),
+          pictures_[picture].image.size().scaled(column_width() - colour_margin,
+                                                 height() - top - colour_margin, Qt::KeepAspectRatio)};
 }
 
 void ColourView::mousePressEvent(QMouseEvent* event) {
@@ -105,11 +105,11 @@ void ColourView::paintEvent(QPaintEvent*) {
     painter.drawText(rect(), Qt::AlignCenter, "Drawing…");
     return;
   }
-  const int room = column_width() - margin;
+  const int room = column_width() - colour_margin;
   for (size_t picture = 0; picture < pictures_.size(); ++picture) {
     const auto& [caption, image] = pictures_[picture];
     const QRect area = area_of(picture);
-    painter.drawText(QRect(area.left(), margin / 2, room, fontMetrics().height()),
+    painter.drawText(QRect(area.left(), colour_margin / 2, room, fontMetrics().height()),
                      fontMetrics().elidedText(caption, Qt::ElideRight, room));
     const bool shrinks = area.width() < image.width();
     painter.drawImage(area.topLeft(),

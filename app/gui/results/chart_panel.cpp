@@ -18,7 +18,7 @@ constexpr int kind_count = static_cast<int>(ChartKind::transfers) + 1;
 constexpr int saved_width = 900;
 // A chart with many rows scrolls, but is never so tall that drawing it stalls the window.
 constexpr int tallest_chart = 2400;
-const char* const no_results = "The chart appears here with the first timings. Press Run (F5).";
+const char* const no_chart = "The chart appears here with the first timings. Press Run (F5).";
 
 // An empty choice leaves the parameter to the chart.
 void list_parameters(QComboBox& box, const QString& axis, const std::vector<std::string>& names,
@@ -36,7 +36,7 @@ ChartPanel::ChartPanel(ResultsStore& results)
     : results_(results),
       plot_(new charts::Plot),
       scroll_(new QScrollArea),
-      state_(new EmptyState(scroll_, no_results)),
+      state_(new EmptyState(scroll_, no_chart)),
       kind_(make_combo_box("chart_kind", "The kind of chart (Ctrl+Shift+N shows the next)")),
       metric_(make_combo_box("chart_metric",
                              "What is plotted. Rates need the operation or byte counts of the Launch form.")),
@@ -143,7 +143,7 @@ void ChartPanel::recompute() {
     job_.abandon();
     shown_.reset();
     plot_->set_chart({}, theme());
-    state_->show_hint(no_results);
+    state_->show_hint(no_chart);
     return;
   }
   if (std::exchange(experiment_, results_.experiment()) != results_.experiment()) {

@@ -1,6 +1,7 @@
 #include "app/gui/session/compilation.h"
 
 #include "app/gui/support/text.h"
+#include "core/run/launch/headers.h"
 #include "core/support/names.h"
 
 namespace kl::gui {
@@ -36,9 +37,9 @@ Compilation compile_kernel(Lab& lab, const Experiment& source, const Overrides& 
     problems.push_back(problems_of({note}, reading.source, folder, {}).front());
     problems.back().sources.clear();
   }
-  return {!reading.built_by.empty(), reading.built_by == "builtin", std::move(reading.source),
-          std::move(problems),       std::move(reading.macros),     std::move(reading.kernels),
-          std::move(guesses)};
+  return {!reading.built_by.empty(), reading.built_by == "builtin",     std::move(reading.source),
+          std::move(problems),       std::move(reading.macros),         std::move(reading.kernels),
+          std::move(guesses),        std::move(reading.missing_headers)};
 }
 
 Compilation compile_experiment(Lab& lab, const Experiment& experiment,
@@ -60,6 +61,7 @@ Compilation compile_experiment(Lab& lab, const Experiment& experiment,
     for (const BuildResult& built : builds) {
       if (result.succeeded) std::ranges::copy(built.kernels, std::back_inserter(result.kernels));
       if (device != devices.front()) continue;
+      result.missing_headers = missed_by(built.build);
       std::ranges::copy(problems_of(built.build.diagnostics, lean, experiment.path.parent_path(), qs(device)),
                         std::back_inserter(result.problems));
       std::ranges::copy_if(

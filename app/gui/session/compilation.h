@@ -14,6 +14,7 @@ struct Compilation {
   std::vector<MacroUse> macros;
   std::vector<KernelSignature> kernels;
   std::vector<Experiment> guesses;
+  std::vector<Include> missing_headers;
 };
 
 // `devices` are tried in turn if the built-in one fails. These block, and throw Error.

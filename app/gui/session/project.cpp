@@ -99,6 +99,7 @@ void Project::reset(Kind kind, const fs::path& path) {
   choices_ = remembered_choices(path);
   source_ = {};
   macros_.clear();
+  missing_headers_.clear();
   builtin_has_built_ = false;
   compiler_problems_.clear();
 }
@@ -293,6 +294,7 @@ void Project::compile(const Experiment& experiment) {
             result.macros.push_back(known);
         }
         macros_ = std::move(result.macros);
+        missing_headers_ = std::move(result.missing_headers);
         source_ = std::move(result.source);
         if (result.succeeded) {
           kernels_ = std::move(result.kernels);

@@ -70,6 +70,7 @@ public:
   void set_choices(const Overrides& choices);
   // The macros that the source lacks or tests.
   const std::vector<MacroUse>& macros() const { return macros_; }
+  const std::vector<Include>& missing_headers() const { return missing_headers_; }
   // A bare kernel's source, with the macros that were given or proposed.
   const Experiment& source() const { return source_; }
 
@@ -125,6 +126,7 @@ private:
   Overrides choices_;
   Experiment source_;
   std::vector<MacroUse> macros_;
+  std::vector<Include> missing_headers_;
   // Asking the other drivers takes long, so it stops once the built-in one has built the source.
   bool builtin_has_built_ = false;
   std::vector<Problem> compiler_problems_;

@@ -34,6 +34,7 @@ QString declaration_of(const KernelParameter& parameter) {
 }  // namespace
 
 void LaunchForm::build() {
+  add_missing_headers();
   add_guess_note();
   const bool needs_macros = std::ranges::any_of(project().macros(), &MacroUse::lacking);
   if (needs_macros) add_macros();
@@ -266,7 +267,9 @@ void LaunchForm::add_argument(const TomlPath& path, const QString& name, const K
         declaration + ": a buffer's name, a number or an expression. Commas separate a vector's parts.");
     auto* type = new ElidedLabel("muted");
     if (parameter) type->set_text(qs(parameter->type) + (declaration.contains('*') ? "*" : ""));
-    type->setFixedWidth(parameter ? 62 : 0);
+    // Most types fit the least width, which keeps the fields in line.
+    constexpr int least_width = 62, most_width = 110;
+    type->setFixedWidth(parameter ? std::clamp(type->sizeHint().width() + 2, least_width, most_width) : 0);
     add_row(label, {value, type});
   }
 }

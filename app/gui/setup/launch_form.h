@@ -16,12 +16,17 @@ public:
 
 private:
   void build() override;
-  void build_without_document() override { add_macros(); }
+  void build_without_document() override {
+    add_missing_headers();
+    add_macros();
+  }
   void add_guess_note();
   void add_macros();
   void add_macro(const MacroUse& macro);
   void add_bare_macro(const MacroUse& macro);
   void add_options();
+  void add_missing_headers();
+  void ask_for_header(const std::string& name);
   QToolButton* tune_button(const MacroUse& macro, const std::string& value);
   void choose(std::vector<std::string> Overrides::* list, const std::string& name,
               const std::optional<std::string>& value);

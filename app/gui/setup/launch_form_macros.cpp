@@ -5,6 +5,7 @@
 
 #include "app/gui/session/project.h"
 #include "app/gui/setup/launch_form.h"
+#include "app/gui/support/file_dialogs.h"
 #include "app/gui/support/text.h"
 #include "app/gui/support/widgets.h"
 #include "core/editing/macro_editing.h"
@@ -155,6 +156,10 @@ void LaunchForm::choose(std::vector<std::string> Overrides::* list, const std::s
   Overrides choices = project().choices();
   std::erase_if(choices.*list, [&](const std::string& text) { return text.starts_with(name + "="); });
   if (value) (choices.*list).push_back(name + "=" + *value);
+  if (list == &Overrides::sets) {
+    choices.options = without_macro(choices.options, name);
+    if (auto* options = widget()->findChild<QLineEdit*>("options")) options->setText(qs(choices.options));
+  }
   project().set_choices(choices);
 }
 
@@ -182,6 +187,36 @@ QToolButton* LaunchForm::tune_button(const MacroUse& macro, const std::string& v
     restructure([&](TomlDocument& edited) { tune_macro(edited, macro, values, sizes_group); });
   });
   return tune;
+}
+
+void LaunchForm::add_missing_headers() {
+  for (const Include& header : project().missing_headers()) {
+    auto* find = new QPushButton("Find…");
+    find->setObjectName("find_header");
+    find->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    find->setToolTip("Show where the header is, and its folder is searched from then on");
+    connect(find, &QPushButton::clicked, this, [this, name = header.name] { ask_for_header(name); });
+    add_row(nullptr, {make_paragraph(qs("The header " + header.name + " is missing."), "error"), find});
+  }
+}
+
+void LaunchForm::ask_for_header(const std::string& name) {
+  const std::filesystem::path spelled = name;
+  const QString filter = QString("%1 (%1)").arg(path_text(spelled.filename()));
+  ask_what_to_open(this, "Find " + qs(name), {filter}, [this, spelled](const auto& files) {
+    std::filesystem::path folder = files.front();
+    for (auto depth = std::ranges::distance(spelled); depth > 0; --depth) folder = folder.parent_path();
+    const std::string option = " -I \"" + folder.string() + '"';
+    if (project().kind() != Project::Kind::kernel) {
+      restructure([&](TomlDocument& edited) {
+        set_host_options(edited, project().path(), edited.get({"options"}) + option);
+      });
+      return;
+    }
+    Overrides choices = project().choices();
+    choices.options = trim(plain_options(choices.options) + option);
+    project().set_choices(choices);
+  });
 }
 
 void LaunchForm::add_options() {

@@ -55,7 +55,7 @@ private:
   std::deque<Destination> all_;
 };
 
-cl_kernel adopt(cl_kernel handle, Arguments arguments = {}) {
+cl_kernel adopt_kernel(cl_kernel handle, Arguments arguments = {}) {
   if (handle == nullptr) return nullptr;
   Kernel& kernel = Kernels::of(handle);
   kernel.arguments = std::move(arguments);
@@ -63,8 +63,8 @@ cl_kernel adopt(cl_kernel handle, Arguments arguments = {}) {
   return handle;
 }
 
-cl_kernel create(cl_program program, const char* name, cl_int* code) {
-  return adopt(next.clCreateKernel(program, name, code));
+cl_kernel create_kernel(cl_program program, const char* name, cl_int* code) {
+  return adopt_kernel(next.clCreateKernel(program, name, code));
 }
 
 cl_int create_all(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
@@ -72,12 +72,12 @@ cl_int create_all(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint*
   const cl_int code = next.clCreateKernelsInProgram(program, room, kernels, &made);
   if (code != CL_SUCCESS) return code;
   if (count != nullptr) *count = made;
-  for (cl_uint i = 0; kernels != nullptr && i < made; ++i) adopt(kernels[i]);
+  for (cl_uint i = 0; kernels != nullptr && i < made; ++i) adopt_kernel(kernels[i]);
   return code;
 }
 
 cl_kernel clone(cl_kernel original, cl_int* code) {
-  return adopt(next.clCloneKernel(original, code), Kernels::of(original).arguments);
+  return adopt_kernel(next.clCloneKernel(original, code), Kernels::of(original).arguments);
 }
 
 Argument& argument_of(cl_kernel kernel, cl_uint index) {
@@ -150,7 +150,7 @@ cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count
 }  // namespace
 
 void intercept_kernels(cl_icd_dispatch& table) {
-  table.clCreateKernel = create;
+  table.clCreateKernel = create_kernel;
   table.clCreateKernelsInProgram = create_all;
   table.clCloneKernel = clone;
   table.clSetKernelArg = set_argument;

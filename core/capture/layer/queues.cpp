@@ -8,8 +8,8 @@ namespace {
 using Queues = StatesByHandle<cl_command_queue, Queue>;
 using Properties = std::vector<cl_queue_properties>;
 
-cl_command_queue adopt(cl_command_queue handle, cl_device_id device, bool hides_profiling,
-                       Properties properties) {
+cl_command_queue adopt_queue(cl_command_queue handle, cl_device_id device, bool hides_profiling,
+                             Properties properties) {
   if (handle == nullptr) return nullptr;
   Queue& queue = Queues::of(handle);
   queue.device = device;
@@ -19,10 +19,10 @@ cl_command_queue adopt(cl_command_queue handle, cl_device_id device, bool hides_
   return handle;
 }
 
-cl_command_queue create(cl_context context, cl_device_id device, cl_command_queue_properties flags,
-                        cl_int* code) {
-  return adopt(next.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, code), device,
-               (flags & CL_QUEUE_PROFILING_ENABLE) == 0, {});
+cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
+                              cl_int* code) {
+  return adopt_queue(next.clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, code),
+                     device, (flags & CL_QUEUE_PROFILING_ENABLE) == 0, {});
 }
 
 cl_command_queue create_with_properties(cl_context context, cl_device_id device,
@@ -41,7 +41,7 @@ cl_command_queue create_with_properties(cl_context context, cl_device_id device,
   if (list != nullptr) given.push_back(0);
   changed.insert(changed.end(), {CL_QUEUE_PROPERTIES, flags | CL_QUEUE_PROFILING_ENABLE, 0});
   const bool changes = (flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) == 0;
-  return adopt(
+  return adopt_queue(
       next.clCreateCommandQueueWithProperties(context, device, changes ? changed.data() : list, code), device,
       changes, std::move(given));
 }
@@ -82,7 +82,7 @@ std::string name_of(cl_device_id device) {
 }
 
 void intercept_queues(cl_icd_dispatch& table) {
-  table.clCreateCommandQueue = create;
+  table.clCreateCommandQueue = create_queue;
   table.clCreateCommandQueueWithProperties = create_with_properties;
   table.clGetCommandQueueInfo = queue_info;
 }

@@ -54,6 +54,9 @@ Experiment unbuilt(const SourceReading& reading, const Overrides& overrides) {
   Experiment experiment = guess_launch(reading.source, {name}, {.flags = overrides.flags}).experiment;
   const std::string lacking = list_open_macros(reading, true);
   const std::string tested = list_open_macros(reading, false);
+  for (const Include& header : reading.missing_headers)
+    experiment.assumptions.push_back("It needs the folder that holds " + header.name +
+                                     ", as -I FOLDER among its build options.");
   if (!lacking.empty()) experiment.assumptions.push_back("It needs values for " + lacking + ".");
   if (lacking.empty() && !reading.proposed.empty())
     experiment.assumptions.push_back("It needs its host program's values for " +

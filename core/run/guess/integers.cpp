@@ -27,6 +27,7 @@ Meaning meaning_of(const std::string& name) {
   if (holds({"radius", "border", "halo", "margin", "pad"}) || is({"r", "rad"})) return Meaning::radius;
   if (holds({"iter", "steps", "repeat", "rounds"})) return Meaning::repeats;
   if (word.starts_with("inc") || word.ends_with("inc")) return Meaning::increment;
+  if (holds({"per_row", "perrow", "per_line", "perline"})) return Meaning::x;
   if (holds({"step", "pass", "block", "group", "tile", "local", "filter", "kernel", "ksize", "mask", "bin",
              "channel", "color", "per"}))
     return Meaning::unknown;

@@ -18,8 +18,8 @@ constexpr int no_output = 3 * Probe::grave;
 constexpr int endless = 10 * Probe::grave;
 
 /// An index that wrapped, or that came from a float's bits, is not mended by a larger buffer.
-constexpr std::uint64_t most_global_bytes = 1 << 28;
-constexpr std::uint64_t most_local_bytes = 1 << 16;
+constexpr std::uint64_t most_global_reach = 1 << 28;
+constexpr std::uint64_t most_local_reach = 1 << 16;
 
 class Verdict {
 public:
@@ -67,7 +67,7 @@ private:
       add(Probe::grave, "it reaches before the start of " + name);
     }
     if (end <= reach.bytes) return;
-    if (guess_.given.contains(name) || end > (buffer != nullptr ? most_global_bytes : most_local_bytes)) {
+    if (guess_.given.contains(name) || end > (buffer != nullptr ? most_global_reach : most_local_reach)) {
       add(Probe::grave, "it runs past the end of " + name);
     } else {
       probe_.lacking[name] = end;

@@ -44,7 +44,12 @@ public:
       found = probe_small(guess_);
     }
     shrink_launch();
-    if (scales(guess_) && found.faults < Probe::grave) found = settle_at_full_size();
+    if (scales(guess_) && found.faults < Probe::grave) {
+      // That looks only at bounds, so what the small launch showed of races stands.
+      Probe full = settle_at_full_size();
+      found.lacking = full.lacking;
+      if (full.faults > found.faults) found = std::move(full);
+    }
     return report(found);
   }
 
@@ -278,9 +283,13 @@ private:
       if (is_number || has_role(guess_.kernel, argument.name, "indices")) guessed.push_back(argument.name);
     }
     if (found.faults < Probe::grave && found.lacking.empty()) {
+      const bool may_be_guessed_wrongly = found.faults > 0 && !guessed.empty();
       guess_.findings.push_back("In a watched run this launch stayed in bounds and wrote its outputs" +
                                 (found.faults > 0 ? ", but " + found.trouble : "") +
-                                ". The values are still guesses.");
+                                (may_be_guessed_wrongly
+                                     ? ". It needs its host program's values for " + join(guessed, ", ") +
+                                           " to tell whether that is the kernel's fault."
+                                     : ". The values are still guesses."));
       return true;
     }
     const std::string trouble = found.faults >= Probe::grave

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <functional>
+
 #include "core/experiment/macros.h"
 #include "core/experiment/overrides.h"
 #include "core/plan/job.h"
@@ -284,7 +284,8 @@ SourceReading read_source(const Session& session, Experiment source, Overrides& 
   SourceReading reading{.source = std::move(attempt.source),
                         .macros = std::move(completion.seen),
                         .proposed = names_of(attempt.proposed),
-                        .diagnostics = attempt.reply.build.diagnostics};
+                        .diagnostics = attempt.reply.build.diagnostics,
+                        .missing_headers = missed_by(attempt.reply.build)};
   if (attempt.reply.built) {
     reading.built_by = "builtin";
     reading.kernels = std::move(attempt.reply.kernels);

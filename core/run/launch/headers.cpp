@@ -32,19 +32,6 @@ std::vector<std::string> includes_in(const Session& session, const std::string& 
   }
 }
 
-/// The headers that a failed build's messages miss, in Clang's words and in GCC's.
-std::vector<Include> missed_by(const Build& build) {
-  std::vector<Include> missed;
-  for (const Diagnostic& diagnostic : build.diagnostics) {
-    const std::string& text = diagnostic.message;
-    if (const std::size_t end = text.find("' file not found"); end != std::string::npos)
-      missed.push_back({diagnostic.location.file, text.substr(1, end - 1)});
-    if (const std::size_t end = text.find(": No such file"); end != std::string::npos)
-      missed.push_back({diagnostic.location.file, text.substr(0, end)});
-  }
-  return missed;
-}
-
 /// The key of a folder that is named from the working folder, as for any compiler.
 std::string folder_key(const Experiment& experiment, const std::string& folder) {
   if (const auto known = experiment.places.find(without_home(folder)); known != experiment.places.end())
@@ -188,6 +175,18 @@ BuildReply build_until_complete(const Session& session, const Experiment& experi
 }
 
 }  // namespace
+
+std::vector<Include> missed_by(const Build& build) {
+  std::vector<Include> missed;
+  for (const Diagnostic& diagnostic : build.diagnostics) {
+    const std::string& text = diagnostic.message;
+    if (const std::size_t end = text.find("' file not found"); end != std::string::npos)
+      missed.push_back({diagnostic.location.file, text.substr(1, end - 1)});
+    if (const std::size_t end = text.find(": No such file"); end != std::string::npos)
+      missed.push_back({diagnostic.location.file, text.substr(0, end)});
+  }
+  return missed;
+}
 
 BuildRequest source_request(const Experiment& experiment, const std::string& source, std::string options) {
   const std::string key = file_key(source);

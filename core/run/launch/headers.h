@@ -9,6 +9,9 @@
 /// lab looks the names up. docs/experiments.md gives the steps.
 namespace kl {
 
+/// The headers that a failed build's messages miss, in Clang's words and in GCC's.
+std::vector<Include> missed_by(const Build& build);
+
 /// A request for one of the experiment's sources, without its headers.
 protocol::BuildRequest source_request(const Experiment& experiment, const std::string& source,
                                       std::string options);

@@ -73,7 +73,7 @@ Value* emit_compare_exchange(const Overload& overload) {
   });
 }
 
-Value* emit_load(const Overload& overload) {
+Value* emit_atomic_load(const Overload& overload) {
   return in_order(overload, 1, [&](AtomicOrdering ordering) {
     LoadInst* load = overload.ir.CreateLoad(overload.result_type(), overload.arg(0));
     load->setAtomic(ordering);
@@ -88,7 +88,7 @@ Value* store(const Overload& overload, unsigned operands, Value* value) {
   });
 }
 
-Value* emit_store(const Overload& overload) {
+Value* emit_atomic_store(const Overload& overload) {
   return store(overload, 2, overload.arg(1));
 }
 
@@ -150,8 +150,8 @@ Emitter find_atomic(StringRef name) {
       .Case("dec", emit_count<Operation::Sub>)
       .Case("cmpxchg", emit_cmpxchg)
       .Cases({"compare_exchange_strong", "compare_exchange_weak"}, emit_compare_exchange)
-      .Case("load", emit_load)
-      .Case("store", emit_store)
+      .Case("load", emit_atomic_load)
+      .Case("store", emit_atomic_store)
       .Case("init", emit_init)
       .Case("flag_clear", emit_flag_clear)
       .Case("flag_test_and_set", emit_flag_test_and_set)

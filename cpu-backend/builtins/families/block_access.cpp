@@ -24,7 +24,7 @@ Value* access_row(const Overload& overload, unsigned row, Value* word) {
   return ir.CreateLoad(ir.getInt32Ty(), address);
 }
 
-Value* emit_read(const Overload& overload) {
+Value* emit_block_read(const Overload& overload) {
   if (!overload.result_type()->isVectorTy()) return access_row(overload, 0, nullptr);
   Value* words = PoisonValue::get(overload.result_type());
   for (unsigned row = 0; row < lane_count(words->getType()); ++row)
@@ -32,7 +32,7 @@ Value* emit_read(const Overload& overload) {
   return words;
 }
 
-Value* emit_write(const Overload& overload) {
+Value* emit_block_write(const Overload& overload) {
   Value* words = overload.arg(overload.function.arg_size() - 1);
   for (unsigned row = 0; row < lane_count(words->getType()); ++row)
     access_row(overload, row,
@@ -44,8 +44,8 @@ Value* emit_write(const Overload& overload) {
 
 Emitter find_block_access(StringRef name) {
   name = name.rtrim("248");
-  if (name == "intel_sub_group_block_read") return emit_read;
-  return name == "intel_sub_group_block_write" ? emit_write : nullptr;
+  if (name == "intel_sub_group_block_read") return emit_block_read;
+  return name == "intel_sub_group_block_write" ? emit_block_write : nullptr;
 }
 
 }  // namespace kl::cpu

@@ -54,7 +54,7 @@ Value* read_lane(IRBuilder<>& ir, Value* value, Value* lane) {
   return ir.CreateBitCast(result, type);
 }
 
-Value* emit_shuffle(const Overload& overload) {
+Value* emit_sub_group_shuffle(const Overload& overload) {
   return read_lane(overload.ir, overload.arg(0), overload.arg(1));
 }
 
@@ -124,7 +124,7 @@ Value* emit_ballot(const Overload& overload) {
   return words;
 }
 
-Value* emit_barrier(const Overload& overload) {
+Value* emit_sub_group_barrier(const Overload& overload) {
   return create_sub_group_call(overload.ir, barrier, {});
 }
 
@@ -279,7 +279,7 @@ Emitter find_collective(StringRef name) {
   if (!name.consume_front("non_uniform_")) name.consume_front("clustered_");
   if (combines(name)) return [](const Overload& overload) { return Collective(overload).in_sub_group(); };
   return StringSwitch<Emitter>(name)
-      .Cases({"shuffle", "broadcast"}, emit_shuffle)
+      .Cases({"shuffle", "broadcast"}, emit_sub_group_shuffle)
       .Case("shuffle_xor", emit_relative_shuffle<Instruction::Xor>)
       .Case("shuffle_up", emit_relative_shuffle<Instruction::Sub>)
       .Cases({"shuffle_down", "rotate"}, emit_relative_shuffle<Instruction::Add>)
@@ -289,7 +289,7 @@ Emitter find_collective(StringRef name) {
       .Case("all", emit_all)
       .Case("all_equal", emit_all_equal)
       .Case("ballot", emit_ballot)
-      .Case("barrier", emit_barrier)
+      .Case("barrier", emit_sub_group_barrier)
       .Default(nullptr);
 }
 

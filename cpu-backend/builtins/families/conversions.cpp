@@ -90,7 +90,7 @@ Value* integer_to_float(IRBuilder<>& ir, Value* value, bool is_signed, Type* typ
   return ir.CreateSelect(negative, ir.CreateFNeg(result), result);
 }
 
-Value* emit(const Overload& overload) {
+Value* emit_conversion(const Overload& overload) {
   IRBuilder<>& ir = overload.ir;
   Value* value = overload.arg(0);
   Type* type = overload.result_type();
@@ -132,7 +132,7 @@ Value* narrow_float(IRBuilder<>& ir, Value* value, Type* type, Rounding rounding
 }
 
 Emitter find_conversion(StringRef name) {
-  return name.starts_with("convert_") ? emit : nullptr;
+  return name.starts_with("convert_") ? emit_conversion : nullptr;
 }
 
 }  // namespace kl::cpu

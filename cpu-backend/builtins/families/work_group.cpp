@@ -7,17 +7,17 @@ namespace {
 
 using namespace llvm;
 
-Value* barrier(const Overload& overload, Value* flags) {
+Value* call_barrier(const Overload& overload, Value* flags) {
   return overload.call("_Z7barrierj", overload.ir.getVoidTy(), {flags});
 }
 
 Value* emit_barrier(const Overload& overload) {
-  return barrier(overload, overload.arg(0));
+  return call_barrier(overload, overload.arg(0));
 }
 
 Value* emit_wait(const Overload& overload) {
   constexpr int local_and_global = 3;
-  return barrier(overload, overload.ir.getInt32(local_and_global));
+  return call_barrier(overload, overload.ir.getInt32(local_and_global));
 }
 
 Value* emit_nothing(const Overload&) {

@@ -15,7 +15,7 @@ namespace {
 constexpr unsigned max_constant_bits = 12;
 constexpr std::int64_t max_line = 1 << 14;
 /// Of the calculation of a limit, which is repeated outside the region.
-constexpr unsigned max_depth = 6;
+constexpr unsigned max_bound_depth = 6;
 
 class BoundFinder {
 public:
@@ -85,7 +85,8 @@ private:
     if (const auto* load = dyn_cast<LoadInst>(value))
       return load->getPointerOperand()->stripInBoundsConstantOffsets() == parameter(region_, Param::frame) &&
              is_known_early(load->getPointerOperand(), depth + 1);
-    return depth < max_depth && !isa<PHINode, CallInst>(value) && isSafeToSpeculativelyExecute(instruction) &&
+    return depth < max_bound_depth && !isa<PHINode, CallInst>(value) &&
+           isSafeToSpeculativelyExecute(instruction) &&
            all_of(
                instruction->operands(),
                [&](const Value* operand) { return is_known_early(operand, depth + 1); });

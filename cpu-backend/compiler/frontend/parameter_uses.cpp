@@ -152,9 +152,20 @@ private:
 
   void assign(const clang::Decl* variable, const Origin& value) { variables_[variable] |= value; }
 
-  /// The variable of `v`, `v.x` or `v.member`.
+  /// An element of a work-item's own array, which is followed as one variable.
+  static const clang::ArraySubscriptExpr* as_private_element(const clang::Expr* expression) {
+    const auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(expression);
+    const clang::QualType array =
+        element ? element->getBase()->IgnoreParenImpCasts()->getType() : clang::QualType();
+    return element && array->isArrayType() && array.getAddressSpace() == clang::LangAS::opencl_private
+               ? element
+               : nullptr;
+  }
+
+  /// The variable of `v`, `v.x`, `v.member` or `v[i]`.
   static const clang::Decl* variable_of(const clang::Expr* target) {
     target = target->IgnoreParenImpCasts();
+    if (const auto* element = as_private_element(target)) return variable_of(element->getBase());
     if (const auto* lane = llvm::dyn_cast<clang::ExtVectorElementExpr>(target))
       return variable_of(lane->getBase());
     if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(target))
@@ -201,6 +212,10 @@ private:
 
   /// A read, an increment or the taking of an address.
   std::optional<Origin> follow_memory(const clang::Expr& expression) {
+    if (const auto* element = as_private_element(&expression)) {
+      follow(element->getIdx());
+      return follow(element->getBase());
+    }
     const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&expression);
     if (unary && unary->getOpcode() == clang::UO_AddrOf) return address_of(*unary->getSubExpr());
     const bool increments = unary && unary->isIncrementDecrementOp();
@@ -304,6 +319,7 @@ private:
   }
 
   Origin store(const clang::Expr& target, const Origin& value) {
+    if (const auto* element = as_private_element(target.IgnoreParens())) follow(element->getIdx());
     if (const clang::Decl* variable = variable_of(&target)) {
       assign(variable, value);
     } else if (const std::optional<Origin> address = address_of(target)) {

@@ -10,13 +10,13 @@ namespace kl::cpu {
 namespace {
 
 /// Computes a value of the region outside it.
-Value* recompute(IRBuilder<>& b, Value* value, ArrayRef<Value*> arguments) {
+Value* compute_outside(IRBuilder<>& b, Value* value, ArrayRef<Value*> arguments) {
   if (const auto* argument = dyn_cast<Argument>(value)) return arguments[argument->getArgNo()];
   const auto* instruction = dyn_cast<Instruction>(value);
   if (!instruction) return value;
   Instruction* copy = instruction->clone();
   copy->dropPoisonGeneratingAnnotations();
-  for (Use& operand : copy->operands()) operand = recompute(b, operand, arguments);
+  for (Use& operand : copy->operands()) operand = compute_outside(b, operand, arguments);
   return b.Insert(copy);
 }
 
@@ -27,7 +27,7 @@ Value* narrowed_extent(IRBuilder<>& b, ArrayRef<LaneBound> bounds, Value* extent
   if (bounds.empty()) return extent;
   Value* end = b.getInt32(0);
   for (const LaneBound& bound : bounds) {
-    Value* limit = b.CreateIntCast(b.CreateFreeze(recompute(b, bound.limit, arguments)), b.getInt64Ty(),
+    Value* limit = b.CreateIntCast(b.CreateFreeze(compute_outside(b, bound.limit, arguments)), b.getInt64Ty(),
                                    bound.is_signed);
     if (bound.is_signed) limit = b.CreateBinaryIntrinsic(Intrinsic::smax, limit, b.getInt64(0));
     limit = b.CreateBinaryIntrinsic(Intrinsic::umin, limit, b.getInt64(beyond_any_line));

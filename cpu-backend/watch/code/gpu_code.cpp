@@ -25,7 +25,7 @@ using namespace llvm;
 namespace kl::cpu::watch {
 namespace {
 
-constexpr unsigned generic_space = 4;
+constexpr unsigned gpu_generic_space = 4;
 
 std::unique_ptr<TargetMachine> machine_for(const std::string& processor, bool is_amd) {
   static std::once_flag once;
@@ -52,7 +52,7 @@ std::unique_ptr<TargetMachine> machine_for(const std::string& processor, bool is
 /// Private and generic pointers both become flat ones, and a cast within one address space is not allowed.
 void hide_private_casts(Function& kernel) {
   const auto is_flat = [](const Type* type) {
-    return is_contained({0U, generic_space}, type->getPointerAddressSpace());
+    return is_contained({0U, gpu_generic_space}, type->getPointerAddressSpace());
   };
   for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
     for (llvm::Use& operand : instruction.operands()) {

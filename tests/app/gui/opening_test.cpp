@@ -28,6 +28,10 @@ private slots:
     Rig::press("Ctrl+1");
     QVERIFY(rig.fill_in("options", "-DREAL=int -cl-mad-enable"));
     EVENTUALLY(text_of(rig, "buffers.in.type") == "int" && text_of(rig, "defines.REAL") == "int");
+    Rig::press("Ctrl+1");
+    QVERIFY(rig.fill_in("defines.REAL", "uint"));
+    QCOMPARE(text_of(rig, "options"), "-cl-mad-enable");
+    EVENTUALLY(text_of(rig, "buffers.in.type") == "uint");
     QVERIFY(!rig.find<QToolButton>("defines.REAL:tune")->isEnabled());
     rig.find<QToolButton>("defines.TILE:tune")->click();
     EVENTUALLY(text_of(rig, "variants.0.local") == "TILE, TILE");
@@ -47,6 +51,24 @@ private slots:
     Rig::press("Ctrl+1");
     QVERIFY(rig.fill_in("defines.PICK", "fmax"));
     EVENTUALLY(rig.find<QLineEdit>("variants.0.global"));
+  }
+
+  void a_missing_header_is_asked_for() {
+    Rig rig;
+    leave_only_builtin(rig);
+    std::filesystem::create_directories(rig.folder / "far away/math");
+    const auto header = rig.write("far away/math/two.h", "#define TWO 2\n");
+    QVERIFY(rig.open(rig.write("k.cl", "#include <math/two.h>\nkernel void k(global int* a) { *a = TWO; }")));
+    Rig::press("Ctrl+1");
+    rig.find<QPushButton>("find_header")->click();
+    QVERIFY(rig.answer_dialog(header));
+    EVENTUALLY(rig.find<QLineEdit>("variants.0.global"));
+    QVERIFY(!rig.find<QPushButton>("find_header"));
+    QVERIFY(rig.run());
+    Rig::press("Ctrl+Shift+R");
+    QVERIFY(rig.answer_dialog(rig.folder / "kept.json"));
+    EVENTUALLY(std::filesystem::exists(rig.folder / "kept.json"));
+    QVERIFY(read_text_file(rig.folder / "kept.json", {}).find("#define TWO 2") != std::string::npos);
   }
 
   void an_experiment_takes_macros_too() {
@@ -171,10 +193,9 @@ private slots:
     QVERIFY(rig.open(rig.write("k.cl", doubling_kernel)));
     const auto* code = rig.find<CodeView>("generated_code");
     EVENTUALLY(code->text().contains("ret"));
-    QVERIFY(!code->text().contains("maxp"));
-    rig.editor().replace_file_bytes(
-        qs(doubling_kernel).replace("2.0f * x[i]", "x[i] > y[i] ? x[i] : y[i]").toStdString());
-    EVENTUALLY(code->text().contains("maxp"));
+    QVERIFY(!code->text().contains("divp"));
+    rig.editor().replace_file_bytes(qs(doubling_kernel).replace("2.0f * x[i]", "x[i] / y[i]").toStdString());
+    EVENTUALLY(code->text().contains("divp"));
     QVERIFY(!rig.session().results.outcome());
 
     const int last_line = rig.editor().lines() + 1;
@@ -184,7 +205,7 @@ private slots:
     rig.editor().go_to(last_line);
     EVENTUALLY(code->text().contains("sqrtp"));
     rig.editor().go_to(2);
-    EVENTUALLY(code->text().contains("maxp"));
+    EVENTUALLY(code->text().contains("divp"));
   }
 
   void a_spirv_module_is_shown_as_assembly_and_runs() {

@@ -106,6 +106,11 @@ TEST_F(BareKernels, HeadersAndTheLanguageVersionAreFound) {
   EXPECT_EQ(templated.source.options, "-cl-std=CLC++2021");
 }
 
+TEST_F(BareKernels, AMissingHeaderIsNamedAsTheNeed) {
+  EXPECT_THAT(open("#include <far/away.h>\nkernel void k(global int* a) { *a = 1; }").assumptions,
+              Contains(HasSubstr("the folder that holds far/away.h, as -I")));
+}
+
 TEST_F(BareKernels, AHostProgramsOptionsCanBePasted) {
   for (const char* pasted :
        {"-cl-mad-enable -DREAL=double -D TILE=8", "\"-cl-mad-enable -DREAL=double \"\n  \"-DTILE=8\";",
@@ -161,6 +166,20 @@ TEST_F(BareKernels, IntegersAreKnownByWhatTheyDo) {
                           value(guessed, "e")}),
               ElementsAre("height", "width", "4 * width", "0", "1"));
   EXPECT_EQ(guessed.find_buffer("bytes")->type, "float");
+}
+
+TEST_F(BareKernels, IndicesAreFollowedThroughPrivateArrays) {
+  const Experiment guessed = open(R"(kernel void k(global float* a, int p) {
+      int at[2] = {get_global_id(1) * p + get_global_id(0)};
+      at[1] = at[0];
+      a[at[1]] *= 2;
+    })");
+  EXPECT_EQ(value(guessed, "p"), "width");
+}
+
+TEST_F(BareKernels, ARaceUnderGuessedValuesNamesThem) {
+  EXPECT_THAT(said(open("kernel void k(global int* a, int mask) { a[get_global_id(0) & mask] += 1; }")),
+              testing::AllOf(HasSubstr("work-items race on a"), HasSubstr("values for mask")));
 }
 
 TEST_F(BareKernels, ALaunchThatDoesNoWorkIsRepairedOrNamesItsNeed) {
