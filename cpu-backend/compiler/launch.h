@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/Support/MathExtras.h>
+
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -20,6 +22,9 @@ struct NdRange {
   Extent offset{0, 0, 0};
 
   bool operator==(const NdRange&) const = default;
+  std::uint64_t work_items() const {
+    return llvm::SaturatingMultiply(llvm::SaturatingMultiply(global[0], global[1]), global[2]);
+  }
   /// The dimensions in which the last group is smaller.
   std::array<bool, 3> remainders() const {
     return {global[0] % local[0] != 0, global[1] % local[1] != 0, global[2] % local[2] != 0};
@@ -57,6 +62,17 @@ struct LaunchGeometry {
   const MemoryRange* memory = nullptr;  ///< as in `LaunchRequest`; only under `CodeOptions::check`
 };
 
+struct PreparedLaunch;
+
+/// Runs a launch's tasks with other code than its own, or beside it. Any number of threads may call it at
+/// once.
+class TaskDealer {
+public:
+  virtual ~TaskDealer() = default;
+  virtual void run(const PreparedLaunch& launch, const std::byte* args, std::byte* scratch,
+                   std::uint64_t first, std::uint64_t last) = 0;
+};
+
 /// A launch ready to run: `task_count` independent tasks, in any order and on any threads. Neighbouring
 /// tasks touch neighbouring memory, so runs of them are best kept on one thread.
 struct PreparedLaunch {
@@ -72,6 +88,8 @@ struct PreparedLaunch {
 
   /// If not null, the nanoseconds that the launch takes are to be added to this, which `code` keeps alive.
   std::atomic<std::uint64_t>* clock = nullptr;
+  TaskDealer* dealer = nullptr;  ///< `code` keeps this alive too
+  std::uint64_t number = 0;      ///< among the kernel's launches
   /// Whether a thread must open its tallies before its first task, and close them after its last. The entry
   /// takes an empty range of tasks, at one of these numbers, as that request.
   bool has_tallies = false;
@@ -80,7 +98,10 @@ struct PreparedLaunch {
 
   /// Runs tasks [first, last). The caller has set MXCSR as `CodeOptions::flush_denormals` asks.
   void run(const std::byte* args, std::byte* scratch, std::uint64_t first, std::uint64_t last) const {
-    entry(args, &geometry, scratch, first, last);
+    if (dealer && first < last)
+      dealer->run(*this, args, scratch, first, last);
+    else
+      entry(args, &geometry, scratch, first, last);
   }
 };
 

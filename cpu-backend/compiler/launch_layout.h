@@ -18,6 +18,8 @@ inline constexpr std::uint64_t scratch_margin = 1024;
 struct TalliedArgument {
   std::uint32_t index = 0;
   bool is_in_loop = false;  ///< whether a work-item may update it many times
+
+  bool operator==(const TalliedArgument&) const = default;
 };
 
 /// What it takes to launch a version of a kernel.
@@ -31,6 +33,8 @@ struct LaunchLayout {
   std::uint64_t alignment = PreparedLaunch::scratch_alignment;
   std::array<TalliedArgument, max_tallies> tallied{};
   std::uint32_t tally_count = 0;
+
+  bool operator==(const LaunchLayout&) const = default;
 };
 
 }  // namespace kl::cpu

@@ -8,20 +8,23 @@ namespace kl::cpu {
 struct Tactic {
   enum class Mode : std::uint8_t {
     modelled,
-    scalar,    ///< regions with irregular accesses or control flow run one work-item at a time
-    lanes,     ///< regions run in lanes whatever the model says that they cost
-    unbundled  ///< each work-group runs by itself
+    scalar,     ///< work-items run one at a time; with barriers, only in irregular regions
+    predicted,  ///< the same, with branches in the place of the selects that loops wait for
+    lanes,      ///< regions run in lanes whatever the model says that they cost
+    unbundled   ///< each work-group runs by itself
   };
 
   Mode mode = Mode::modelled;
   std::int8_t doublings = 0;  ///< of each region's width; halvings if negative
 
+  bool is_scalar() const { return mode == Mode::scalar || mode == Mode::predicted; }
   bool operator==(const Tactic&) const = default;
 };
 
 /// Which other tactics would give other code that may well be faster.
 struct Doubts {
   bool scalar = false;
+  bool predicted = false;
   bool lanes = false;
   bool unbundled = false;
   bool wider = false;

@@ -23,6 +23,7 @@ struct TileRule {
   /// and each row of the tile is one linear local id. The bundle's true sides are in `granule`.
   unsigned bundle = 0;
 
+  bool operator==(const TileRule&) const = default;
   /// The part of the index space that the largest tile covers.
   const Extent& sides() const { return flat || bundle != 0 ? granule : capacity; }
 };

@@ -15,6 +15,10 @@ using namespace llvm;
 namespace kl::cpu {
 namespace {
 
+/// On any instruction set, a group this small has few lanes to share its scattered accesses and divergent
+/// work.
+constexpr std::uint64_t largest_bundled_group = 8;
+
 bool is_local(const Value* value) {
   return value->getType()->isPtrOrPtrVectorTy() &&
          value->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::local);
@@ -58,8 +62,9 @@ unsigned choose_bundle(const Function& kernel, const LaunchContext& context) {
   const Specialisation& facts = context.facts;
   const unsigned lanes = context.target.traits().lanes();
   const std::uint64_t items = facts.local[0] * facts.local[1] * facts.local[2];
-  if (!options.optimise || !options.vectorise || 2 * items > lanes || is_contained(facts.remainders, true) ||
-      has_sub_group_calls(kernel) || none_of(instructions(kernel), calls_barrier))
+  if (!options.optimise || !options.vectorise || items > largest_bundled_group ||
+      is_contained(facts.remainders, true) || has_sub_group_calls(kernel) ||
+      none_of(instructions(kernel), calls_barrier))
     return 0;
   if (options.vector_width != 0) return std::max(lanes, options.vector_width);
   // Lanes would be idle, or cores.

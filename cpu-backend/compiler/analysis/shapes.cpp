@@ -206,6 +206,9 @@ Stride Shapes::of_arithmetic(const BinaryOperator& operation, unsigned axis) con
   if (disjoint || operation.getOpcode() == Instruction::Add) return stepping(a.step + b.step, exact);
   if (operation.getOpcode() == Instruction::Sub) return stepping(a.step - b.step, exact);
   if (!constant) return Stride::varying();
+  // Bits below the step's lowest are the same in all lanes.
+  if (operation.getOpcode() == Instruction::And && *constant >= 0 && *constant < (a.step & -a.step))
+    return {};
   switch (operation.getOpcode()) {
     case Instruction::Mul:
       return stepping(a.step * *constant, exact);

@@ -26,10 +26,11 @@ struct WorkItem {
   std::unique_ptr<llvm::Module> module;
   llvm::Function* function = nullptr;
   bool needs_local_size = false;
-  bool grouped = true;         ///< as in `TileRule`; `find_groups` decides
-  unsigned sub_group = 0;      ///< as in `TileRule`
-  bool flat = false;           ///< as in `TileRule`
-  bool keeps_vectors = false;  ///< the kernel's own vector types are run as they are; `scalarise` decides
+  bool grouped = true;     ///< as in `TileRule`; `find_groups` decides
+  unsigned sub_group = 0;  ///< as in `TileRule`
+  bool flat = false;       ///< as in `TileRule`
+  bool runs_singly =
+      false;  ///< no region will have lanes, so nothing is prepared for them; `scalarise` decides
   AliasClasses alias_classes;
 };
 
@@ -39,7 +40,7 @@ struct TiledItem {
   llvm::Function* function = nullptr;
   TileRule tiling;
   bool needs_local_size = false;
-  bool keeps_vectors = false;
+  bool runs_singly = false;
   AliasClasses alias_classes;
   MemoryPlan memory;
 };
@@ -52,7 +53,7 @@ struct Regions {
   llvm::DISubprogram* source = nullptr;
   TileRule tiling;
   bool needs_local_size = false;
-  bool keeps_vectors = false;
+  bool runs_singly = false;
   MemoryPlan memory;
   std::uint64_t frame_bytes = 0;
   Doubts doubts;

@@ -18,6 +18,8 @@ constexpr std::size_t steady_rounds = 3;
 /// Launches of unequal work, such as the levels of a search, need many more for a fair sample.
 constexpr std::size_t telling_rounds = 12;
 constexpr std::size_t most_rounds = 48;
+/// Entrants that share launches but lead by turns are judged by their totals after these.
+constexpr std::size_t most_shared_rounds = 8;
 /// One in this many of those rounds may go against the verdict.
 constexpr std::size_t stray_share = 5;
 
@@ -29,7 +31,8 @@ bool is_steady(const std::vector<double>& times) {
 }  // namespace
 
 // NOLINTNEXTLINE(bugprone-random-generator-seed): the order only has to be unrelated to the launches.
-Contest::Contest(std::size_t entrants) : round_(entrants), times_(entrants) {
+Contest::Contest(std::size_t entrants, bool shares_launches)
+    : shares_launches_(shares_launches), round_(entrants), times_(entrants) {
   std::iota(round_.begin(), round_.end(), 0);
 }
 
@@ -54,7 +57,7 @@ double Contest::peak(std::size_t entrant) const {
 bool Contest::has_lost(std::size_t entrant) const {
   const std::size_t rounds = times_.front().size();
   const std::vector<double> ratios = this->ratios(entrant);
-  if (is_steady(times_.front()) && is_steady(times_[entrant]))
+  if (shares_launches_ ? rounds > 1 : is_steady(times_.front()) && is_steady(times_[entrant]))
     return ratios.front() > (rounds < steady_rounds ? hopeless : clearly_faster);
   return rounds >= telling_rounds && ratios[rounds / stray_share] > clearly_faster;
 }
@@ -62,7 +65,12 @@ bool Contest::has_lost(std::size_t entrant) const {
 bool Contest::has_won(std::size_t entrant) const {
   const std::size_t rounds = times_.front().size();
   const std::vector<double> ratios = this->ratios(entrant);
-  if (rounds >= steady_rounds && is_steady(times_.front()) && ratios.back() < clearly_faster) return true;
+  if (rounds >= steady_rounds && (shares_launches_ || is_steady(times_.front())) &&
+      ratios.back() < clearly_faster)
+    return true;
+  if (shares_launches_)
+    return rounds == most_shared_rounds && total(entrant) < clearly_faster * total(0) &&
+           ratios[rounds / 2] < 1;
   if (rounds >= telling_rounds && ratios[rounds - 1 - rounds / stray_share] < clearly_faster) return true;
   // A total depends on how many long launches an entrant happened to get, and a peak on the machine's stalls.
   return rounds == most_rounds && total(entrant) < far_faster * total(0) &&
@@ -75,7 +83,9 @@ std::optional<std::size_t> Contest::finish_round(std::span<const double> times) 
   std::size_t winner = 0;
   for (const std::size_t entrant : round_)
     if (has_won(entrant) && (winner == 0 || total(entrant) < total(winner))) winner = entrant;
-  if (winner != 0 || round_.size() == 1 || times_.front().size() == most_rounds) return winner;
+  if (winner != 0 || round_.size() == 1 ||
+      times_.front().size() == (shares_launches_ ? most_shared_rounds : most_rounds))
+    return winner;
   std::ranges::shuffle(round_, random_);
   return std::nullopt;
 }

@@ -9,11 +9,11 @@
 namespace kl::cpu {
 
 /// Finds the fastest of several codes for one kernel from the times of real launches, which need not all do
-/// the same work. In each round every entrant that is left gets one launch, in a random order. Entrant 0
-/// holds the title, and keeps it unless another is clearly faster.
+/// the same work. In each round every entrant that is left gets one launch, in a random order, or else its
+/// share of the same launches. Entrant 0 holds the title, and keeps it unless another is clearly faster.
 class Contest {
 public:
-  explicit Contest(std::size_t entrants);
+  explicit Contest(std::size_t entrants, bool shares_launches = false);
 
   /// The entrants of this round, in order.
   std::span<const std::size_t> round() const { return round_; }
@@ -30,6 +30,7 @@ private:
   bool has_lost(std::size_t entrant) const;
   bool has_won(std::size_t entrant) const;
 
+  bool shares_launches_;
   std::vector<std::size_t> round_;
   std::vector<std::vector<double>> times_;
   std::minstd_rand random_;

@@ -21,11 +21,6 @@ constexpr unsigned max_surprises = 2;
 /// Local sizes are not generalised, so a sweep over them needs a bound of its own.
 constexpr std::size_t max_versions = 32;
 
-std::uint64_t work_items(const LaunchRequest& request) {
-  const Extent& size = request.range.global;
-  return llvm::SaturatingMultiply(llvm::SaturatingMultiply(size[0], size[1]), size[2]);
-}
-
 std::size_t scratch_bytes(const KernelInfo& kernel, const LaunchLayout& layout,
                           const LaunchRequest& request) {
   std::uint64_t total =
@@ -49,7 +44,7 @@ void place_tallies(PreparedLaunch& launch, const LaunchLayout& layout, const Lau
   for (unsigned i = 0; i < layout.tally_count; ++i) {
     const auto [index, is_in_loop] = layout.tallied[i];
     const std::uint64_t bytes = request.memory[index].size;
-    const std::uint64_t share = work_items(request) / threads * (is_in_loop ? updates_in_loop : 1);
+    const std::uint64_t share = request.range.work_items() / threads * (is_in_loop ? updates_in_loop : 1);
     const bool pays = bytes <= max_bytes && std::max(bytes / bytes_per_update, least_updates) <= share;
     launch.geometry.tallies[i] = {llvm::alignTo(launch.scratch_bytes, PreparedLaunch::scratch_alignment),
                                   pays ? bytes : 0};
@@ -85,6 +80,7 @@ struct KernelCode::State {
   std::chrono::nanoseconds compile_time{};
   std::optional<Specialisation> stable;  ///< what has held for every launch so far
   unsigned surprises = 0;
+  std::uint64_t launches = 0;
 
   Specialisation facts_for(const LaunchRequest& request) {
     if (!program->options.specialise || !program->options.optimise)
@@ -100,7 +96,7 @@ struct KernelCode::State {
   }
 
   const std::shared_ptr<MeasuredVersion>& version_for(const LaunchRequest& request, unsigned threads) {
-    const bool few_items = work_items(request) <= 2 * threads;
+    const bool few_items = request.range.work_items() <= 2 * threads;
     const auto remainders = kernel.needs_whole_groups ? std::array<bool, 3>{} : request.range.remainders();
     const auto has_same_groups = [&](const Specialisation& facts) {
       return facts.local == request.range.local && facts.remainders == remainders;
@@ -137,7 +133,7 @@ Extent KernelCode::choose_local_size(const NdRange& range, unsigned threads) con
 PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned threads) {
   const std::scoped_lock lock(state_->mutex);
   const auto& version = state_->version_for(request, threads);
-  const auto [candidate, clock] = version->next(work_items(request));
+  const auto [candidate, clock] = version->next(request.range, threads);
   state_->compile_time += version->take_compile_time();
   const LaunchLayout& layout = candidate->version.layout;
   LaunchGeometry& geometry = state_->latest_geometry;
@@ -153,7 +149,9 @@ PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned thread
                         .geometry = geometry,
                         .task_count = geometry.tiles[0] * geometry.tiles[1] * geometry.tiles[2],
                         .scratch_bytes = scratch_bytes(state_->kernel, layout, request),
-                        .clock = clock};
+                        .clock = clock,
+                        .dealer = candidate->heat.get(),
+                        .number = ++state_->launches};
   place_tallies(launch, layout, request, threads);
   if (state_->program->options.check) attach_memory_ranges(launch, request);
   return launch;

@@ -22,6 +22,14 @@ constexpr std::uint64_t least_measured_items = 256;
 constexpr std::uint64_t irregular_patience = 2;
 constexpr std::uint64_t regular_patience = 20;
 
+/// With fewer tasks for each thread, a tactic also decides how many threads have work, which only whole
+/// launches show.
+constexpr std::uint64_t least_shared_tasks = 8;
+/// A heat lasts long enough for the launches that take most of the time to count most.
+constexpr std::uint64_t heats_per_compile = 3;
+/// A program may enqueue far ahead of the device, and must not get slow entrants in all those launches.
+constexpr unsigned most_launches_ahead = 32;
+
 const DiskCache* cache_of(const ProgramIr& program) {
   return program.options.use_cache ? DiskCache::shared() : nullptr;
 }
@@ -78,12 +86,16 @@ std::vector<Tactic> MeasuredVersion::untried_rivals() const {
   const auto resized = [&](int change) {
     return Tactic{best().tactic.mode, static_cast<std::int8_t>(best().tactic.doublings + change)};
   };
-  const std::initializer_list<std::pair<bool, Tactic>> all{{true, {}},
-                                                           {doubts.scalar, {scalar}},
-                                                           {doubts.lanes, {lanes}},
-                                                           {doubts.unbundled, {unbundled}},
-                                                           {doubts.wider, resized(1)},
-                                                           {doubts.narrower, resized(-1)}};
+  const std::initializer_list<std::pair<bool, Tactic>> all{
+      {true, {}},
+      {doubts.scalar, {scalar}},
+      {doubts.predicted, {predicted}},
+      {doubts.lanes, {lanes}},
+      // Lanes that wait for memory may pay only when there are many.
+      {doubts.lanes, {lanes, 1}},
+      {doubts.unbundled, {unbundled}},
+      {doubts.wider, resized(1)},
+      {doubts.narrower, resized(-1)}};
   std::vector<Tactic> rivals;
   for (const auto& [is_doubted, tactic] : all)
     if (is_doubted && std::ranges::count(tried_, tactic) + std::ranges::count(rivals, tactic) == 0)
@@ -97,7 +109,7 @@ void MeasuredVersion::plan_contest() {
   contest_after_ns_ = untried_rivals().empty() ? 0 : best().total_ns + patience * version.compile_ns;
 }
 
-void MeasuredVersion::start_contest() {
+void MeasuredVersion::start_contest(const NdRange& range, unsigned threads) {
   const auto start = Clock::now();
   std::vector<std::future<std::shared_ptr<Candidate>>> compiled;
   for (const Tactic tactic : untried_rivals()) {
@@ -113,11 +125,34 @@ void MeasuredVersion::start_contest() {
     }
   }
   contest_after_ns_ = 0;
-  if (entrants_.size() > 1) contest_.emplace(entrants_.size());
+  common_layout_ = best().version.layout;
+  for (const auto& entrant : entrants_)
+    if (common_layout_) common_layout_ = common_layout(*common_layout_, entrant->version.layout);
+  const Extent tiles =
+      common_layout_ ? cut_into_tiles(common_layout_->tiling, range, threads).tiles : Extent{};
+  if (tiles[0] * tiles[1] * tiles[2] < least_shared_tasks * threads) common_layout_.reset();
+  if (entrants_.size() > 1) contest_.emplace(entrants_.size(), common_layout_.has_value());
   compile_time_ += Clock::now() - start;
 }
 
-void MeasuredVersion::judge_round() {
+void MeasuredVersion::start_heat() {
+  heat_ = std::make_shared<Candidate>(best().tactic, Version{*common_layout_}, 0,
+                                      LoadedCode{best().code.entry}, std::make_unique<Heat>());
+  for (const std::size_t entrant : contest_->round())
+    heat_->heat->add(entrants_[entrant]->code.entry, entrants_[entrant]);
+}
+
+void MeasuredVersion::judge_heat() {
+  const std::uint64_t total_ns = heat_->heat->total_ns();
+  if (std::exchange(heat_ns_, total_ns) != total_ns) launches_ahead_ = 0;
+  if (total_ns < best().version.compile_ns / heats_per_compile) return;
+  const std::vector<double> times = heat_->heat->times();
+  if (times.empty()) return;
+  heat_.reset();
+  finish_round(times);
+}
+
+void MeasuredVersion::judge_turns() {
   const auto round = contest_->round();
   if (std::ranges::any_of(round, [&](std::size_t entrant) { return entrants_[entrant]->trial_ns == 0; }))
     return;
@@ -126,6 +161,10 @@ void MeasuredVersion::judge_round() {
     times[turn] = static_cast<double>(entrants_[round[turn]]->trial_ns.exchange(0)) /
                   static_cast<double>(turn_items_[turn]);
   turn_items_.clear();
+  finish_round(times);
+}
+
+void MeasuredVersion::finish_round(std::span<const double> times) {
   const std::optional<std::size_t> winner = contest_->finish_round(times);
   if (!winner) return;
 
@@ -141,11 +180,17 @@ void MeasuredVersion::judge_round() {
   compile_time_ += Clock::now() - start;
 }
 
-MeasuredVersion::Turn MeasuredVersion::next(std::uint64_t items) {
+MeasuredVersion::Turn MeasuredVersion::next(const NdRange& range, unsigned threads) {
+  const std::uint64_t items = range.work_items();
   if (items < least_measured_items) return {entrants_.front()};
-  if (contest_ && turn_items_.size() == contest_->round().size()) judge_round();
-  if (contest_after_ns_ != 0 && best().total_ns >= contest_after_ns_) start_contest();
+  if (heat_) judge_heat();
+  if (contest_ && turn_items_.size() == contest_->round().size()) judge_turns();
+  if (contest_after_ns_ != 0 && best().total_ns >= contest_after_ns_) start_contest(range, threads);
   if (!contest_) return {entrants_.front(), contest_after_ns_ != 0 ? &entrants_.front()->total_ns : nullptr};
+  if (common_layout_) {
+    if (!heat_) start_heat();
+    return {++launches_ahead_ <= most_launches_ahead ? heat_ : entrants_.front()};
+  }
   // The queue has yet to run this round's launches.
   if (turn_items_.size() == contest_->round().size()) return {entrants_.front()};
   const std::shared_ptr<Candidate>& entrant = entrants_[contest_->round()[turn_items_.size()]];

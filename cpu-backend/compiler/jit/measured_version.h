@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cpu-backend/compiler/jit/contest.h"
+#include "cpu-backend/compiler/jit/heat.h"
 #include "cpu-backend/compiler/jit/loader.h"
 #include "cpu-backend/compiler/jit/version.h"
 #include "cpu-backend/compiler/specialisation.h"
@@ -19,6 +20,7 @@ struct Candidate {
   Version version;  ///< without its object
   std::size_t object_hash = 0;
   LoadedCode code;
+  std::unique_ptr<Heat> heat;  ///< if this stands for all the entrants of a round
   // Launches add their times to these.
   std::atomic<std::uint64_t> total_ns{0};
   std::atomic<std::uint64_t> trial_ns{0};
@@ -38,8 +40,8 @@ public:
     std::atomic<std::uint64_t>* clock = nullptr;  ///< as in `PreparedLaunch`
   };
 
-  /// The code for the next launch, which has `items` work-items.
-  Turn next(std::uint64_t items);
+  /// The code for the next launch.
+  Turn next(const NdRange& range, unsigned threads);
 
   const Candidate& best() const { return *entrants_.front(); }
 
@@ -53,8 +55,11 @@ private:
   std::shared_ptr<Candidate> find_or_compile(Tactic tactic) const;
   std::vector<Tactic> untried_rivals() const;
   void plan_contest();
-  void start_contest();
-  void judge_round();
+  void start_contest(const NdRange& range, unsigned threads);
+  void start_heat();
+  void judge_heat();
+  void judge_turns();
+  void finish_round(std::span<const double> times);
 
   const ProgramIr& program_;
   const KernelInfo& kernel_;
@@ -63,6 +68,10 @@ private:
   std::vector<Tactic> tried_;
   std::uint64_t contest_after_ns_ = 0;  ///< of the best's running; 0 for never
   std::optional<Contest> contest_;
+  std::optional<LaunchLayout> common_layout_;  ///< if the entrants share launches, rather than take turns
+  std::shared_ptr<Candidate> heat_;
+  std::uint64_t heat_ns_ = 0;              ///< when it was last looked at
+  unsigned launches_ahead_ = 0;            ///< that it has been given since that changed
   std::vector<std::uint64_t> turn_items_;  ///< of the launches that this round has handed out
   std::chrono::nanoseconds compile_time_{};
 };

@@ -28,6 +28,7 @@
 #include "cpu-backend/compiler/passes/pin_arithmetic.h"
 #include "cpu-backend/compiler/passes/place_memory.h"
 #include "cpu-backend/compiler/passes/plan_lanes.h"
+#include "cpu-backend/compiler/passes/read_by_words.h"
 #include "cpu-backend/compiler/passes/scalarise.h"
 #include "cpu-backend/compiler/passes/schedule_loops.h"
 #include "cpu-backend/compiler/passes/separate_memory.h"
@@ -81,6 +82,7 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
 });
 
 constexpr auto tiled_passes = std::to_array<Pass<TiledItem>>({
+    {"row-words", read_rows_by_words},
     {"row-walks", unroll_row_walks},
     {"schedule", schedule_loops},
     {"loop-tails", separate_loop_tails},

@@ -183,7 +183,7 @@ TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
           .function = item.function,
           .tiling = tiling,
           .needs_local_size = item.needs_local_size,
-          .keeps_vectors = item.keeps_vectors,
+          .runs_singly = item.runs_singly,
           .alias_classes = std::move(item.alias_classes)};
 }
 

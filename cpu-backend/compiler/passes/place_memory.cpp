@@ -1,12 +1,16 @@
 #include "cpu-backend/compiler/passes/place_memory.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/bundles.h"
+#include "cpu-backend/compiler/passes/private_elements.h"
 
 using namespace llvm;
 
@@ -47,6 +51,38 @@ Value* local_offset(IRBuilder<>& b, Value* address, Value* start) {
   return base == start ? offset : b.CreateAdd(b.CreatePtrDiff(b.getInt8Ty(), base, start), offset);
 }
 
+/// An offset in bytes, as that of an element and the rest.
+struct ElementPlace {
+  Value* start = nullptr;
+  Value* within = nullptr;
+};
+
+ElementPlace split_offset(IRBuilder<>& b, Value* offset, std::uint64_t element) {
+  Value* within = b.CreateAnd(offset, element - 1);
+  return {b.CreateSub(offset, within), within};
+}
+
+/// Keeps the fields of an element at constant distances where it can, so that their accesses can be joined.
+ElementPlace private_place(IRBuilder<>& b, Instruction& access, std::uint64_t element) {
+  Value* address = accessed_address(access);
+  if (accessed_bytes(access) == element) return {offset_from_base(b, address), b.getInt64(0)};
+  APInt field(64, 0);
+  Value* record =
+      offset_from_base(b, address->stripAndAccumulateConstantOffsets(access.getDataLayout(), field, true));
+  if (computeKnownBits(record, access.getDataLayout()).countMinTrailingZeros() < Log2_64(element))
+    return split_offset(b, b.CreateAdd(record, b.getInt(field)), element);
+  const ElementPlace place = split_offset(b, b.getInt(field), element);
+  return {b.CreateAdd(record, place.start), place.within};
+}
+
+/// Points `access` at one of `copies` copies of some memory, whose elements lie side by side. `own` is that
+/// copy's first element.
+void interleave(IRBuilder<>& b, Instruction& access, Value* own, ElementPlace place, Value* copies) {
+  Value* offset = b.CreateAdd(b.CreateMul(place.start, copies), place.within);
+  access.setOperand(isa<StoreInst>(access), b.CreateInBoundsPtrAdd(own, offset));
+  if (isa<LoadInst, StoreInst>(access)) setLoadStoreAlignment(&access, Align(accessed_bytes(access)));
+}
+
 /// Pointers to local memory are the same in all groups of a bundle. Each access goes to its own group's copy
 /// of the element, and the copies lie side by side.
 void interleave_local_memory(TiledItem& stage, IRBuilder<>& b) {
@@ -57,64 +93,38 @@ void interleave_local_memory(TiledItem& stage, IRBuilder<>& b) {
   Value* start = parameter(item, Param::local_memory);
   for (Instruction* access : accesses) {
     b.SetInsertPoint(access);
-    Use& address = access->getOperandUse(isa<StoreInst>(access));
-    Value* offset = local_offset(b, address, start);
-    Value* within = accessed_bytes(*access) == element ? b.getInt64(0) : b.CreateAnd(offset, element - 1);
+    Value* offset = local_offset(b, accessed_address(*access), start);
     Value* lane = b.CreateZExt(parameter(item, Param::position, 0), b.getInt64Ty());
     Value* own = b.CreateInBoundsPtrAdd(start, b.CreateNSWMul(lane, b.getInt64(element)));
-    Value* spread = b.CreateMul(b.CreateSub(offset, within), b.getInt64(stage.tiling.bundle));
-    address = b.CreateInBoundsPtrAdd(own, b.CreateAdd(spread, within));
-    if (isa<LoadInst, StoreInst>(access)) setLoadStoreAlignment(access, Align(accessed_bytes(*access)));
+    const bool is_whole = accessed_bytes(*access) == element;
+    interleave(b, *access, own,
+               is_whole ? ElementPlace{offset, b.getInt64(0)} : split_offset(b, offset, element),
+               b.getInt64(stage.tiling.bundle));
   }
 }
 
-/// Collects the accesses through `pointer`. False when it is used in any other way.
-bool collect_accesses(Value& pointer, SmallVectorImpl<Instruction*>& accesses) {
-  return all_of(pointer.uses(), [&](Use& use) {
-    auto* user = cast<Instruction>(use.getUser());
-    if (isa<GetElementPtrInst>(user)) return collect_accesses(*user, accesses);
-    accesses.push_back(user);
-    return isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1);
-  });
-}
-
-/// The size of all the accesses, when they agree and none straddles two elements; otherwise 0.
-std::uint64_t element_size(ArrayRef<Instruction*> accesses, const DataLayout& layout) {
-  const std::uint64_t size =
-      accesses.empty() ? 0 : layout.getTypeStoreSize(getLoadStoreType(accesses.front()));
-  const bool regular = all_of(accesses, [&](Instruction* access) {
-    return layout.getTypeStoreSize(getLoadStoreType(access)) == size &&
-           getLoadStoreAlignment(access).value() >= size;
-  });
-  return regular && isPowerOf2_64(size) ? size : 0;
-}
-
-void place_private_array(TiledItem& stage, const LaunchContext& context, AllocaInst& array, IRBuilder<>& b) {
+void place_private_array(TiledItem& stage, AllocaInst& array, const std::optional<PrivateElements>& elements,
+                         IRBuilder<>& b) {
   Function& item = *stage.function;
-  const DataLayout& layout = item.getDataLayout();
-  const auto fixed_size = array.getAllocationSize(layout);
+  const auto fixed_size = array.getAllocationSize(item.getDataLayout());
   if (!fixed_size) throw CompileError("a private array has no fixed size");
-  const std::uint64_t bytes = alignTo(*fixed_size, array.getAlign());
-  const std::uint64_t start = alignTo(stage.memory.private_bytes, array.getAlign());
+  const Align alignment = std::max(array.getAlign(), Align(elements ? elements->bytes : 1));
+  const std::uint64_t bytes = alignTo(*fixed_size, alignment);
+  const std::uint64_t start = alignTo(stage.memory.private_bytes, alignment);
   stage.memory.private_bytes = start + bytes;
-  stage.memory.require_alignment(array.getAlign().value());
+  stage.memory.require_alignment(alignment.value());
 
   b.SetInsertPoint(&stage.function->front().front());
   Value* slot = b.CreateSExt(parameter(item, Param::private_slot), b.getInt64Ty());
   Value* slots = b.CreateSExt(parameter(item, Param::private_slots), b.getInt64Ty());
   Value* copies =
       b.CreateInBoundsPtrAdd(parameter(item, Param::private_memory), b.CreateMul(slots, b.getInt64(start)));
-  SmallVector<Instruction*> accesses;
-  const std::uint64_t element =
-      context.options.optimise && collect_accesses(array, accesses) ? element_size(accesses, layout) : 0;
-  Value* own = b.CreateInBoundsPtrAdd(copies, b.CreateMul(slot, b.getInt64(element ? element : bytes)),
-                                      array.getName());
-  if (element) {
-    for (Instruction* access : accesses) {
+  Value* own = b.CreateInBoundsPtrAdd(
+      copies, b.CreateMul(slot, b.getInt64(elements ? elements->bytes : bytes)), array.getName());
+  if (elements) {
+    for (Instruction* access : elements->accesses) {
       b.SetInsertPoint(access);
-      Use& address = access->getOperandUse(isa<StoreInst>(access));
-      address = b.CreateInBoundsPtrAdd(own, b.CreateMul(offset_from_base(b, address), slots));
-      setLoadStoreAlignment(access, Align(element));
+      interleave(b, *access, own, private_place(b, *access, elements->bytes), slots);
     }
   }
   array.replaceAllUsesWith(own);
@@ -154,9 +164,14 @@ void place_memory(TiledItem& stage, const LaunchContext& context) {
   SmallVector<AllocaInst*> arrays;
   for (Instruction& instruction : instructions(stage.function))
     if (auto* array = dyn_cast<AllocaInst>(&instruction)) arrays.push_back(array);
-  for (AllocaInst* array : arrays) place_private_array(stage, context, *array, b);
-  if (!arrays.empty() && has_barriers(*stage.function)) number_work_items(stage, b);
-  if (context.options.optimise && !arrays.empty()) context.optimiser.run(*stage.function, "early-cse,dce");
+  if (arrays.empty()) return;
+  const DominatorTree dominators(*stage.function);
+  const LoopInfo loops(dominators);
+  const bool may_have_lanes = context.options.optimise && !stage.runs_singly;
+  for (AllocaInst* array : arrays)
+    place_private_array(stage, *array, may_have_lanes ? cut_into_elements(*array, loops) : std::nullopt, b);
+  if (has_barriers(*stage.function)) number_work_items(stage, b);
+  if (context.options.optimise) context.optimiser.run(*stage.function, "early-cse,dce");
 }
 
 }  // namespace kl::cpu

@@ -14,6 +14,7 @@
 #include "cpu-backend/compiler/analysis/lane_choice.h"
 #include "cpu-backend/compiler/analysis/obstacles.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
+#include "cpu-backend/compiler/passes/predict_selects.h"
 #include "cpu-backend/compiler/passes/settle_flags.h"
 #include "cpu-backend/compiler/vectoriser/combine_accesses.h"
 
@@ -28,6 +29,8 @@ constexpr unsigned max_width = 64;
 constexpr double sure_gain = 6;
 /// Every lane needs its own copy of the private arrays.
 constexpr std::uint64_t max_private_bytes = 64 << 10;
+
+constexpr const char* was_measured = "that was measured to be faster";
 
 /// The first statement of the region proper, past the prologue that it shares with the others.
 const Instruction* first_statement(const Function& function) {
@@ -63,7 +66,7 @@ public:
       narrow();
     if (obstacle.reason) {
       const bool lanes_are_free =
-          reach(0) < min_width || context_.lacks_items(tiling_.grouped) || stage_.keeps_vectors;
+          reach(0) < min_width || context_.lacks_items(tiling_.grouped) || stage_.runs_singly;
       if (context_.options.optimise && may_vectorise() && region_.bounds.empty() && lanes_are_free)
         vectorise_own_loops();
       context_.remarks.add(obstacle.where, RemarkKind::scalar,
@@ -90,9 +93,10 @@ private:
   void vectorise_own_loops() {
     // Hints against unrolling would also keep a loop to one register for each value.
     for (BasicBlock& block : function_) block.getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
-    context_.optimiser.run(function_,
-                           "simplifycfg<hoist-common-insts;sink-common-insts>,combine,loop(indvars),loop-"
-                           "vectorize,slp-vectorizer");
+    context_.optimiser.run(
+        function_, "simplifycfg<hoist-common-insts;sink-common-insts>,combine,loop(indvars),loop-vectorize");
+    // In irregular code its shuffles lengthen the chains that branches wait for.
+    if (!context_.tactic.is_scalar()) context_.optimiser.run(function_, "slp-vectorizer");
   }
 
   /// The most work-items along an axis of a tile.
@@ -131,7 +135,9 @@ private:
     const CodeOptions& options = context_.options;
     if (!options.optimise) return {nullptr, "optimisation is off"};
     if (!may_vectorise()) return {nullptr, "the options ask for that"};
-    if (stage_.keeps_vectors) return {nullptr, "its own vector types already fill the registers"};
+    if (stage_.runs_singly)
+      return {nullptr,
+              context_.tactic.is_scalar() ? was_measured : "its own vector types already fill the registers"};
     if (reach(0) < min_width - 1 || context_.lacks_items(stage_.tiling.grouped))
       return {nullptr, tiling_.grouped ? "the work-groups are too small to fill a vector"
                                        : "there are too few work-items to give each core a vector"};
@@ -159,10 +165,11 @@ private:
     Doubts& doubts = stage_.doubts;
     doubts.is_irregular |= irregular;
     const bool is_close = irregular && gain < sure_gain;
-    if (is_close && tactic.mode == Tactic::Mode::scalar)
-      return {first_statement(function_), "that was measured to be faster"};
+    if (is_close && tactic.is_scalar()) return {first_statement(function_), was_measured};
     if (gain < 1 && tactic.mode != Tactic::Mode::lanes) {
       doubts.lanes |= gain * sure_gain > 1;
+      // This code was prepared for lanes.
+      doubts.scalar |= stage_.list.size() == 1;
       return {first_statement(function_), "most of its work would have to be done lane by lane"};
     }
     doubts.scalar |= is_close;
@@ -234,6 +241,7 @@ void plan_lanes(Regions& stage, const LaunchContext& context) {
       tiling.granule[d] = std::max<std::uint64_t>(tiling.granule[d], side);
   }
   stage.doubts.unbundled = tiling.bundle != 0 && context.options.vector_width == 0;
+  if (context.options.optimise) predict_selects(stage, context);
   if (any_of(stage.list, counts_on_lock_step)) stage.doubts = {};
 }
 

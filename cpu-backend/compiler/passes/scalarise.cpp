@@ -178,8 +178,10 @@ void expand_block_operations(Function& function) {
 
 void scalarise(WorkItem& stage, const LaunchContext& context) {
   const bool needs_lanes = stage.sub_group != 0 || context.bundle != 0 || context.options.vector_width != 0;
-  stage.keeps_vectors = !needs_lanes && is_written_in_vectors(stage, context);
-  if (stage.keeps_vectors) return;
+  stage.runs_singly = !needs_lanes && is_written_in_vectors(stage, context);
+  if (stage.runs_singly) return;
+  stage.runs_singly = (context.tactic.is_scalar() || context.options.vector_width == 1) &&
+                      stage.sub_group == 0 && !has_barriers(*stage.function);
   for (Function* function : with_subroutines(*stage.function)) split_vectors(*function, context.optimiser);
 }
 

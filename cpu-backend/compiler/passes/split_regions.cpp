@@ -50,7 +50,7 @@ public:
             .source = item_.getSubprogram(),
             .tiling = stage_.tiling,
             .needs_local_size = stage_.needs_local_size,
-            .keeps_vectors = stage_.keeps_vectors,
+            .runs_singly = stage_.runs_singly,
             .memory = std::move(stage_.memory),
             .frame_bytes = frame_bytes_};
   }

@@ -35,6 +35,8 @@ void optimise_item(WorkItem& stage, const LaunchContext& context) {
     context.optimiser.run(
         *function, "gvn<no-pre;no-load-pre>,correlated-propagation,combine,simplifycfg<hoist-common-insts>");
     hoist(*function, context.optimiser, "licm");
+    // What one iteration stores and the next loads stays in a register.
+    if (!is_huge(*function)) context.optimiser.run(*function, "loop-load-elim");
     context.optimiser.run(*function, "dse,adce");
   }
 }

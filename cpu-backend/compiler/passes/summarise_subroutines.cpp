@@ -20,7 +20,7 @@ void summarise_subroutines(WorkItem& stage, const LaunchContext& context) {
   facts.aligned_memory = false;
   const auto functions = with_subroutines(*stage.function);
   for (Function* function : drop_end(functions)) {
-    if (stage.keeps_vectors || is_huge(*function)) {
+    if (stage.runs_singly || is_huge(*function)) {
       set_summary(*function, {.has_wide_form = false});
       continue;
     }

@@ -2,6 +2,8 @@
 
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
@@ -63,17 +65,38 @@ bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
   return false;
 }
 
+/// Whether `value` follows from constants and the counters of loops inside `nest`, and so is known once they
+/// are unrolled.
+bool follows_from_counters(const Value* value, const Loop& nest, SmallPtrSetImpl<const Value*>& seen) {
+  if (isa<Constant>(value) || !seen.insert(value).second) return true;
+  const auto* instruction = dyn_cast<Instruction>(value);
+  const bool is_counter = isa<PHINode>(value) && any_of(nest.getLoopsInPreorder(), [&](const Loop* loop) {
+                            return loop->getHeader() == instruction->getParent();
+                          });
+  return (is_counter || isa<BinaryOperator, CastInst, ICmpInst>(value)) &&
+         all_of(instruction->operands(),
+                [&](const Value* operand) { return follows_from_counters(operand, nest, seen); });
+}
+
 /// The size of `loop` with it and all inside it unrolled, or 0. An inner count may depend on the outer ones.
-std::uint64_t unrolled_size(const Loop& loop, ScalarEvolution& evolution) {
+std::uint64_t unrolled_size(const Loop& loop, const Loop& nest, ScalarEvolution& evolution) {
   const SCEV* count = evolution.getBackedgeTakenCount(&loop);
-  if (isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, IsaPred<SCEVUnknown>)) return 0;
+  std::uint64_t trips = evolution.getSmallConstantMaxTripCount(&loop);
+  if (isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, IsaPred<SCEVUnknown>)) {
+    // As in a sorting network, whose inner loop halves what the outer one doubles.
+    SmallPtrSet<const Value*, 8> seen;
+    if (&loop == &nest || !loop.getExitingBlock() || !loop.getLatchCmpInst() ||
+        !follows_from_counters(loop.getLatchCmpInst(), nest, seen))
+      return 0;
+    trips = evolution.getSmallConstantMaxTripCount(&nest);
+  }
   std::uint64_t size = size_of(loop);
   for (const Loop* inner : loop) {
-    const std::uint64_t unrolled = unrolled_size(*inner, evolution);
+    const std::uint64_t unrolled = unrolled_size(*inner, nest, evolution);
     if (unrolled == 0) return 0;
     size = SaturatingAdd(size - size_of(*inner), unrolled);
   }
-  return SaturatingMultiply<std::uint64_t>(size, evolution.getSmallConstantMaxTripCount(&loop));
+  return SaturatingMultiply<std::uint64_t>(size, trips);
 }
 
 /// Marks the loops that should go, and says whether there were any.
@@ -81,7 +104,7 @@ bool mark_short_loops(Function& item) {
   LoopAnalyses analyses(item);
   bool marked = false;
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
-    const std::uint64_t size = unrolled_size(*loop, analyses.evolution);
+    const std::uint64_t size = unrolled_size(*loop, *loop, analyses.evolution);
     const bool can_go =
         size != 0 && !has_barriers(*loop) && analyses.evolution.getSmallConstantTripCount(loop) != 0;
     const bool goes =
@@ -117,7 +140,7 @@ void unroll_short_loops(Function& function, Optimiser& optimiser) {
 }
 
 void unroll_row_walks(TiledItem& stage, const LaunchContext& context) {
-  if (stage.keeps_vectors || context.lacks_items(stage.tiling.grouped)) return;
+  if (stage.runs_singly || context.lacks_items(stage.tiling.grouped)) return;
   Function& item = *stage.function;
   const Shapes shapes(item, lane_axis(stage.tiling, item, context.target.traits().lanes()),
                       context.facts.small_memory);
@@ -136,6 +159,9 @@ void unroll_row_walks(TiledItem& stage, const LaunchContext& context) {
   }
   if (!marked) return;
   context.optimiser.run(item, "unroll-marked,early-cse,combine,simplifycfg");
+  // The vectoriser would repeat LLVM's notes on the remainder for each lane.
+  for (Instruction& instruction : make_early_inc_range(instructions(item)))
+    if (isa<AssumeInst>(instruction)) instruction.eraseFromParent();
   canonicalise_control_flow(item, context.optimiser);
 }
 

@@ -41,9 +41,12 @@ struct CombinePass : PassInfoMixin<CombinePass> {
 };
 
 /// LLVM 22 vectorises a loop on the assumption that its indices do not wrap round, and leaves out some of the
-/// tests of that (llvm-project#215690). The option is the driver's own, whose LLVM is linked in statically.
+/// tests of that (llvm-project#215690). Nor is a loop copied to forward its stores. The options are the
+/// driver's own, whose LLVM is linked in statically.
 void forbid_assumptions_about_loops() {
-  cl::getRegisteredOptions().at("vectorize-scev-check-threshold")->addOccurrence(0, {}, "0");
+  for (const char* limit : {"vectorize-scev-check-threshold", "loop-load-elimination-scev-check-threshold",
+                            "runtime-check-per-loop-load-elim"})
+    cl::getRegisteredOptions().at(limit)->addOccurrence(0, {}, "0");
 }
 
 }  // namespace

@@ -35,8 +35,8 @@ std::string features(const CodeOptions& options) {
     return join(list, ",") + ",";
   }();
   // Without these, LLVM turns the gathers that the vectoriser chose into a branch for each lane on AMD
-  // processors, and splits 512-bit operations on Intel's.
-  return (options.cpu.empty() ? host : "") + "+fast-gather,-prefer-256-bit";
+  // processors, and splits 512-bit operations on Intel's. SSE4a's shuffles are many times slower than others.
+  return (options.cpu.empty() ? host : "") + "+fast-gather,-prefer-256-bit,-sse4a";
 }
 
 std::string emit(TargetMachine& machine, Module& module, CodeGenFileType type) {
@@ -110,6 +110,7 @@ Target::Target(const CodeOptions& options) {
   else if (has("+avx"))
     traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2"), .costs = avx2_costs};
   if (traits_.gathers) traits_.table_words = traits_.mask_registers ? 256 : 32;
+  traits_.byte_shuffles = traits_.gathers && !traits_.mask_registers;
   traits_.fused_multiply_add = has("+fma");
   traits_.quick_gathers = traits_.mask_registers && !machine_->getTargetCPU().starts_with("znver");
 }
@@ -184,6 +185,31 @@ Value* Target::look_up(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices)
     Value* part =
         b.CreateFreeze(b.CreateShuffleVector(indices, createSequentialMask(first, used, lanes - used)));
     results.push_back(b.CreateShuffleVector(choose_from(b, table, part), createSequentialMask(0, used, 0)));
+  }
+  return results.size() == 1 ? results.front() : concatenateVectors(b, results);
+}
+
+Value* Target::look_up_bytes(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) const {
+  constexpr unsigned piece_bytes = 16;
+  const unsigned count = cast<FixedVectorType>(indices->getType())->getNumElements();
+  const unsigned lanes = traits_.vector_bytes;
+  SmallVector<int> twice(lanes);
+  for (unsigned lane = 0; lane < lanes; ++lane) twice[lane] = static_cast<int>(lane % piece_bytes);
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < count; first += lanes) {
+    const unsigned used = std::min(lanes, count - first);
+    Value* part =
+        b.CreateFreeze(b.CreateShuffleVector(indices, createSequentialMask(first, used, lanes - used)));
+    Value* found = Constant::getNullValue(part->getType());
+    for (const auto [number, piece] : enumerate(table)) {
+      // A shuffle gives 0 for an index with its top bit set, which this sum has outside the piece.
+      Value* within = b.CreateBinaryIntrinsic(Intrinsic::uadd_sat, b.CreateXor(part, number * piece_bytes),
+                                              ConstantInt::get(part->getType(), 0x80 - piece_bytes));
+      found = b.CreateOr(
+          b.CreateIntrinsic(Intrinsic::x86_avx2_pshuf_b, {b.CreateShuffleVector(piece, twice), within}),
+          found);
+    }
+    results.push_back(b.CreateShuffleVector(found, createSequentialMask(0, used, 0)));
   }
   return results.size() == 1 ? results.front() : concatenateVectors(b, results);
 }

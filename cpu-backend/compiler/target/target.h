@@ -29,6 +29,8 @@ struct TargetTraits {
   bool fused_multiply_add = false;
   bool fine_root_estimates = false;  ///< to 14 bits rather than 12, and for subnormal numbers too
   unsigned table_words = 0;          ///< up to which permutations of a table in registers beat a gather
+  bool byte_shuffles =
+      false;  ///< they serve for tables of up to 256 bytes, which have too many words for that
   CostTable costs = sse_costs;
 
   /// How many 32-bit values fill a register.
@@ -62,6 +64,10 @@ public:
   /// `table_words`, and an index beyond it gives any of its words.
   llvm::Value* look_up(llvm::IRBuilderBase& b, llvm::ArrayRef<llvm::Value*> table,
                        llvm::Value* indices) const;
+
+  /// The same for vectors of `i8`, where the traits have `byte_shuffles`. The table is in pieces of 16.
+  llvm::Value* look_up_bytes(llvm::IRBuilderBase& b, llvm::ArrayRef<llvm::Value*> table,
+                             llvm::Value* indices) const;
 
   /// Makes a `spir64` module one for this target.
   void adopt(llvm::Module& module) const;

@@ -198,6 +198,10 @@ Value* WideAccess::load() {
   }
   if (const auto table = is_record() ? std::nullopt : find_look_up(access_, b_.shapes, b_.target.table_words))
     return look_up(*table);
+  // A shuffle costs the same however few of a register's bytes are in use.
+  if (constexpr unsigned byte_table_words = 64;
+      b_.target.byte_shuffles && size_ == 1 && b_.lanes.width >= b_.target.vector_bytes)
+    if (const auto table = find_look_up(access_, b_.shapes, byte_table_words)) return look_up(*table);
   if (!is_record() || stride.is_varying())
     b_.context.remarks.add(&access_, RemarkKind::gather,
                            is_record() ? "each work-item loads its own 16 bytes from a scattered address"
@@ -252,15 +256,19 @@ Value* WideAccess::look_up(const LookUp& table) {
   Value* first = b_.form(start, row_.index);
   const std::uint64_t bytes = alignTo(table.bytes, b_.target.vector_bytes);
   const auto permute = [&] {
+    const bool by_bytes = table.bytes > word * b_.target.table_words;
     SmallVector<Value*, 16> registers;
-    Type* type = FixedVectorType::get(b_.getInt32Ty(), b_.target.lanes());
-    for (std::uint64_t offset = 0; offset < bytes; offset += b_.target.vector_bytes)
+    Type* type = by_bytes ? FixedVectorType::get(b_.getInt8Ty(), 16)
+                          : FixedVectorType::get(b_.getInt32Ty(), b_.target.lanes());
+    for (std::uint64_t offset = 0; offset < bytes; offset += access_.getDataLayout().getTypeStoreSize(type))
       registers.push_back(plain_load(type, b_.CreatePtrAdd(first, b_.getInt64(offset))));
     Type* words = b_.wide_type(b_.getInt32Ty());
     const std::uint64_t stride =
         access_.getDataLayout().getTypeAllocSize(table.address->getSourceElementType());
     Value* offsets = b_.CreateMul(b_.CreateTrunc(b_.wide(table.address->getOperand(1), row_.index), words),
                                   ConstantInt::get(words, stride));
+    if (by_bytes)
+      return b_.context.target.look_up_bytes(b_, registers, b_.CreateTrunc(offsets, b_.wide_type(type_)));
     Value* found = b_.context.target.look_up(b_, registers, b_.CreateLShr(offsets, 2));
     if (size_ < word) found = b_.CreateLShr(found, b_.CreateShl(b_.CreateAnd(offsets, word - 1), 3));
     return b_.CreateBitCast(b_.CreateTrunc(found, b_.wide_type(b_.getIntNTy(8 * size_))),
@@ -280,7 +288,24 @@ Value* WideAccess::load_scattered() {
       (row_.mask || b_.target.quick_gathers || !is_affine(address_, b_.shapes)))
     return tagged(
         b_.CreateMaskedGather(type, lane_pointers(), Align(1), row_.mask, Constant::getNullValue(type)));
+  const bool lies_in_one_word = size_ < 4 && getLoadStoreAlignment(&access_) >= size_;
+  if (b_.target.gathers && lies_in_one_word && (row_.mask || b_.target.quick_gathers))
+    if (const Offsets split = offsets(); split.bytes) return gather_from_words(split);
   return load_each(row_.mask);
+}
+
+/// No instruction gathers less than a word, but the aligned word round an element is on the same page.
+Value* WideAccess::gather_from_words(const Offsets& split) {
+  constexpr int word = 4;
+  Type* words = b_.wide_type(b_.getInt32Ty());
+  Value* skew = b_.CreateAnd(b_.CreatePtrToInt(split.base, b_.getInt64Ty()), word - 1);
+  Value* bytes = b_.CreateAdd(split.bytes, b_.splat(b_.CreateTrunc(skew, b_.getInt32Ty())));
+  Value* places = b_.CreateGEP(b_.getInt32Ty(), b_.CreatePtrAdd(split.base, b_.CreateNeg(skew)),
+                               b_.CreateSExt(b_.CreateAShr(bytes, 2), b_.wide_type(b_.getInt64Ty())));
+  Value* found = b_.CreateFreeze(
+      tagged(b_.CreateMaskedGather(words, places, Align(word), row_.mask, Constant::getNullValue(words))));
+  found = b_.CreateLShr(found, b_.CreateShl(b_.CreateAnd(bytes, word - 1), 3));
+  return b_.CreateBitCast(b_.CreateTrunc(found, b_.wide_type(b_.getIntNTy(8 * size_))), b_.wide_type(type_));
 }
 
 Value* WideAccess::load_each(Value* mask) {
@@ -316,6 +341,11 @@ void WideAccess::store() {
     }
   } else if (!is_record() && !stride.is_varying() && std::abs(stride.step) == size_) {
     store_run(b_.form(address_, row_.index), values(), stride.step < 0);
+  } else if (const std::int64_t spacing = stride.is_varying() ? 0 : stride.step / size_;
+             !is_record() && may_overrun() && spacing > 1 && spacing <= max_spacing &&
+             stride.step % size_ == 0 &&
+             stride.step * b_.lanes.width <= static_cast<std::int64_t>(scratch_margin)) {
+    store_spaced(b_.form(address_, row_.index), values(), spacing);
   } else if (!is_record() && stride.is_varying() && likely_step(address_, b_.shapes) == size_) {
     if_stepping(
         size_,
@@ -374,6 +404,19 @@ void WideAccess::store_run(Value* first, Value* values, bool backwards) {
   } else {
     if_all_on(unmasked);
   }
+}
+
+/// Rewrites the gaps with what they held. Untagged, since they may belong to other arrays.
+void WideAccess::store_spaced(Value* first, Value* values, unsigned spacing) {
+  const auto spread = createReplicatedMask(spacing, b_.lanes.width);
+  SmallVector<Constant*, 64> is_element;
+  for (unsigned at = 0; at < spread.size(); ++at) is_element.push_back(b_.getInt1(at % spacing == 0));
+  Value* changes = ConstantVector::get(is_element);
+  if (row_.mask) changes = b_.CreateAnd(b_.CreateShuffleVector(row_.mask, spread), changes);
+  values = b_.CreateShuffleVector(values, spread);
+  // Volatile, or LLVM would make a masked store of this.
+  Value* old = b_.CreateAlignedLoad(values->getType(), first, Align(1), true);
+  b_.CreateAlignedStore(b_.CreateSelect(changes, values, old), first, Align(1));
 }
 
 void WideAccess::store_scattered() {

@@ -58,9 +58,11 @@ private:
   llvm::Value* load_spaced(llvm::Value* first, unsigned spacing);
   llvm::Value* look_up(const LookUp& table);
   llvm::Value* load_scattered();
+  llvm::Value* gather_from_words(const Offsets& split);
   llvm::Value* load_each(llvm::Value* mask);
   void store_run(llvm::Value* first, llvm::Value* values, bool backwards);
   void stream(llvm::Value* values, llvm::Value* address);
+  void store_spaced(llvm::Value* first, llvm::Value* values, unsigned spacing);
   void store_scattered();
   void store_records(llvm::ArrayRef<llvm::Value*> words);
 

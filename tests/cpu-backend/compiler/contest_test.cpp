@@ -56,33 +56,66 @@ TEST(Contest, IsNotMisledByAStall) {
   }
 }
 
-TEST(Contest, EveryEntrantGivesTheSameBitsAndTheFastestStays) {
-  Runner runner(R"(kernel void k(global float* out, global const uint* next) {
+TEST(Contest, SharedLaunchesCountByTheirTime) {
+  const auto winner = [](const std::vector<double>& light, const std::vector<double>& heavy) {
+    Contest contest(2, /*shares_launches=*/true);
+    for (unsigned round = 0;; ++round) {
+      std::vector<double> times;
+      for (const std::size_t entrant : contest.round())
+        times.push_back((round % 3 == 0 ? light : heavy)[entrant]);
+      if (const auto won = contest.finish_round(times)) return *won;
+    }
+  };
+  EXPECT_EQ(winner({5, 1}, {100, 130}), 0);
+  EXPECT_EQ(winner({1, 1.4}, {100, 70}), 1);
+}
+
+class Chase : public testing::Test {
+protected:
+  /// Far longer than any compilation.
+  static constexpr std::uint64_t hour = 3'600'000'000'000;
+
+  PreparedLaunch run(std::uint32_t count) {
+    std::vector<std::uint32_t> links(count);
+    for (std::uint32_t i = 0; i < count; ++i) links[i] = i * 5 / 6;
+    GuardedWords next(links);
+    GuardedWords out{std::vector<std::uint32_t>(count)};
+    PreparedLaunch launch = runner.run({.global = {count, 1, 1}}, {&out, &next});
+    outputs.insert(out.words());
+    return launch;
+  }
+
+  Runner runner{R"(kernel void k(global float* out, global const uint* next) {
     float sum = 0;
     for (uint at = get_global_id(0); at % 7 != 0; at = next[at]) sum = sum * 0.9f + rsqrt(at + 0.5f);
     out[get_global_id(0)] = sum;
-  })");
-  constexpr std::uint32_t count = 4096;
-  std::vector<std::uint32_t> links(count);
-  for (std::uint32_t i = 0; i < count; ++i) links[i] = i * 5 / 6;
-  GuardedWords next(links);
-  std::set<PreparedLaunch::Entry> entries;
+  })"};
   std::set<std::vector<std::uint32_t>> outputs;
+};
+
+TEST_F(Chase, EntrantsTakeTurnsAtSmallLaunchesAndTheFastestStays) {
+  std::set<PreparedLaunch::Entry> entries;
   PreparedLaunch::Entry favourite = nullptr;
   PreparedLaunch launch;
   for (int i = 0; i < 60; ++i) {
-    GuardedWords out{std::vector<std::uint32_t>(count)};
-    launch = runner.run({.global = {count, 1, 1}}, {&out, &next});
-    outputs.insert(out.words());
+    launch = run(1024);
     if (entries.insert(launch.entry).second && entries.size() == 2) favourite = launch.entry;
-    // Far longer than any compilation.
-    constexpr std::uint64_t hour = 3'600'000'000'000;
     if (launch.clock) *launch.clock += launch.entry == favourite ? hour : 2 * hour;
   }
   EXPECT_GE(entries.size(), 2);
   EXPECT_EQ(outputs.size(), 1);
   EXPECT_EQ(launch.entry, favourite);
   EXPECT_EQ(launch.clock, nullptr) << "nothing is left to measure";
+}
+
+TEST_F(Chase, EntrantsShareLargeLaunchesAndGiveTheSameBits) {
+  unsigned shared = 0;
+  for (PreparedLaunch launch; (launch = run(50'001)).clock || launch.dealer;) {
+    if (launch.clock) *launch.clock += hour;
+    if (launch.dealer) ++shared;
+  }
+  EXPECT_GE(shared, 2);
+  EXPECT_EQ(outputs.size(), 1);
 }
 
 TEST(Contest, IsNotHeldForCodeThatCountsOnLockStep) {

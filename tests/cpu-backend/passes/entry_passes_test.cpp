@@ -47,6 +47,28 @@ TEST_F(Planning, LeavesAWaitingLoopScalar) {
   EXPECT_THAT(remarks(), HasSubstr("scalar: "));
 }
 
+TEST_F(Planning, ASelectThatAScalarLoopWaitsForMayBecomeABranch) {
+  const auto plan = [&](Tactic::Mode mode) {
+    Regions stage = regions(R"(
+      br label %loop
+    loop:
+      %state = phi i32 [ %x, %start ], [ %next, %loop ]
+      %seen = load volatile i32, local %shared
+      %accepts = icmp eq i32 %seen, %state
+      %next = select i1 %accepts, i32 0, i32 %seen
+      %again = icmp ne i32 %seen, 7
+      br i1 %again, label %loop, label %exit
+    exit:
+      ret void)");
+    LaunchContext with_tactic = context();
+    with_tactic.tactic.mode = mode;
+    plan_lanes(stage, with_tactic);
+    return instruction("next").hasMetadata(llvm::LLVMContext::MD_prof);
+  };
+  EXPECT_FALSE(plan(Tactic::Mode::modelled));
+  EXPECT_TRUE(plan(Tactic::Mode::predicted));
+}
+
 class Vectorising : public IrTest {
 protected:
   std::string vectorised(const std::string& body) {

@@ -83,7 +83,7 @@ TEST_F(ItemPass, ScalarisingSplitsVectorsAndKeepsVolatileWhereOthersWrite) {
 TEST_F(ItemPass, VectorsThatFillRegistersAreKept) {
   WorkItem stage = item("%v = load <8 x float>, global %in\n store <8 x float> %v, global %out\n ret void");
   scalarise(stage, context());
-  EXPECT_TRUE(stage.keeps_vectors);
+  EXPECT_TRUE(stage.runs_singly);
   EXPECT_THAT(text(), HasSubstr("load <8 x float>"));
 }
 
@@ -144,6 +144,29 @@ TEST_F(ItemPass, OnlyShortLoopsWithoutBarriersAreUnrolled) {
   EXPECT_EQ(stores_after_unrolling("5", ""), 5);
   EXPECT_EQ(stores_after_unrolling("5000", ""), 1);
   EXPECT_EQ(stores_after_unrolling("5", "call void @kl.barrier()"), 1);
+}
+
+TEST_F(ItemPass, ANestThatDoublesAndHalvesIsUnrolled) {
+  WorkItem stage = item(R"(
+    br label %outer
+  outer:
+    %size = phi i32 [ 1, %start ], [ %doubled, %latch ]
+    br label %inner
+  inner:
+    %distance = phi i32 [ %size, %outer ], [ %halved, %inner ]
+    store volatile i32 %distance, global %out
+    %halved = lshr i32 %distance, 1
+    %goes_on = icmp ne i32 %halved, 0
+    br i1 %goes_on, label %inner, label %latch
+  latch:
+    %doubled = shl i32 %size, 1
+    %again = icmp ult i32 %doubled, 8
+    br i1 %again, label %outer, label %exit
+  exit:
+    ret void)");
+  simplify(stage, context());
+  unroll_short_loops(stage, context());
+  EXPECT_EQ(occurrences(text(), "store"), 1 + 2 + 3);
 }
 
 TEST_F(ItemPass, OnlyAHugeBufferThatIsNeverReadIsStreamed) {

@@ -1,6 +1,5 @@
 // A loop with several entries, one of whose blocks branches to two of them.
 // launch: 256 1 1 / 64 1 1
-// says: vectorised
 #define STEP(factor)            \
   if (left-- == 0) goto done;   \
   x = (x ^ x >> 3) * factor + 7

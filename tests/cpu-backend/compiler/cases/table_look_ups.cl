@@ -10,7 +10,8 @@ kernel void test(global uint* out, global const uint* in, int n) {
   const int i = get_global_id(0);
   const uint x = in[i];
   uint sum = primes[x % 11] + as_uint(halves[x >> 28]) + shared[x >> 8 & 255] + in[x & 255];
-  sum += ((global const uchar*)in + 3)[x >> 5 & 127];
+  sum += ((global const uchar*)in + 3)[x >> 5 & 127] + 3 * ((global const uchar*)in + 9)[x >> 13 & 255];
+  if (x & 1) sum += ((global const uchar*)(in + n) - 200)[(x >> 3 & 255) * 3 >> (in[1] % 2 + 2)];
   // The index could reach beyond the buffer's end, but does not.
   if (x & 64) sum ^= (in + n - 8)[in[i + 1] >> 29 & (in[0] | 7) & 31];
   out[i] = sum + (in + n - 4)[(x & 31) >> (in[1] % 2 + 3)];
