@@ -14,11 +14,7 @@ public:
 
   Queue(Context& context, Device& device, cl_command_queue_properties flags,
         std::vector<cl_queue_properties> properties)
-      : Stream((flags & CL_QUEUE_PROFILING_ENABLE) != 0),
-        context(&context),
-        device(&device),
-        flags(flags),
-        properties(std::move(properties)) {}
+      : context(&context), device(&device), flags(flags), properties(std::move(properties)) {}
 
   bool in_order() const { return (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
 

@@ -58,6 +58,8 @@ void Submission::submit(const Ref<Event>& command, bool blocking, Role role) con
   order.after_earlier = queue_.in_order() || (role != Role::work && wait_list_.empty());
   order.before_later = queue_.in_order() || role == Role::barrier;
   for (cl_event id : wait_list_) order.prerequisites.emplace_back(&Event::from(id));
+  // Without an event, nobody can ask for its times.
+  command->is_timed = event_ != nullptr && (queue_.flags & CL_QUEUE_PROFILING_ENABLE) != 0;
   queue_.submit(*command);
   if (blocking) {
     command->wait();

@@ -61,20 +61,20 @@ Command* Command::obstacle() {
   return nullptr;
 }
 
-int Command::run(bool timed) {
+int Command::run() {
   int outcome = complete;
   if (std::ranges::any_of(order.prerequisites,
                           [](const auto& other) { return other->status() < complete; })) {
     outcome = prerequisite_failed;
   } else {
     advance(running);
-    if (timed) times_.started = now_ns();
+    if (is_timed) times_.started = now_ns();
     try {
       execute();
     } catch (...) {
       outcome = out_of_resources;
     }
-    if (timed) times_.ended = now_ns();
+    if (is_timed) times_.ended = now_ns();
   }
   return outcome;
 }

@@ -43,7 +43,7 @@ public:
   bool done() const { return status() <= complete; }
   Stream* stream() const { return stream_.get(); }
 
-  /// Valid once the command is done, if its stream is timed.
+  /// Valid once the command is done, if it `is_timed`.
   const Times& times() const { return times_; }
 
   /// Calls `listener` once the status is `threshold` or lower, at once if it already is. The listener gets
@@ -60,6 +60,7 @@ public:
   bool conclude(int status);
 
   Order order;
+  bool is_timed = false;
 
 private:
   friend class Stream;
@@ -87,7 +88,7 @@ private:
   Command* obstacle();
 
   /// Does the work, and returns the final status for `advance`.
-  int run(bool timed);
+  int run();
   void let_go();
   void advance(int status);
   void notify(int status);

@@ -131,16 +131,15 @@ Command& Stream::run_batch(Command& first, const Command& limit, std::uint64_t g
     return &command != &limit && command.sequence_ < goal && command.is_routine() &&
            command.next_->is_routine();
   };
-  const bool timed = timed_;
   const std::uint64_t deadline = continues(first) ? now_ns() + max_batch_ns : 0;
   Command* last = &first;
-  int outcome = last->run(timed);
+  int outcome = last->run();
   for (unsigned done = 1; continues(*last) && (done % commands_per_clock != 0 || now_ns() < deadline);
        ++done) {
     last->advance(outcome);
     if (sleepers_ > 0) break;
     last = last->next_;
-    outcome = last->run(timed);
+    outcome = last->run();
   }
   for (Command* command = &first; command != last; command = command->next_) command->let_go();
   last->let_go();

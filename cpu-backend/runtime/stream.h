@@ -17,8 +17,6 @@ namespace kl::cpu {
 /// thread.
 class Stream : public RefCounted {
 public:
-  explicit Stream(bool timed) : timed_(timed) {}
-
   /// Appends `command`. Flushes if earlier commands have lain here for long, so that none pile up.
   void submit(Command& command);
 
@@ -48,7 +46,6 @@ private:
   void watch(Lock& lock, Command& obstacle);
   void flush(Lock& lock);
 
-  const bool timed_;
   std::mutex mutex_;
   std::condition_variable changed_;
   Command* first_ = nullptr;  ///< a list that owns its commands; one stays in it while it runs

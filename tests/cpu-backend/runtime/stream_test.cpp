@@ -29,13 +29,14 @@ Ref<Command> submit(Stream& stream, std::function<void()> work, Command* prerequ
                     bool brief = true) {
   Ref<Command> command = makeIntrusiveRefCnt<Call>(stream, brief, std::move(work));
   if (prerequisite) command->order.prerequisites.emplace_back(prerequisite);
+  command->is_timed = true;
   stream.submit(*command);
   return command;
 }
 
 TEST(Stream, KeepsEachThreadsOrderWhoeverRunsTheCommands) {
   constexpr int threads = 4, commands = 500;
-  const auto stream = makeIntrusiveRefCnt<Stream>(true);
+  const auto stream = makeIntrusiveRefCnt<Stream>();
   std::array<std::vector<int>, threads> logs;
   int total = 0;
   const auto feed = [&](int thread) {
@@ -66,8 +67,8 @@ TEST(Stream, KeepsEachThreadsOrderWhoeverRunsTheCommands) {
 
 TEST(Stream, FollowsAChainAcrossStreamsWhileNobodyWaits) {
   constexpr int links = 300;
-  const std::array streams = {makeIntrusiveRefCnt<Stream>(false), makeIntrusiveRefCnt<Stream>(false),
-                              makeIntrusiveRefCnt<Stream>(false)};
+  const std::array streams = {makeIntrusiveRefCnt<Stream>(), makeIntrusiveRefCnt<Stream>(),
+                              makeIntrusiveRefCnt<Stream>()};
   const auto gate = makeIntrusiveRefCnt<Command>(nullptr);
   Ref<Command> last = gate;
   int reached = 0;
@@ -83,7 +84,7 @@ TEST(Stream, FollowsAChainAcrossStreamsWhileNobodyWaits) {
 }
 
 TEST(Stream, FailsWhatWaitsForAFailure) {
-  const auto stream = makeIntrusiveRefCnt<Stream>(false);
+  const auto stream = makeIntrusiveRefCnt<Stream>();
   const auto gate = makeIntrusiveRefCnt<Command>(nullptr);
   bool ran = false;
   const Ref<Command> command = submit(*stream, [&] { ran = true; }, gate.get());
