@@ -109,12 +109,8 @@ QWidget* Workspace::make_lower_half() {
   connect(&session_.runner, &Runner::traced, this, [this, trace] { bring_up(trace); });
   add_page(*views_, tuning_ = new TuningPanel(session_), "Tuning", "The fastest settings, and what mattered");
 
-  auto* matrix_side = new QWidget;
-  QVBoxLayout* matrix_column = column_in(matrix_side);
-  matrix_column->addWidget(matrix_ = new MatrixPanel(session_.results), 1);
-  matrix_column->addWidget(cell_banner_ = new Banner("cell_banner"));
   lower_ = make_splitter(Qt::Horizontal, "lower");
-  lower_->addWidget(matrix_side);
+  lower_->addWidget(matrix_ = new MatrixPanel(session_.results, [this](int width) { widen_matrix(width); }));
   lower_->addWidget(views_);
   auto* rule = new QFrame;
   rule->setObjectName("rule");
@@ -125,7 +121,14 @@ QWidget* Workspace::make_lower_half() {
   column->addWidget(summary_ = new SummaryBar(session_));
   column->addWidget(rule);
   column->addWidget(lower_, 1);
+  column->addWidget(cell_banner_ = new Banner("cell_banner"));
   return half;
+}
+
+void Workspace::widen_matrix(int wanted) {
+  const int width = std::min(wanted, lower_->width() - views_->minimumWidth());
+  if (lower_->orientation() == Qt::Horizontal && width > matrix_->width())
+    lower_->setSizes({width, lower_->width() - lower_->handleWidth() - width});
 }
 
 void Workspace::resizeEvent(QResizeEvent* event) {
@@ -284,7 +287,13 @@ void Workspace::explain_selected_cell() {
   }
   if (failed && cell->status == Status::timeout)
     choices.push_back({"Time-out", [this] { devices_->show_settings(); }});
-  if (failed && !cell->check.stray_writes.empty() && session_.project.kind() == Project::Kind::experiment)
+  const bool overruns = !why.empty() && std::ranges::any_of(outcome->results.cells, [&](const Cell& other) {
+    return other.variant == cell->variant &&
+           (!other.check.stray_writes.empty() ||
+            (other.inspection &&
+             std::ranges::count(other.inspection->findings, FindingKind::out_of_bounds, &Finding::kind) > 0));
+  });
+  if (overruns && session_.project.kind() == Project::Kind::experiment)
     choices.push_back({"Fit the sizes", [this] { session_.runner.try_launch(); }});
   if (failed && (cell->status == Status::wrong || cell->status == Status::disputed))
     choices.push_back({"Outputs", [this] { show_worst_mismatch(); }});

@@ -47,6 +47,7 @@ private:
   void reset_layout();
   void restore_layout();
   void bring_up(QWidget* panel, bool focus = true);
+  void widen_matrix(int wanted);
   void explain_selected_cell();
   void show_worst_mismatch();
   void show_builds(const std::vector<BuildResult>& builds);

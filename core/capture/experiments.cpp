@@ -6,6 +6,7 @@
 #include "core/capture/rounding.h"
 #include "core/exchange/import.h"
 #include "core/formats/capture_file.h"
+#include "core/model/element_type.h"
 #include "core/presentation/wording.h"
 #include "core/support/files.h"
 #include "core/support/names.h"
@@ -68,6 +69,13 @@ void write_experiment(CapturedWork& work, const RecordedLaunch& launch, const fs
     if (error) write_file_atomically(folder / name, read_file(from));
   }
   work.shape = shape_of(launch, experiment.variants[0].steps[0]);
+  for (std::size_t i = 0; i < imported.parameters.size(); ++i) {
+    const KernelParameter& parameter = imported.parameters[i];
+    // The padding of a 3-vector need not be the same in the experiment.
+    if (parameter.kind == KernelParameter::Kind::value && builtin_type(parameter.type) &&
+        !parameter.type.ends_with('3'))
+      work.numbers.push_back({i, parameter.type, launch.args[i].bytes});
+  }
   work.files[path.filename()] = hash_of_file(path);
   for (const auto& file : experiment.files) work.files[file.first] = hash_of_file(folder / file.first);
 }

@@ -24,6 +24,8 @@ constexpr double first_look_seconds = 0.002;
 constexpr double slowest_look_seconds = 0.5;
 /// After an interrupt, the program's other processes get this long to end too.
 constexpr double farewell_seconds = 2;
+/// Those that it leaves running get this long to reach OpenCL. Some, such as a session's bus, never end.
+constexpr double latecomer_seconds = 5;
 
 /// While it lives, requests to end wait to be taken.
 class HeldSignals {
@@ -122,16 +124,27 @@ ProgramRun run_under_layer(const std::vector<std::string>& command, journal::Ins
     if (signal && signal->si_code != SI_KERNEL) ::kill(child, signal->si_signo);
   }
   is_interrupted |= signals.take(0).has_value();
-  if (!is_interrupted && is_still_recording(journal))
+  const Stopwatch waited;
+  std::int64_t end_ns = journal::now_ns();
+  const auto is_awaited = [&] {
+    if (is_interrupted && waited.seconds() > farewell_seconds) return false;
+    if (!is_still_recording(journal))
+      return !is_interrupted && waited.seconds() < latecomer_seconds && has_processes_left(journal);
+    end_ns = journal::now_ns();
+    return true;
+  };
+  if (!is_interrupted && is_awaited())
     say("waiting for processes that the program left running; interrupt to stop");
-  for (const Stopwatch waited;
-       is_still_recording(journal) && !(is_interrupted && waited.seconds() > farewell_seconds);) {
-    if (signals.take(slowest_look_seconds / 10)) break;
+  while (is_awaited() && !signals.take(slowest_look_seconds / 10)) {
   }
-  capture.wall_ns = static_cast<double>(journal::now_ns() - instructions.start_ns);
+  capture.wall_ns = static_cast<double>(end_ns - static_cast<std::int64_t>(instructions.start_ns));
   capture.ending = describe_exit(run.status);
   save_capture(capture, journal / capture_file_name);
-  if (process_folders(journal).empty()) run.unreached = watch.reason(command[0], environment);
+  if (process_folders(journal).empty())
+    run.unreached =
+        has_processes_left(journal)
+            ? "it left a process running that has not used OpenCL yet; keep that in the foreground"
+            : watch.reason(command[0], environment);
   return run;
 }
 

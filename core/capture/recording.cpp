@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <cstring>
@@ -236,7 +237,7 @@ std::vector<fs::path> process_folders(const fs::path& journal) {
 bool is_still_recording(const fs::path& journal) {
   return std::ranges::any_of(process_folders(journal), [](const fs::path& folder) {
     const Descriptor notes(::open((folder / journal::notes_file).c_str(), O_RDWR | O_CLOEXEC));
-    return notes && ::lockf(notes.get(), F_TEST, 0) != 0 && (errno == EACCES || errno == EAGAIN);
+    return notes && ::flock(notes.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   });
 }
 

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "core/capture/experiments.h"
 #include "core/formats/capture_file.h"
 #include "core/formats/source_tree.h"
 #include "core/formats/spirv_text.h"
+#include "core/model/element_type.h"
 #include "core/plan/job.h"
 #include "core/plan/sweep.h"
 #include "core/run/launch/headers.h"
@@ -51,6 +54,25 @@ Edit first_cell(Experiment& experiment) {
   return edit;
 }
 
+/// Drivers search the program's working folder before any other, and would find the header that was not
+/// edited.
+void name_headers_in_full(std::string& text, const std::string& file, const protocol::BuildRequest& request,
+                          const fs::path& inner) {
+  const auto look_in = [&](const fs::path& folder, char open, char close) {
+    for (const auto& header : request.headers) {
+      const std::string name = fs::path(header.first).lexically_relative(folder.empty() ? "." : folder);
+      if (!name.empty())
+        boost::replace_all(text, open + name + close,
+                           '"' + (inner / name_in_tree(header.first)).string() + '"');
+    }
+  };
+  look_in(fs::path(file).parent_path(), '"', '"');
+  for (const std::string& folder : request.folders) {
+    look_in(folder, '"', '"');
+    look_in(folder, '<', '>');
+  }
+}
+
 /// The program's driver builds in the program's folder, so it is given whole paths.
 std::vector<RecordedSource> sources_of(const Experiment& experiment, const Values& scope,
                                        const fs::path& tree) {
@@ -59,11 +81,15 @@ std::vector<RecordedSource> sources_of(const Experiment& experiment, const Value
   protocol::BuildRequest request = source_request(experiment, experiment.source, options);
   offer_stored_headers(experiment, request);
   const fs::path inner = write_tree(tree, request.headers, request.folders);
+  Files headers = request.headers;
+  for (auto& [file, text] : headers) name_headers_in_full(text, file, request, inner);
+  write_tree(tree, headers, request.folders);
   std::string folders;
   for (const std::string& folder : include_folders(options_in_tree("", request.folders)))
     folders += fmt::format("-I {} ", (inner / folder).string());
   std::vector<RecordedSource> sources;
-  const auto add = [&](const std::string& file, const std::string& text, const std::string& own_options) {
+  const auto add = [&](const std::string& file, std::string text, const std::string& own_options) {
+    if (!is_spirv_source(file)) name_headers_in_full(text, file, request, inner);
     const std::string rest = options_in_tree(own_options, {});
     sources.push_back(is_spirv_source(file)
                           ? RecordedSource{.options = rest, .module = assemble_spirv(text, file)}
@@ -89,6 +115,27 @@ LaunchSpec only_launch(const Experiment& experiment, const Values& scope, Lab& l
   return job.launches[0];
 }
 
+/// The edit gets the bytes that the program gives, whatever its own type or the experiment's value.
+void compare_numbers(ReplayPlan& plan, const CapturedWork& work, const Experiment& experiment,
+                     const LaunchSpec& launch) {
+  for (const CapturedNumber& number : work.numbers) {
+    if (number.argument >= launch.args.size()) continue;
+    const ArgumentSpec& argument = launch.args[number.argument];
+    const auto is_real = [](const std::string& name) {
+      const std::optional<ElementType> type = builtin_type(name);
+      return type ? std::optional(is_float(type->components[0].scalar)) : std::nullopt;
+    };
+    if (argument.kind != ArgumentSpec::Kind::value ||
+        is_real(argument.type).value_or(false) != is_real(number.type))
+      throw Error({experiment.path}, "",
+                  fmt::format("the program gives a {} for the argument '{}', and the edit takes another type",
+                              number.type, argument.name));
+    if (argument.bytes != number.bytes)
+      plan.notes.push_back(fmt::format("{} gets the program's own values of {}, not the experiment's",
+                                       work.name, argument.name));
+  }
+}
+
 void add_replacement(ReplayPlan& plan, const CapturedWork& work, Experiment experiment, const fs::path& tree,
                      Lab& lab, const std::stop_token& stop) {
   const Edit edit = first_cell(experiment);
@@ -101,6 +148,7 @@ void add_replacement(ReplayPlan& plan, const CapturedWork& work, Experiment expe
                 fmt::format("the program gives {} arguments, and the edit takes {}",
                             work.shape.local_bytes.size(), launch.args.size()));
   }
+  compare_numbers(plan, work, experiment, launch);
   LaunchShape shape{launch.global, launch.local};
   for (const ArgumentSpec& argument : launch.args)
     shape.local_bytes.push_back(argument.kind == ArgumentSpec::Kind::local ? argument.number : 0);
@@ -142,8 +190,10 @@ std::vector<std::string> edits_not_applied(const ReplayPlan& plan, const Capture
   for (const journal::Replacement& edit : plan.replacements) {
     bool is_met = false;
     bool has_namesake = false;
+    bool is_from_binary = false;
     for (const CapturedWork& work : replayed.work) {
       has_namesake |= work.kernel == edit.kernel;
+      is_from_binary |= work.kernel == edit.kernel && work.program.empty();
       if (work.kernel != edit.kernel || work.program != edit.program) continue;
       is_met = true;
       if (work.edited_count < work.count)
@@ -154,7 +204,9 @@ std::vector<std::string> edits_not_applied(const ReplayPlan& plan, const Capture
     if (is_met) continue;
     sentences.push_back(fmt::format(
         "the edit of {} was not used: {}", edit.kernel,
-        has_namesake
+        is_from_binary ? "this run took that kernel from a binary whose source is unknown; empty the "
+                         "program's cache once"
+        : has_namesake
             ? "this run built that kernel from another source or with other options; capture it again"
             : "this run did not launch that kernel"));
   }

@@ -46,6 +46,14 @@ std::multimap<pid_t, pid_t> children_by_parent() {
 
 }  // namespace
 
+bool has_processes_left(const fs::path& journal) {
+  const std::string setting = std::string(journal::variable) + '=' + journal.string() + '\0';
+  std::error_code error;
+  return std::ranges::any_of(fs::directory_iterator("/proc", error), [&](const fs::directory_entry& process) {
+    return contains(read_stream(process.path() / "environ"), setting);
+  });
+}
+
 void LayerWatch::look(pid_t root) {
   const std::multimap<pid_t, pid_t> children = children_by_parent();
   std::vector<pid_t> family{root};

@@ -2,11 +2,15 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
 #include <string>
 
 #include "core/support/process.h"
 
 namespace kl {
+
+/// Whether any process has the environment that would make it record into this journal.
+bool has_processes_left(const std::filesystem::path& journal);
 
 /// Finds out why a program does not reach the layer, by looking at its processes while they run.
 class LayerWatch {

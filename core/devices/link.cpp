@@ -26,10 +26,7 @@ constexpr double cancel_seconds = 0.6;
 
 /// ssh hands its command to the remote user's shell.
 std::string shell_word(const std::string& path) {
-  const bool in_home = path.starts_with("~/");
-  std::string word = in_home ? "~/'" : "'";
-  for (const char c : path.substr(in_home ? 2 : 0)) word += c == '\'' ? "'\\''" : std::string{c};
-  return word + "'";
+  return path.starts_with("~/") ? "~/" + quote_for_shell(path.substr(2)) : quote_for_shell(path);
 }
 
 /// Unless asked, srun gives a task one CPU, and the node's CPU devices would be measured on that.

@@ -24,13 +24,16 @@ bool is_expression(const TomlDocument& document, const std::string& text) {
   }
 }
 
-void replace_local_extents(TomlDocument& document, const std::string& old, const std::string& name) {
+void replace_local_extents(TomlDocument& document, const std::string& old, const std::string& name,
+                           const std::vector<std::size_t>& dimensions) {
   for (int variant = 0; variant < document.size({"variants"}); ++variant) {
     for (const TomlPath& launch : launches_in(document, {"variants", variant})) {
       std::vector<std::string> extents =
           split_list(field_text(document, launch / "local", Spelling::extents));
       if (!has(extents, old)) continue;
-      std::ranges::replace(extents, old, name);
+      for (const std::size_t d : dimensions) {
+        if (d < extents.size() && extents[d] == old) extents[d] = name;
+      }
       set_field(document, launch / "local", Spelling::extents, join(extents, ", "));
     }
   }
@@ -46,13 +49,14 @@ void set_macro_value(TomlDocument& document, const std::string& name, std::strin
 }
 
 void tune_macro(TomlDocument& document, const MacroUse& macro, const std::vector<std::string>& values,
-                bool is_local_size) {
+                const std::vector<std::size_t>& local_dimensions) {
   std::vector<std::string> taken = document.keys({"tuning"});
   for (const char* table : {"problem", "buffers", "images"})
     std::ranges::copy(document.keys({table}), std::back_inserter(taken));
   const std::string parameter = unused_name(macro.name, taken);
   const std::string own = document.get({"defines", macro.name});
-  if (is_local_size) replace_local_extents(document, own.empty() ? macro.value : own, parameter);
+  if (!local_dimensions.empty())
+    replace_local_extents(document, own.empty() ? macro.value : own, parameter, local_dimensions);
   NamedExpression define{.name = macro.name, .value = {parameter}, .is_switch = macro.use == "switch"};
   const bool are_numbers = std::ranges::all_of(
       values, [](const std::string& value) { return macro_from_text("", value).texts.empty(); });

@@ -20,6 +20,7 @@ class Lab;
 struct Imported {
   Experiment experiment;  ///< With its `files`. `assumptions` say what was not carried over.
   std::map<std::string, std::filesystem::path> data;  ///< Files to copy, by their name in the experiment.
+  std::vector<KernelParameter> parameters;  ///< Of a recorded launch's kernel, if any device built it.
 };
 
 /// A Kernel Tuner T1 file, whose text was read from `path`.

@@ -96,6 +96,11 @@ public:
     launch_.kernel =
         trim(read_text(folder_ / (fs::exists(folder_ / "knlName.txt") ? "knlName.txt" : "kernelName.txt")));
     read_sizes();
+    if (!fs::exists(folder_ / "enqueueNumber.txt")) {
+      throw Error({folder_}, "",
+                  "it has no enqueueNumber.txt, so an early version of the Intercept Layer wrote it; capture "
+                  "it again with a current one, or with 'kernel-lab capture'");
+    }
     enqueue_ = std::to_string(number_in(folder_ / "enqueueNumber.txt"));
     enqueue_.insert(0, 4 - std::min<std::size_t>(enqueue_.size(), 4), '0');
     // The program's working folder is not recorded. Headers may also have been put beside the source.

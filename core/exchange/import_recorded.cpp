@@ -65,6 +65,13 @@ public:
     is_declared_ = signature != nullptr;
     if (is_declared_) {
       parameters_ = signature->parameters;
+      const std::vector<ParameterUse>& uses = signature->outline.parameters;
+      handles_only_integers_ = !uses.empty() && !is_spirv_source(experiment_.source) &&
+                               std::ranges::all_of(uses, &std::string::empty, &ParameterUse::accessed_as) &&
+                               !has(signature->outline.builtins, "read_imagef") &&
+                               std::ranges::none_of(parameters_, [](const KernelParameter& p) {
+                                 return contains(p.type, "float") || contains(p.type, "double");
+                               });
     } else {
       experiment_.assumptions.emplace_back(
           "No device here built the kernel, so its arguments are plain bytes, which must match exactly.");
@@ -99,7 +106,8 @@ public:
           "The launch did not finish in the program, so it has no expected outputs.");
     experiment_.title = launch_.kernel + ", as captured";
     experiment_.variants = {{.name = launch_.kernel, .steps = {step}}};
-    return {std::move(experiment_), std::move(data_)};
+    return {std::move(experiment_), std::move(data_),
+            is_declared_ ? parameters_ : std::vector<KernelParameter>{}};
   }
 
 private:
@@ -220,6 +228,7 @@ private:
   }
 
   std::optional<Scalar> floats_in(const RecordedMemory& memory) const {
+    if (handles_only_integers_) return std::nullopt;
     const auto mentions = [&](std::string_view word) {
       return contains(experiment_.flags[0].options, word) ||
              std::ranges::any_of(experiment_.files,
@@ -239,6 +248,7 @@ private:
   Experiment experiment_;
   std::vector<KernelParameter> parameters_;
   bool is_declared_ = false;
+  bool handles_only_integers_ = false;
   bool has_names_ = true;
   std::vector<std::string> names_;  ///< Of the memories' buffers.
   std::map<std::string, std::filesystem::path> data_;

@@ -10,11 +10,17 @@
 namespace kl {
 
 template <class Io>
+void fields(Io& io, CapturedNumber& n) {
+  io("argument", n.argument)("type", n.type)("bytes", n.bytes);
+}
+
+template <class Io>
 void fields(Io& io, CapturedWork& w) {
   io.name("activity", w.activity, Activity::capture);
   io("name", w.name)("kernel", w.kernel)("program", w.program)("device", w.device)("count", w.count);
   io("time_ns", w.time_ns)("estimated", w.estimated)("bytes", w.bytes)("build_ns", w.build_ns);
   io("edited_count", w.edited_count)("obstacle", w.obstacle)("files", w.files)("shape", w.shape);
+  io("numbers", w.numbers);
 }
 
 template <class Io>

@@ -1,6 +1,6 @@
 #include "core/formats/history.h"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -12,6 +12,7 @@
 #include "core/stats/estimate.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
+#include "core/support/units.h"
 
 namespace kl {
 
@@ -135,8 +136,8 @@ fs::path History::new_file() const {
   make_folder(folder_);
   const auto now = std::chrono::system_clock::now();
   const auto micro = std::chrono::duration_cast<std::chrono::microseconds>(now.time_since_epoch());
-  return folder_ / fmt::format("{:%Y%m%d-%H%M%S}-{:06}.json",
-                               fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+  return folder_ / fmt::format("{}-{:06}.json",
+                               format_utc(std::chrono::system_clock::to_time_t(now), "%Y%m%d-%H%M%S"),
                                micro.count() % 1'000'000);
 }
 

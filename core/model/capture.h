@@ -27,6 +27,13 @@ struct LaunchShape {
   bool operator==(const LaunchShape&) const = default;
 };
 
+/// An argument of a built-in type that the captured launch passed by value.
+struct CapturedNumber {
+  std::size_t argument = 0;
+  std::string type;
+  std::vector<std::uint8_t> bytes;
+};
+
 /// All launches of one kernel of one source on one device, or all commands of another activity.
 struct CapturedWork {
   Activity activity = Activity::kernel;
@@ -45,6 +52,7 @@ struct CapturedWork {
   std::map<std::string, std::string>
       files;  ///< Its experiment's text files, with their hashes. Empty if none.
   LaunchShape shape;
+  std::vector<CapturedNumber> numbers;
 
   bool has_experiment() const { return !files.empty(); }
 };

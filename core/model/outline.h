@@ -27,6 +27,11 @@ struct MacroUse {
   int line = 0;
 };
 
+struct Factor {
+  std::uint64_t value = 0;
+  std::string macro;
+};
+
 struct ParameterUse {
   std::string name;
   std::vector<std::string> roles;
@@ -34,6 +39,7 @@ struct ParameterUse {
   std::vector<int> scales;
   std::uint64_t step = 0;
   std::string accessed_as;
+  Factor per_item;
 };
 
 struct Definition {
@@ -53,6 +59,7 @@ struct KernelOutline {
   std::vector<ParameterUse> parameters;
   Definition definition;
   std::vector<std::vector<std::uint64_t>> local_variables;
+  std::vector<Factor> group_sizes;
 };
 
 struct Outline {

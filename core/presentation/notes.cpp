@@ -23,6 +23,7 @@ Note note_of(const Cell& cell, NoteKind kind) {
       if (!failed) return {};
       if (cell.status == Status::build_failed && cell.build && !cell.build->diagnostics.empty())
         return {status, log};
+      if (cell.status == Status::wrong || cell.status == Status::disputed) return {status, cell.message};
       return {status, cell.message + "\n\n" + log};
     case NoteKind::omission:
       return failed ? Note{} : Note{status, cell.message};

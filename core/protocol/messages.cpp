@@ -41,9 +41,14 @@ void fields(Io& io, MacroUse& m) {
 }
 
 template <class Io>
+void fields(Io& io, Factor& f) {
+  io("value", f.value)("macro", f.macro);
+}
+
+template <class Io>
 void fields(Io& io, ParameterUse& p) {
   io("name", p.name)("roles", p.roles)("bounds", p.bounds)("scales", p.scales)("step", p.step);
-  io("accessed_as", p.accessed_as);
+  io("accessed_as", p.accessed_as)("per_item", p.per_item);
 }
 
 template <class Io>
@@ -56,6 +61,7 @@ template <class Io>
 void fields(Io& io, KernelOutline& k) {
   io("name", k.name)("builtins", k.builtins)("dimensions", k.dimensions)("loops", k.loops);
   io("parameters", k.parameters)("definition", k.definition)("local_variables", k.local_variables);
+  io("group_sizes", k.group_sizes);
 }
 
 /// With the keys of cl_kl_explain.

@@ -1,6 +1,6 @@
 #include "core/run/run.h"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -18,6 +18,7 @@
 #include "core/support/limits.h"
 #include "core/support/names.h"
 #include "core/support/paths.h"
+#include "core/support/units.h"
 
 namespace kl {
 namespace {
@@ -27,7 +28,7 @@ Results plan_results(const Fleet& fleet, const std::vector<Experiment>& experime
   const Inventory& inventory = fleet.inventory();
   const std::vector<Device> devices = fleet.choose(options.devices);
   Results results{.lab_version = std::string(lab_version()),
-                  .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))};
+                  .started = format_utc(std::time(nullptr), "%Y-%m-%dT%H:%M:%SZ")};
   std::set<std::string> used;
   for (Experiment experiment : experiments) {
     const std::string name = experiment.name;

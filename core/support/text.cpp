@@ -1,6 +1,7 @@
 #include "core/support/text.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/utf.hpp>
 #include <boost/token_functions.hpp>
 #include <iterator>
@@ -108,6 +109,15 @@ std::vector<std::string> split_words(std::string_view text) {
   std::vector<std::string> values;
   for (Word& word : shell_words(text)) values.push_back(std::move(word.value));
   return values;
+}
+
+std::string quote_for_shell(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("/._-+").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return "'" + boost::replace_all_copy(std::string(text), "'", "'\\''") + "'";
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {

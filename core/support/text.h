@@ -31,6 +31,8 @@ struct Word {
 std::vector<Word> shell_words(std::string_view text);
 /// Their values.
 std::vector<std::string> split_words(std::string_view text);
+/// As one word for a POSIX shell, in quotes only if it needs them.
+std::string quote_for_shell(std::string_view text);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 bool contains(std::string_view text, std::string_view piece);
 /// Where `word` stands as a whole identifier, from `start` on; npos if nowhere.

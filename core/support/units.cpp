@@ -108,4 +108,10 @@ std::string format_exact(Exact value) {
                            : spelled(static_cast<double>(value));
 }
 
+std::string format_utc(std::time_t time, const char* pattern) {
+  std::tm parts{};
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), pattern, ::gmtime_r(&time, &parts))};
+}
+
 }  // namespace kl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <string>
 #include <string_view>
 #include "core/support/exact.h"
@@ -21,5 +22,8 @@ std::string format_percent(double fraction);            ///< "87%", "1.5%"
 std::string format_value(double value, Unit unit);
 /// The shortest text that reads back as the same number; whole numbers have no point or exponent.
 std::string format_exact(Exact value);
+
+/// A time in UTC, by a pattern of strftime's.
+std::string format_utc(std::time_t time, const char* pattern);
 
 }  // namespace kl

@@ -51,7 +51,8 @@ std::string summary_text(const Capture& capture, const fs::path& folder) {
   for (const std::string& warning : capture.warnings) text += "\nWarning: " + warning;
   const auto first = std::ranges::find_if(capture.work, &CapturedWork::has_experiment);
   if (first != capture.work.end())
-    text += "\n\nCompare a launch on every device: kernel-lab run " + (folder / first->name).string();
+    text += "\n\nCompare a launch on every device: kernel-lab run " +
+            quote_for_shell((folder / first->name).string());
   return text;
 }
 
@@ -64,7 +65,8 @@ Capture finish(const Arguments& arguments, Recording recording) try {
   fs::remove_all(arguments.journal());
   return capture;
 } catch (const Cancelled&) {
-  print_error("the recording is kept; 'kernel-lab capture -o " + arguments.output + "' finishes it");
+  print_error("the recording is kept; this finishes it: kernel-lab capture -o " +
+              quote_for_shell(arguments.output));
   throw;
 }
 
@@ -72,8 +74,8 @@ int show(const Arguments& arguments) {
   const fs::path file = fs::path(arguments.output) / capture_file_name;
   std::error_code absent;
   if (!fs::exists(file, absent) && !fs::exists(arguments.journal(), absent))
-    throw Error("give the program after two dashes: kernel-lab capture -o " + arguments.output +
-                " -- COMMAND...");
+    throw Error("give the program after two dashes: kernel-lab capture -o " +
+                quote_for_shell(arguments.output) + " -- COMMAND...");
   if (is_still_recording(arguments.journal()))
     throw Error("a program is still being captured into " + arguments.output);
   print_line(summary_text(

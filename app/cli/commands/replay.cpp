@@ -18,7 +18,7 @@ struct Arguments {
 std::pair<int, bool> run_edited(const Arguments& arguments) {
   // A capture is data, and never says what to run.
   if (arguments.program.command.empty())
-    throw Error("give the program after two dashes: kernel-lab replay " + arguments.folder +
+    throw Error("give the program after two dashes: kernel-lab replay " + quote_for_shell(arguments.folder) +
                 " -- COMMAND...");
   const TemporaryFolder scratch;
   const ReplayPlan plan = [&] {

@@ -53,6 +53,9 @@ std::string folder_name(const QString& command) {
 void CaptureWindow::open(QWidget* parent, Engine& engine, const Hooks& hooks) {
   auto* window = parent->findChild<QWidget*>("capture_window");
   if (!window) window = new CaptureWindow(parent, engine, hooks);
+  // Or it would stay above the editor in which its experiments open.
+  window->winId();
+  window->windowHandle()->setTransientParent(nullptr);
   window->show();
   window->raise();
   window->activateWindow();

@@ -15,8 +15,9 @@ constexpr size_t most_selected = 16;
 
 }  // namespace
 
-MatrixPanel::MatrixPanel(ResultsStore& results)
+MatrixPanel::MatrixPanel(ResultsStore& results, std::function<void(int)> needs_width)
     : results_(results),
+      needs_width_(std::move(needs_width)),
       model_(new MatrixModel(this)),
       table_(new QTableView),
       filter_(new QLineEdit),
@@ -135,6 +136,10 @@ void MatrixPanel::show_matrix(Matrix matrix) {
   const QString widest_line = "88.8× slower? " + qs(model_->matrix().longest_mark());
   table_->horizontalHeader()->setMinimumSectionSize(fontMetrics().horizontalAdvance(widest_line) +
                                                     cell_margins);
+  const int needed = model_->columnCount() * table_->horizontalHeader()->minimumSectionSize() +
+                     table_->verticalHeader()->width() + table_->verticalScrollBar()->sizeHint().width() +
+                     2 * table_->frameWidth();
+  if (std::exchange(needed_width_, needed) != needed) needs_width_(needed);
   list_baselines();
   syncing_ = false;
   show_selection(!results_.running() && options_.sort_column < 0);

@@ -16,7 +16,8 @@ class EmptyState;
 // The results matrix with its filter, sorting and baseline.
 class MatrixPanel : public QWidget {
 public:
-  explicit MatrixPanel(ResultsStore& results);
+  // `needs_width` hears what all the columns would take, whenever that changes.
+  MatrixPanel(ResultsStore& results, std::function<void(int)> needs_width);
 
   void fill_menu(QMenu& menu, QWidget* owner);
 
@@ -31,6 +32,8 @@ private:
   void resizeEvent(QResizeEvent* event) override;
 
   ResultsStore& results_;
+  std::function<void(int)> needs_width_;
+  int needed_width_ = 0;
   MatrixOptions options_;
   std::vector<CompareWith> baselines_;  // those of the list
   bool had_pinned_ = false;

@@ -53,6 +53,20 @@ MacroUse use_of(const NamedExpression& define, const std::vector<KernelSignature
           .in_signature = is_type && std::ranges::any_of(kernels, takes_it)};
 }
 
+// Those in which a kernel with local memory spells its work-group's size with this macro, or with none.
+std::vector<size_t> dimensions_sized_by(const MacroUse& macro, const std::vector<KernelSignature>& kernels) {
+  std::vector<size_t> dimensions;
+  for (const KernelSignature& kernel : kernels) {
+    if (kernel.required_local.empty() && kernel.outline.local_variables.empty()) continue;
+    const std::vector<Factor>& sizes = kernel.outline.group_sizes;
+    for (size_t d = 0; d < 3; ++d) {
+      if (d >= sizes.size() || sizes[d].macro.empty() || sizes[d].macro == macro.name)
+        dimensions.push_back(d);
+    }
+  }
+  return dimensions;
+}
+
 }  // namespace
 
 void LaunchForm::add_macros() {
@@ -181,10 +195,9 @@ QToolButton* LaunchForm::tune_button(const MacroUse& macro, const std::string& v
       rebuild();
       return;
     }
-    const bool sizes_group = std::ranges::any_of(project().kernels(), [](const KernelSignature& kernel) {
-      return !kernel.required_local.empty() || !kernel.outline.local_variables.empty();
+    restructure([&](TomlDocument& edited) {
+      tune_macro(edited, macro, values, dimensions_sized_by(macro, project().kernels()));
     });
-    restructure([&](TomlDocument& edited) { tune_macro(edited, macro, values, sizes_group); });
   });
   return tune;
 }

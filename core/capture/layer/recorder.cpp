@@ -1,6 +1,7 @@
 #include "core/capture/layer/recorder.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -40,12 +41,16 @@ void* MappedLog::add() {
   return std::exchange(free_, free_.subspan(record_bytes_)).data();
 }
 
-Recorder::Recorder()
-    : folder_(make_own_folder()),
-      notes_(
-          ::open((folder_ / journal::notes_file).c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) {
-  // This kind of lock ends with the process, and no child inherits it.
-  std::ignore = ::lockf(notes_.get(), F_TLOCK, 0);
+Descriptor Recorder::open_notes() const {
+  return Descriptor(
+      ::open((folder_ / journal::notes_file).c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+}
+
+Recorder::Recorder() : folder_(make_own_folder()) {
+  // The lock tells the lab that this process lives. A mapping holds it, which no child inherits.
+  const Descriptor notes = open_notes();
+  ::flock(notes.get(), LOCK_EX);
+  ::madvise(::mmap(nullptr, 1, PROT_NONE, MAP_SHARED, notes.get(), 0), 1, MADV_DONTFORK);
 }
 
 std::uint32_t Recorder::introduce(const journal::Subject& subject) {
@@ -58,8 +63,9 @@ void Recorder::note(const journal::Note& note) {
   // A line that a full disk cut short does not spoil the next.
   const std::string line = "\n" + journal::encode(note);
   const std::lock_guard lock(mutex_);
-  if (may_write(::lseek(notes_.get(), 0, SEEK_END) + line.size()))
-    std::ignore = ::write(notes_.get(), line.data(), line.size());
+  const Descriptor notes = open_notes();
+  if (may_write(::lseek(notes.get(), 0, SEEK_END) + line.size()))
+    std::ignore = ::write(notes.get(), line.data(), line.size());
 }
 
 journal::Tally& Recorder::add_tally(std::uint32_t subject) {

@@ -44,8 +44,10 @@ public:
   void add_host_time(Activity activity, std::int64_t start_ns, std::int64_t end_ns);
 
 private:
+  /// No descriptor stays open: the program may close it, and give its number to a file of its own.
+  Descriptor open_notes() const;
+
   std::filesystem::path folder_;
-  Descriptor notes_;
   std::recursive_mutex mutex_;
   MappedLog tallies_{folder_ / journal::tallies_file, sizeof(journal::Tally)};
   MappedLog spans_{folder_ / journal::spans_file, sizeof(journal::Span)};

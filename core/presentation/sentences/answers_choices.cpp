@@ -354,6 +354,10 @@ void tuning(const Subject& subject, Conclusions& out) {
     if (!ties.empty()) sentence += ", tied with " + listed(ties, 3);
 
     const Cells sound = analysis.fastest_by(rivals, facet::all);
+    if (sound.size() == 1) {
+      out.sentences.push_back(sentence + ". None of the others can win.");
+      continue;
+    }
     const auto median_of = [&](std::size_t index) { return analysis.time(index).median; };
     const std::size_t worst = std::ranges::max(sound, {}, median_of);
     sentence +=

@@ -157,14 +157,20 @@ void warn_of_cells(const Analysis& analysis, const Cells& cells, Conclusions& ou
   }
 
   const Facets facets = analysis.varying(cells) | facet::device;
-  std::size_t count = 0;
+  std::vector<std::pair<std::string, Cells>> warned;
   for (const std::size_t index : cells) {
     // A search expects some of its tries to fail.
     if (analysis.cell(index).dropped && analysis.cell(index).status != Status::ok) continue;
     for (const std::string& warning : cell_warnings(analysis, index)) {
-      if (++count <= most_cell_warnings)
-        out.warnings.push_back(cell_label(analysis, index, facets, ", ") + ": " + warning);
+      const auto same = std::ranges::find(warned, warning, &std::pair<std::string, Cells>::first);
+      (same != warned.end() ? *same : warned.emplace_back(warning, Cells{})).second.push_back(index);
     }
+  }
+  const std::size_t count = warned.size();
+  for (const auto& [warning, its] : std::span(warned).first(std::min(count, most_cell_warnings))) {
+    out.warnings.push_back(
+        fmt::format("{}{}: {}", cell_label(analysis, its.front(), facets, ", "),
+                    its.size() > 1 ? ", and " + count_of(its.size() - 1, "other cell") : "", warning));
   }
   if (count > most_cell_warnings) {
     out.warnings.push_back(

@@ -79,7 +79,11 @@ void name_extents_of_files(Guess& guess) {
 }  // namespace
 
 std::string spell_extents(const std::vector<Expression>& extents) {
-  return fmt::format("{}", fmt::join(extents | std::views::transform(&Expression::text), "x"));
+  const bool are_numbers = std::ranges::all_of(extents, [](const Expression& extent) {
+    return std::isdigit(static_cast<unsigned char>(extent.text[0])) != 0;
+  });
+  return fmt::format(
+      "{}", fmt::join(extents | std::views::transform(&Expression::text), are_numbers ? "x" : " by "));
 }
 
 Experiment to_experiment(Guess guess) {
@@ -95,6 +99,13 @@ Experiment to_experiment(Guess guess) {
   // Also marks the experiment as guessed, for a kernel whose every value was given.
   if (sentences.empty()) sentences.emplace_back("The launch is as it was given.");
   name_extents_of_files(guess);
+  for (Variant& variant : guess.experiment.variants) {
+    const auto fewer = guess.busy_items.find(variant.steps.front().kernel);
+    if (fewer == guess.busy_items.end()) continue;
+    variant.steps.front().global = fewer->second;
+    sentences.push_back(fmt::format("{} is launched over {}, since each work-item takes several elements.",
+                                    variant.name, spell_extents(fewer->second)));
+  }
   guess.experiment.text = to_toml(guess.experiment);
   return std::move(guess.experiment);
 }

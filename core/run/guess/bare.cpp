@@ -9,6 +9,7 @@
 #include "core/run/guess/assumptions.h"
 #include "core/run/guess/repair.h"
 #include "core/run/guess/siblings.h"
+#include "core/run/guess/tuning.h"
 #include "core/support/names.h"
 #include "core/support/text.h"
 
@@ -112,8 +113,13 @@ Experiment fit_sizes(const Session& session, const Experiment& experiment, const
               .local_is_given = true,
               .values_are_given = true};
   guess.experiment.variants.resize(1);
-  const Step& launch = guess.launch();
+  Step& launch = guess.launch();
   guess.dimensions = launch.global.size();
+  for (std::size_t d = 0; d < std::min(guess.dimensions, experiment.problem.size()); ++d) {
+    // It is tried with its idle work-items, as the guess was.
+    if (contains(launch.global[d].text, "ceil_div(" + experiment.problem[d].name + ","))
+      launch.global[d].text = experiment.problem[d].name;
+  }
   const auto is_own_argument = [&](const KernelParameter& parameter) {
     const Argument* argument = find_named(launch.args, parameter.name);
     return argument != nullptr &&
@@ -131,7 +137,8 @@ Experiment fit_sizes(const Session& session, const Experiment& experiment, const
   for (const Buffer& buffer : experiment.buffers) {
     if (buffer.fill.kind == Fill::Kind::file || buffer.expected) guess.given.insert(buffer.name);
   }
-  repair(session, guess);
+  if (repair(session, guess)) fit_largest_tuning(session, guess);
+  guess.launch().global = experiment.variants.front().steps.front().global;
   guess.experiment.assumptions = guess.findings;
   return std::move(guess.experiment);
 }
@@ -145,7 +152,12 @@ std::vector<Experiment> try_launches(const Session& session, const SourceReading
   std::vector<bool> is_sound;
   for (Guess& guess : guesses) {
     const bool sound = repair(session, guess);
-    if (!sound) name_open_macros(reading, guess);
+    if (sound) {
+      fit_largest_tuning(session, guess);
+      drop_idle_items(session, guess);
+    } else {
+      name_open_macros(reading, guess);
+    }
     bool joined = false;
     for (std::size_t i = 0; sound && !joined && i < kept.size(); ++i)
       joined = is_sound[i] && join_as_variant(session, kept[i], guess);

@@ -103,7 +103,11 @@ private:
     const ParameterUse* use = find_named(kernel_.outline.parameters, parameter.name);
     return use == nullptr || !is_buffer(parameter)
                ? 1
-               : std::max<std::uint64_t>(1, use->step / element_type(parameter).size);
+               : std::max<std::uint64_t>(
+                     1, use->step / element_type(parameter).size /
+                            (guess_.global_is_given
+                                 ? 1
+                                 : std::max<std::uint64_t>(1, elements_in_bound(kernel_, 0).value)));
   }
 
   bool is_given_picture(const KernelParameter& parameter) const {
@@ -183,6 +187,7 @@ private:
   void choose_global() {
     const std::vector<Expression> given =
         rest_.global.empty() ? std::vector<Expression>{} : parse_extents(std::exchange(rest_.global, ""));
+    guess_.global_is_given = !given.empty();
     guess_.dimensions = given.empty() ? kernel_.outline.dimensions : given.size();
     for (std::size_t d = 0; d < guess_.dimensions; ++d) {
       std::string name = guess_.dimensions == 1 ? "n" : std::array{"width", "height", "depth"}.at(d);
@@ -208,6 +213,11 @@ private:
     step_.global = extents_;
   }
 
+  Factor group_size(std::size_t dimension) const {
+    const std::vector<Factor>& sizes = kernel_.outline.group_sizes;
+    return dimension < sizes.size() ? sizes[dimension] : Factor{};
+  }
+
   std::vector<std::uint64_t> usual_local() const {
     const std::size_t dimensions = sizes_.size();
     if (!kernel_.required_local.empty())
@@ -221,16 +231,22 @@ private:
     for (std::size_t d = 0; d < dimensions; ++d) {
       if (array != variables.end() && !has(*array, 0U))
         local[d] = std::min(std::bit_floor(std::ranges::min(*array)), largest);
+      if (const std::uint64_t stated = group_size(d).value;
+          array != variables.end() && stated > 1 && stated <= std::min(largest, std::ranges::max(*array)))
+        local[d] = stated;
       local[d] = std::gcd(sizes_[d], local[d]);
     }
     return local;
   }
 
-  /// A local size that comes from the source follows the tuned macro that has its value.
-  std::string spelled_local(std::uint64_t extent) const {
+  /// A local size that comes from the source follows the tuned macro that spells it there, or else any that
+  /// has its value.
+  std::string spelled_local(std::size_t dimension, std::uint64_t extent) const {
+    const std::string stated = group_size(dimension).macro;
     const bool is_in_source = !kernel_.required_local.empty() || !kernel_.outline.local_variables.empty();
     for (const Parameter& macro : experiment_.tuning) {
-      if (is_in_source && extent > 1 && macro.values.front().text == std::to_string(extent))
+      if (is_in_source && (stated.empty() ? extent > 1 : stated == macro.name) &&
+          macro.values.front().text == std::to_string(extent))
         return macro.name;
     }
     return std::to_string(extent);
@@ -248,7 +264,8 @@ private:
         !calls({"get_local_", "get_group_id", "get_num_groups", "barrier", "work_group_", "sub_group_"}) &&
         std::ranges::count(kernel_.parameters, Kind::local, &KernelParameter::kind) == 0)
       return;
-    for (const std::uint64_t extent : usual_local()) step_.local.push_back({spelled_local(extent)});
+    for (const std::uint64_t extent : usual_local())
+      step_.local.push_back({spelled_local(step_.local.size(), extent)});
   }
 
   ElementType declare_type(const KernelParameter& parameter) {
@@ -400,6 +417,13 @@ private:
 bool has_role(const KernelSignature& kernel, const std::string& parameter, std::string_view role) {
   const ParameterUse* use = find_named(kernel.outline.parameters, parameter);
   return use != nullptr && has(use->roles, role);
+}
+
+Factor elements_in_bound(const KernelSignature& kernel, std::size_t dimension) {
+  for (const ParameterUse& use : kernel.outline.parameters) {
+    if (use.per_item.value > 0 && use.bounds == std::vector{static_cast<int>(dimension)}) return use.per_item;
+  }
+  return {};
 }
 
 std::string product(const std::vector<Expression>& factors) {

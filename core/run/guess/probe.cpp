@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/data/compare.h"
 #include "core/experiment/expression.h"
 #include "core/plan/sweep.h"
 #include "core/run/judge/answer.h"
@@ -186,6 +187,29 @@ Probe probe(const Session& session, const Guess& guess, std::uint64_t side, std:
   } catch (const Error& error) {
     return {.trouble = error.message()};
   }
+}
+
+Outputs outputs_of(const Session& session, const Guess& guess, std::uint64_t side, std::size_t variant) {
+  const Values problem = problem_at(guess, side);
+  ProblemData data(guess.experiment, problem, session.stop);
+  Trial trial(session, *session.fleet.route("builtin"), data, cell_at(guess, problem, variant));
+  trial.launch_only();
+  Outputs outputs;
+  for (std::size_t i = 0; trial.running() && i < guess.experiment.buffers.size(); ++i) {
+    if (const auto output = trial.outputs()[i].changed ? trial.output(i) : nullptr) outputs[i] = *output;
+  }
+  trial.release();
+  return outputs;
+}
+
+bool are_alike(const Outputs& outputs, const Outputs& expected) {
+  constexpr double meant_as_same = 1e-3;
+  const auto agree = [&](const auto& a, const auto& b) {
+    const bool is_real = is_float(a.second.type.components[0].scalar);
+    return a.first == b.first &&
+           compare_buffers(a.second, b.second, {is_real ? meant_as_same : 0, 0}).mismatches == 0;
+  };
+  return !expected.empty() && std::ranges::equal(outputs, expected, agree);
 }
 
 }  // namespace kl

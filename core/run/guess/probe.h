@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/compare.h"
 #include "core/run/guess/guess.h"
 #include "core/run/launch/worker_cell.h"
 
@@ -34,5 +35,12 @@ std::uint64_t smallest_side(const Guess& guess);
 Cell cell_at(const Guess& guess, const Values& problem, std::size_t variant = 0);
 
 Probe probe(const Session& session, const Guess& guess, std::uint64_t side, std::size_t variant = 0);
+
+/// The buffers that a launch changed, by their index.
+using Outputs = std::map<std::size_t, BufferData>;
+Outputs outputs_of(const Session& session, const Guess& guess, std::uint64_t side, std::size_t variant = 0);
+
+/// Whether there are some, near enough to be meant as the same. A run judges them strictly.
+bool are_alike(const Outputs& outputs, const Outputs& expected);
 
 }  // namespace kl

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "core/data/compare.h"
 #include "core/run/guess/assumptions.h"
 #include "core/run/guess/probe.h"
-#include "core/run/launch/trial.h"
 #include "core/support/names.h"
 
 namespace kl {
@@ -38,24 +36,11 @@ Guess with_variant(Guess first, const Guess& other) {
     argument.name = theirs[i].name;
   }
   first.experiment.variants.push_back(std::move(variant));
+  first.busy_items.insert(other.busy_items.begin(), other.busy_items.end());
   // The slower kernel decides how large a launch is bearable.
   if (problem_at(other, 0)[0].second < problem_at(first, 0)[0].second)
     std::copy_n(other.experiment.problem.begin(), first.dimensions, first.experiment.problem.begin());
   return first;
-}
-
-std::map<std::size_t, BufferData> outputs_of(const Session& session, const Guess& guess, std::uint64_t side,
-                                             std::size_t variant) {
-  const Values problem = problem_at(guess, side);
-  ProblemData data(guess.experiment, problem, session.stop);
-  Trial trial(session, *session.fleet.route("builtin"), data, cell_at(guess, problem, variant));
-  trial.launch_only();
-  std::map<std::size_t, BufferData> outputs;
-  for (std::size_t i = 0; trial.running() && i < guess.experiment.buffers.size(); ++i) {
-    if (const auto output = trial.outputs()[i].changed ? trial.output(i) : nullptr) outputs[i] = *output;
-  }
-  trial.release();
-  return outputs;
 }
 
 }  // namespace
@@ -71,14 +56,7 @@ bool join_as_variant(const Session& session, Guess& first, Guess& other) {
   };
   if (!is_in_bounds(side)) return false;
   const auto expected = outputs_of(session, joined, side, 0);
-  // Near enough to be meant as the same. The run then judges them strictly.
-  constexpr double meant_as_same = 1e-3;
-  const auto agree = [&](const auto& a, const auto& b) {
-    const bool is_real = is_float(a.second.type.components[0].scalar);
-    return a.first == b.first &&
-           compare_buffers(a.second, b.second, {is_real ? meant_as_same : 0, 0}).mismatches == 0;
-  };
-  if (expected.empty() || !std::ranges::equal(outputs_of(session, joined, side, variant), expected, agree)) {
+  if (!are_alike(outputs_of(session, joined, side, variant), expected)) {
     const std::string sentence = "It has the signature of " + first.kernel.name +
                                  " but gives other outputs, so the two are not compared.";
     if (other.findings.size() == 1) other.findings.push_back(sentence);

@@ -87,6 +87,7 @@ public:
   /// `attempt` has been parsed.
   Attempt complete(Attempt attempt) {
     find_headers(attempt);
+    choose_declarations(attempt);
     supply(attempt);
     choose_branches(attempt);
     try_other_values(attempt);
@@ -148,6 +149,26 @@ private:
     define.is_switch = macro.use == "switch";
     define_macro(attempt.source, std::move(define));
     if (find_named(attempt.proposed, macro.name) == nullptr) attempt.proposed.push_back(macro);
+  }
+
+  /// A name that the source lacks may be one that it declares itself, under an `#if` for some value of a
+  /// macro.
+  void choose_declarations(Attempt& attempt) {
+    const auto count_lacking = [](const Attempt& each) {
+      return std::ranges::count_if(each.reply.outline.macros, [](const MacroUse& macro) {
+        return macro.lacking && macro.use == "type";
+      });
+    };
+    for (const MacroUse& macro : std::vector(attempt.reply.outline.macros)) {
+      if (macro.lacking || macro.compared.empty() || count_lacking(attempt) == 0 ||
+          parses_ >= most_parses / 4)
+        continue;
+      Attempt other = attempt;
+      propose(other, macro, macro.compared.front());
+      parse(other);
+      if (count_lacking(other) < count_lacking(attempt) && other.faults() < attempt.faults())
+        attempt = std::move(other);
+    }
   }
 
   /// Gives each lacking macro its likeliest value. Types and code go first, since their errors hide and cause
@@ -225,6 +246,34 @@ bool names_macro(const std::string& name, const Attempt& attempt) {
                                                   std::ranges::any_of(attempt.source.files, holds_it));
 }
 
+/// Every cell of an experiment gets the same buffers and numbers.
+void refuse_tuned_types(Completion& completion, const Attempt& attempt) {
+  for (const Parameter& macro : attempt.source.tuning) {
+    if (macro.values.size() < 2 || !attempt.reply.built) continue;
+    Attempt other = attempt;
+    std::ranges::reverse(find_named(other.source.tuning, macro.name)->values);
+    completion.parse(other);
+    for (const KernelSignature& kernel : attempt.reply.kernels) {
+      const KernelSignature* changed = find_named(other.reply.kernels, kernel.name);
+      if (changed == nullptr || (!attempt.wanted.empty() && kernel.name != attempt.wanted)) continue;
+      // A vector of another length reads the same data.
+      const auto data_of = [](const KernelParameter& parameter) {
+        const bool is_buffer = parameter.kind == KernelParameter::Kind::global ||
+                               parameter.kind == KernelParameter::Kind::constant;
+        if (parameter.kind == KernelParameter::Kind::local) return std::string();
+        return is_buffer ? parameter.type.substr(0, parameter.type.find_last_not_of("0123456789") + 1)
+                         : parameter.type;
+      };
+      const auto [own, its] =
+          std::ranges::mismatch(kernel.parameters, changed->parameters, {}, data_of, data_of);
+      if (own == kernel.parameters.end() || its == changed->parameters.end()) continue;
+      throw Error(fmt::format(
+          "{} changes the argument {} from {} to {}, and so its data; give it one value at a time",
+          macro.name, own->name, own->type, its->type));
+    }
+  }
+}
+
 void describe_proposals(Attempt& attempt) {
   for (const MacroUse& macro : attempt.proposed) {
     const NamedExpression& define = *find_named(attempt.source.defines, macro.name);
@@ -274,6 +323,7 @@ SourceReading read_source(const Session& session, Experiment source, Overrides& 
   });
   if (applied > 0) completion.parse(attempt);
   attempt = completion.complete(std::move(attempt));
+  refuse_tuned_types(completion, attempt);
   completion.remember(attempt);
   describe_proposals(attempt);
   if (const Diagnostic* refusal = attempt.refusal()) {

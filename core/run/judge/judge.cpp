@@ -39,9 +39,10 @@ void note_instability(Trial& trial, const Experiment& experiment) {
     if (trial.outputs()[i].unstable && !buffer.scratch && !buffer.any_order) unstable.push_back(buffer.name);
   }
   if (unstable.empty()) return;
-  trial.cell.warnings.push_back("'" + join(unstable, "', '") +
-                                "' changed between identical launches: look for a race, or a read of "
-                                "memory that is out of bounds or uninitialised, with the check command");
+  trial.cell.warnings.push_back(
+      "'" + join(unstable, "', '") +
+      "' changed between identical launches: a check looks for the race, or the read of "
+      "memory that is out of bounds or uninitialised");
 }
 
 /// Why a comparison that found no mismatch proves nothing, or "".

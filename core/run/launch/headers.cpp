@@ -82,6 +82,24 @@ std::string named_text(const Experiment& experiment, const std::string& key) {
   return "#line 1 " + dump_json(key) + "\n" + experiment.files.at(key);
 }
 
+/// A build gets a copy of a header for each name that links give it, which would defeat `#pragma once`. So
+/// under a later name its text only includes the first.
+std::string as_one_file(const std::string& text, const fs::path& path, const Experiment& experiment,
+                        const SessionSources& sources) {
+  if (!contains_word(text, "once")) return text;
+  std::vector<fs::path> twins;
+  for (const auto& [key, held] : experiment.files)
+    if (held == text) twins.push_back(experiment.path.parent_path() / key);
+  for (const auto& [other, read] : sources.disk)
+    if (read == text) twins.push_back(other);
+  for (const fs::path& twin : twins) {
+    const fs::path name = twin.lexically_normal().lexically_relative(path.lexically_normal().parent_path());
+    if (std::error_code error; !name.empty() && name != path.filename() && fs::equivalent(twin, path, error))
+      return "#include \"" + name.string() + "\"\n";
+  }
+  return text;
+}
+
 /// Adds headers to one request.
 class Offer {
 public:
@@ -295,7 +313,9 @@ std::optional<std::string> text_of(const Session& session, const Experiment& exp
   std::error_code error;
   const bool exists =
       experiment.unsaved.contains(fs::absolute(path).lexically_normal()) || fs::is_regular_file(path, error);
-  return disk[path] = exists ? std::optional(read_text_file(path, experiment.unsaved)) : std::nullopt;
+  if (!exists) return disk[path] = std::nullopt;
+  return disk[path] =
+             as_one_file(read_text_file(path, experiment.unsaved), path, experiment, *session.sources);
 }
 
 void add_all_headers(const Session& session, Experiment& experiment) {

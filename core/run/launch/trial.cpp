@@ -92,8 +92,7 @@ void Trial::fail(const protocol::Failure& failure) {
   if (cell.status == Status::timeout) cell.message += "; if it is only slow, raise the time-out";
   const bool kernels_fault =
       failure.stage == Stage::launch && (cell.status == Status::crashed || cell.status == Status::wrong);
-  if (kernels_fault && !cell.is_baseline())
-    cell.message += "\nThe check command looks for the line that does it.";
+  if (kernels_fault && !cell.is_baseline()) cell.message += "\nA check looks for the line that does it.";
   const std::vector<std::string>& guesses = data_.experiment().assumptions;
   if (!guesses.empty() && failure.stage == Stage::launch && cell.status != Status::skipped) {
     cell.message =

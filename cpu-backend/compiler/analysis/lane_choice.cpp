@@ -22,6 +22,7 @@ using Node = ControlTree::Node;
 constexpr unsigned size_budget = 1600;
 /// A wider vector may waste, or cost, this much more than a narrower one.
 constexpr double tolerance = 1.1;
+constexpr unsigned least_width = 4;
 /// Of the first-level data cache.
 constexpr unsigned cache_ways = 8;
 /// Four rows of words make the 16-byte records that a transposition works on.
@@ -96,6 +97,15 @@ unsigned registers_per_value(const Function& region, const Shapes& shapes, const
   return llvm::bit_floor(std::max(1U, registers));
 }
 
+/// Whether the region mostly works on 64-bit integers, as multi-word arithmetic does, and has more of them
+/// than registers. Half as many lanes still fill a register then, and spill half as much.
+bool spills_long_integers(const Function& region, const Shapes& shapes, const TargetTraits& target) {
+  const std::size_t longs = count_if(instructions(region), [&](const Instruction& i) {
+    return isa<BinaryOperator>(i) && i.getType()->isIntegerTy(64) && shapes.stride(&i).is_varying();
+  });
+  return 2 * longs > region.getInstructionCount() && register_pressure(shapes) > 2 * target.registers;
+}
+
 /// Whether loops would need masks if several rows ran together.
 bool rows_diverge(const Shapes& tiled) {
   return any_of(tiled.control().nodes(), [&](const Node& node) {
@@ -122,6 +132,9 @@ Lanes choose_lanes(Function& region, const TileRule& tiling, const TargetTraits&
     return Shapes(region, vector_axes(tiling, region, lanes), limits.small_memory);
   };
   unsigned narrowest = std::min(target.lanes(), limits.widest);
+  if (narrowest == target.lanes() && narrowest / 2 >= least_width &&
+      spills_long_integers(region, one_register, target))
+    return {narrowest / 2};
   unsigned width = std::min(limits.widest, narrowest * registers_per_value(region, one_register, target));
   const auto narrow_while = [&](function_ref<bool()> is_too_wide) {
     while (width > narrowest && is_too_wide()) width /= 2;

@@ -37,11 +37,13 @@ public:
   }
 
   json::Object describe() const {
+    ParameterUses uses = parameter_uses(kernel_);
     return json::Object{{"name", kernel_.getNameAsString()},
                         {"builtins", json::Array(builtins_)},
                         {"dimensions", dimensions_},
                         {"loops", loops_},
-                        {"parameters", parameter_uses(kernel_)},
+                        {"parameters", std::move(uses.parameters)},
+                        {"group_sizes", std::move(uses.group_sizes)},
                         {"local_variables", json::Array(local_variables_)},
                         {"definition", definition()}};
   }

@@ -1,8 +1,10 @@
 #include "cpu-backend/compiler/frontend/parameter_uses.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/Stmt.h>
+#include <clang/Lex/Lexer.h>
 
 #include <map>
 #include <set>
@@ -30,6 +32,14 @@ struct Scale {
   std::uint64_t unit = 0;  ///< The bytes that it counts, once it has been added to a pointer.
 };
 
+/// A constant that multiplies an id, and the macro that is all of its text, if one is.
+struct Factor {
+  std::uint64_t value = 0;
+  std::string macro;
+
+  json::Object describe() const { return json::Object{{"value", value}, {"macro", macro}}; }
+};
+
 /// What a value was computed from.
 struct Origin {
   Axes axes = 0;
@@ -39,6 +49,8 @@ struct Origin {
   std::map<unsigned, Scale> scales;
   /// How much it grows from one work-item to the next in dimension 0: in bytes, for a pointer.
   std::uint64_t step = 0;
+  bool counts_groups = false;
+  Factor per_item;  ///< Of a global id.
 
   Origin& operator|=(const Origin& other) {
     axes |= other.axes;
@@ -50,6 +62,8 @@ struct Origin {
       scales[parameter].unit = std::max(scales[parameter].unit, scale.unit);
     }
     step = std::max(step, other.step);
+    counts_groups |= other.counts_groups;
+    if (per_item.value == 0) per_item = other.per_item;
     return *this;
   }
 };
@@ -60,6 +74,7 @@ struct Use {
   Axes scales = 0;
   std::uint64_t step = 0;
   std::string accessed_as;
+  Factor per_item;
 };
 
 json::Array dimensions_in(Axes axes) {
@@ -98,8 +113,18 @@ public:
                                  {"bounds", dimensions_in(use.bounds)},
                                  {"scales", dimensions_in(use.scales)},
                                  {"step", use.step},
-                                 {"accessed_as", use.accessed_as}});
+                                 {"accessed_as", use.accessed_as},
+                                 {"per_item", use.per_item.describe()}});
     }
+    return all;
+  }
+
+  json::Array describe_groups() {
+    if (const auto* required = kernel_.getAttr<clang::ReqdWorkGroupSizeAttr>())
+      groups_ = {factor_in(*required->getXDim()), factor_in(*required->getYDim()),
+                 factor_in(*required->getZDim())};
+    json::Array all;
+    for (const Factor& group : groups_) all.push_back(group.describe());
     return all;
   }
 
@@ -252,6 +277,16 @@ private:
     return result.Val.getInt().abs().getLimitedValue(largest_step);
   }
 
+  Factor factor_in(const clang::Expr& expression) const {
+    const clang::SourceManager& sources = ast_.getSourceManager();
+    const clang::Expr* inner = expression.IgnoreParenCasts();
+    const bool is_macro = llvm::isa<clang::IntegerLiteral>(inner) && inner->getBeginLoc().isMacroID();
+    return {constant_in(expression).value_or(0),
+            is_macro
+                ? clang::Lexer::getImmediateMacroName(inner->getBeginLoc(), sources, ast_.getLangOpts()).str()
+                : ""};
+  }
+
   Origin product(const clang::Expr& left, const clang::Expr& right) {
     const Origin first = follow(&left);
     const Origin second = follow(&right);
@@ -259,6 +294,11 @@ private:
     const auto scale = [&](const Origin& position, const Origin& factor, const clang::Expr& spelling) {
       if (position.axes == 0 || factor.axes != 0) return;
       for (const unsigned parameter : factor.scalars) value.scales[parameter].axes |= position.axes;
+      if (llvm::has_single_bit(position.axes) && (position.axes & item_axes)) {
+        Factor& known =
+            position.counts_groups ? groups_.at(llvm::countr_zero(position.axes)) : value.per_item;
+        if (known.value == 0) known = factor_in(spelling);
+      }
       if (position.step > 0)
         value.step = std::min(position.step * constant_in(spelling).value_or(1), largest_step);
     };
@@ -274,6 +314,8 @@ private:
     // A position that mixes dimensions says less than a comparison of one alone.
     const bool is_one_axis = (axes & (axes - 1)) == 0;
     for (const unsigned parameter : limit.scalars) {
+      if (llvm::has_single_bit(axes) && limit.scalars.size() == 1 && uses_[parameter].per_item.value == 0)
+        uses_[parameter].per_item = position.per_item;
       Axes& bounds = uses_[parameter].bounds;
       if (bounds == 0 || (is_one_axis && (bounds & (bounds - 1)) != 0)) bounds = axes;
     }
@@ -369,7 +411,9 @@ private:
     const unsigned count = call.getNumArgs();
     if (count == 1 && (name == "get_global_id" || name == "get_group_id")) {
       const std::uint64_t dimension = constant_in(*call.getArg(0)).value_or(0) % 3;
-      return {.axes = 1U << dimension, .step = dimension == 0 && name == "get_global_id" ? 1U : 0U};
+      return {.axes = 1U << dimension,
+              .step = dimension == 0 && name == "get_global_id" ? 1U : 0U,
+              .counts_groups = name == "get_group_id"};
     }
     if (name.starts_with("get_")) return {};
     if ((name == "mul24" && count == 2) || (name == "mad24" && count == 3))
@@ -403,6 +447,7 @@ private:
   const clang::FunctionDecl& kernel_;
   const clang::ASTContext& ast_;
   std::vector<Use> uses_;
+  std::array<Factor, 3> groups_;
   std::vector<const clang::FunctionDecl*> functions_;
   const clang::FunctionDecl* function_ = nullptr;
   std::map<const clang::Decl*, Origin> variables_;  ///< A function's entry is what it returns.
@@ -410,8 +455,9 @@ private:
 
 }  // namespace
 
-json::Array parameter_uses(const clang::FunctionDecl& kernel) {
-  return Flow(kernel).describe();
+ParameterUses parameter_uses(const clang::FunctionDecl& kernel) {
+  Flow flow(kernel);
+  return {flow.describe(), flow.describe_groups()};
 }
 
 }  // namespace kl::cpu

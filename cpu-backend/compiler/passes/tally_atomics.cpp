@@ -108,7 +108,16 @@ void close_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes,
   const AtomicRMWInst::BinOp operation = tally.operation;
   Type* type = tally.type;
   Function* entry = b.GetInsertBlock()->getParent();
-  for_each_element(b, tally, bytes, "merge", [&](Value* i) {
+  // Threads end together, and would fight over each cache line if they all began at the first. Their tallies'
+  // addresses differ, and a multiplication by the golden ratio spreads those evenly.
+  constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+  Value* count = b.CreateUDiv(bytes, b.getInt64(element_bytes(tally)));
+  Value* fraction =
+      b.CreateLShr(b.CreateMul(b.CreatePtrToInt(start, b.getInt64Ty()), b.getInt64(golden)), 32);
+  Value* first = b.CreateLShr(b.CreateMul(fraction, count), 32);
+  for_each_element(b, tally, bytes, "merge", [&](Value* step) {
+    Value* i = b.CreateAdd(first, step);
+    i = b.CreateSelect(b.CreateICmpULT(i, count), i, b.CreateSub(i, count));
     Value* total = b.CreateLoad(type, b.CreateInBoundsGEP(type, start, i));
     auto* changed = BasicBlock::Create(b.getContext(), "changed", entry);
     auto* next = BasicBlock::Create(b.getContext(), "merged", entry);

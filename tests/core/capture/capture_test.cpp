@@ -105,6 +105,15 @@ TEST_F(Capturing, ThreadsAndProcessesAreAllCounted) {
   EXPECT_THAT(family.lanes, testing::Contains("Queue 1, process 3"));
 }
 
+TEST_F(Capturing, AProcessThatStartsAfterTheProgramsEndIsWaitedFor) {
+  EXPECT_EQ(capture({"sh", "-c", "(sleep 0.3; \"$0\" tiny 7) &", subject()}).work.at(0).count, 7U);
+}
+
+TEST_F(Capturing, AProgramMayCloseEveryDescriptor) {
+  EXPECT_EQ(capture({subject(), "closes"}).work.at(0).kernel, "add");
+  EXPECT_EQ(read_file(path("own.txt")), "");
+}
+
 TEST_F(Capturing, ACachedBinaryLeadsBackToItsSource) {
   const Capture unknown = capture({subject(), "cached"});
   EXPECT_FALSE(unknown.work.at(0).has_experiment());

@@ -103,6 +103,26 @@ TEST_F(Replaying, HeadersMacrosAndLinkedSourcesCanBeEdited) {
   EXPECT_EQ(out(), "6400.0\n");
 }
 
+TEST_F(Replaying, AnEditedHeaderComesBeforeTheOneInTheWorkingFolder) {
+  capture({subject(), "near"});
+  edit("c/step_on/include/near.h", "2", "7");
+  ASSERT_EQ(WEXITSTATUS(execute(
+                lab({"replay", "c", "--driver", pocl().path, "--device", "pocl"}, {subject(), "near"}))),
+            0)
+      << err();
+  EXPECT_EQ(out(), "7.0\n");
+}
+
+TEST_F(Replaying, TheProgramsNumbersKeepTheirValuesAndTypes) {
+  capture({subject(), "tiny"});
+  edit("c/add/experiment.toml", "a = 1", "a = 5");
+  ASSERT_EQ(replay("tiny"), 0) << err();
+  EXPECT_THAT(err(), HasSubstr("the program's own values of a"));
+  edit("c/add/kernel.cl", "float a", "int a");
+  EXPECT_EQ(replay("tiny"), 2);
+  EXPECT_THAT(err(), HasSubstr("gives a float for the argument 'a'"));
+}
+
 TEST_F(Replaying, AnEditNeverReachesTheProgramsOwnCache) {
   ASSERT_EQ(execute(lab({"capture", "-o", "c"}, {subject(), "cached"})), 0);
   const std::string original = out();

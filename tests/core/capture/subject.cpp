@@ -361,6 +361,25 @@ void cached() {
 }
 
 /// NUMBER launches of next to nothing.
+void near_header() {
+  std::ofstream("near.h") << "#define STEP 2\n";
+  cl_mem y = floats(1, 0);
+  launch(kernel_of(build("#include \"near.h\"\nkernel void step_on(global float* y) { *y += STEP; }", "-I."),
+                   "step_on", y),
+         {1});
+  print(y, 1);
+}
+
+/// As a server that tidies up does.
+void closes_descriptors() {
+  cl_mem y = floats(1, 0);
+  cl_kernel kernel = kernel_of(build(add_source), "add", y, 1.0F);
+  ::close_range(3, ~0U, 0);
+  std::ofstream own("own.txt");
+  launch(kernel, {1});
+  print(y, 1);
+}
+
 void tiny() {
   cl_mem y = floats(1, 0);
   cl_kernel kernel = kernel_of(build(add_source), "add", y, 1.0F);
@@ -429,12 +448,25 @@ void wait_for_signal() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, std::function<void()>> scenarios{
-      {"arguments", arguments},  {"headers", headers}, {"generated", generated}, {"images", images},
-      {"shared", shared_memory}, {"linked", linked},   {"fixed", fixed_point},   {"gated", gated},
-      {"threads", threads},      {"cached", cached},   {"module", from_module},  {"tiny", tiny},
-      {"steady", steady},        {"uneven", uneven},   {"crash", crash},         {"wait", wait_for_signal},
-      {"forked", tiny}};
+  const std::map<std::string, std::function<void()>> scenarios{{"arguments", arguments},
+                                                               {"headers", headers},
+                                                               {"generated", generated},
+                                                               {"images", images},
+                                                               {"shared", shared_memory},
+                                                               {"linked", linked},
+                                                               {"fixed", fixed_point},
+                                                               {"gated", gated},
+                                                               {"threads", threads},
+                                                               {"cached", cached},
+                                                               {"module", from_module},
+                                                               {"tiny", tiny},
+                                                               {"steady", steady},
+                                                               {"uneven", uneven},
+                                                               {"crash", crash},
+                                                               {"wait", wait_for_signal},
+                                                               {"forked", tiny},
+                                                               {"near", near_header},
+                                                               {"closes", closes_descriptors}};
   if (argc < 2 || !scenarios.contains(argv[1])) return 64;
   number = argc > 2 ? std::strtoul(argv[2], nullptr, 10) : 3;
   // The loader has taken the layer in before the fork.

@@ -41,6 +41,19 @@ TEST_F(Headers, EachDriverPreprocessesTheRealText) {
             gives_answer + "#else\nx *= 2;\n#endif");
 }
 
+TEST_F(Headers, AFileIsIncludedOnceWhateverLinksLeadToIt) {
+  write("real/half.h", "#pragma once\nint half_answer() { return 21; }\n");
+  std::filesystem::create_directory_symlink("real", path("linked"));
+  expect_42("#include \"real/half.h\"\n#include \"linked/half.h\"\n#define ANSWER 2 * half_answer()" +
+            gives_answer);
+
+  for (const std::string folder : {"a", "b"}) {
+    write(folder + "/part.h", "#pragma once\n#include \"own.h\"\n");
+    write(folder + "/own.h", "#define PART_" + folder + " 21\n");
+  }
+  expect_42("#include \"a/part.h\"\n#include \"b/part.h\"\n#define ANSWER PART_a + PART_b" + gives_answer);
+}
+
 TEST_F(Headers, ResultsHoldJustWhatSomeBuildRead) {
   write("private.txt", "not for the report");
   write("wide.h", "\xFF\xFEk");

@@ -74,8 +74,8 @@ TEST_F(Build, OutlinesASourceThatDoesNotCompile) {
             R"({"format":1,"includes":["skipped.h","probed.h"]})");
   EXPECT_EQ(clBuildProgram(program, 0, nullptr, "-DROW=1", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
   EXPECT_THAT(query_text(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OUTLINE_KL),
-              testing::AllOf(HasSubstr(R"({"builtins":["get_global_id"],)"),
-                             HasSubstr(R"("dimensions":2,"local_variables":[[4,5]],"loops":true,"name":"k")"),
+              testing::AllOf(HasSubstr(R"({"builtins":["get_global_id"],)"), HasSubstr(R"("dimensions":2,)"),
+                             HasSubstr(R"("local_variables":[[4,5]],"loops":true,"name":"k")"),
                              HasSubstr(R"("lacking":true,"line":9,"misspelt":false,"name":"oops")"),
                              HasSubstr(R"("name":"broken")"), HasSubstr(R"("name":"computed.h")")));
 }

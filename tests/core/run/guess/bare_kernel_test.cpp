@@ -129,6 +129,49 @@ TEST_F(BareKernels, ASweptMacroTakesTheLocalSizeAlong) {
   EXPECT_EQ(swept[1].build->options, "-DTILE=8 -DREAL=int");
 }
 
+const std::string blur = R"(kernel void blur(global const float* src, global float* dst, int w, int pitch) {
+  local float tile[BY + 2 * R][BX + 2 * R];
+  int lx = get_local_id(0), ly = get_local_id(1), x0 = get_group_id(0) * BX, y0 = get_group_id(1) * BY;
+  for (int j = ly; j < BY + 2 * R; j += BY)
+    for (int i = lx; i < BX + 2 * R; i += BX) tile[j][i] = src[(y0 + j) * pitch + x0 + i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  dst[(y0 + ly) * w + x0 + lx] = tile[ly][lx] + tile[ly + 2 * R][lx + 2 * R];
+})";
+
+TEST_F(BareKernels, EachDimensionFollowsItsOwnMacro) {
+  const std::vector<Cell> swept = cells(open(blur, {.sets = {"BX=16,8", "BY=16", "R=1"}, .global = "64x64"}));
+  ASSERT_THAT(swept, ElementsAre(HasStatus(Status::ok), HasStatus(Status::ok)));
+  EXPECT_THAT(swept[1].local, ElementsAre(8, 16));
+}
+
+TEST_F(BareKernels, BuffersFitTheLargestTuningValue) {
+  const Experiment guessed = open(blur, {.sets = {"BX=8", "BY=8", "R=1,4"}, .global = "64x64"});
+  EXPECT_GE(evaluate_size({count(guessed, "src")}, problem_values(guessed).at(0)), 71 * 64 + 72);
+}
+
+TEST_F(BareKernels, WorkItemsBeyondABoundAreLeftOut) {
+  const std::string each = R"(kernel void k(global float* a, int n) {
+    for (int i = get_global_id(0) * WPT, w = 0; w < WPT; ++w)
+      if (i + w < n) a[i + w] *= 2; )";
+  const std::vector<Cell> swept = cells(open(each + "}", {.sets = {"WPT=1,4", "n=1002"}}));
+  ASSERT_THAT(swept, ElementsAre(HasStatus(Status::ok), HasStatus(Status::ok)));
+  EXPECT_THAT(swept[1].global, ElementsAre(251));
+  const Experiment all_busy = open(each + "else a[n + i + w] = 1; }", {.sets = {"WPT=4"}});
+  EXPECT_EQ(all_busy.variants[0].steps[0].global[0].text, "n");
+}
+
+TEST_F(BareKernels, AMacroThatChoosesTheTypeIsProposedButNotSwept) {
+  const std::string source = R"(#if BITS == 32
+    typedef float real;
+    #elif BITS == 64
+    typedef double real;
+    #endif
+    kernel void k(global real* a, real b) { a[get_global_id(0)] += b; })";
+  EXPECT_EQ(options(read(source).source), "-DBITS=32");
+  EXPECT_THAT(error_of([&] { read(source, {.sets = {"BITS=32,64"}}); }),
+              HasSubstr("BITS changes the argument a from float to double"));
+}
+
 TEST_F(BareKernels, BuffersAreAsLargeAsTheKernelReaches) {
   const std::vector<Experiment> all = open_all(R"(
     kernel void grey(global const uchar* rgb, global uchar* out) { size_t i = get_global_id(0); out[i] = rgb[3 * i] + rgb[3 * i + 2]; }
