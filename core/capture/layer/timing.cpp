@@ -8,8 +8,8 @@ namespace {
 
 /// So many commands of a stratum are all timed.
 constexpr std::uint64_t commands_before_sampling = 200;
-/// After those, one is timed in this much of their time: a few microseconds for its event are then 1%.
-constexpr std::uint64_t sampling_period_ns = 300'000;
+/// After those, one is timed in this much of their time: NVIDIA's 6 µs for an event are then 1%.
+constexpr std::uint64_t sampling_period_ns = 600'000;
 constexpr std::uint64_t widest_mean_gap = 256;
 
 struct Clocks {

@@ -106,7 +106,8 @@ TEST_F(Capturing, ThreadsAndProcessesAreAllCounted) {
 }
 
 TEST_F(Capturing, AProcessThatStartsAfterTheProgramsEndIsWaitedFor) {
-  EXPECT_EQ(capture({"sh", "-c", "(sleep 0.3; \"$0\" tiny 7) &", subject()}).work.at(0).count, 7U);
+  ASSERT_EQ(execute(lab({"capture", "-o", "c"}, {"sh", "-c", "(sleep 0.3; \"$0\" tiny 7) &", subject()})), 0);
+  EXPECT_EQ(load_capture(path("c") / capture_file_name).work.at(0).count, 7U);
 }
 
 TEST_F(Capturing, AProgramMayCloseEveryDescriptor) {
