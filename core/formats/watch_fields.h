@@ -161,7 +161,8 @@ template <class Io>
 void fields(Io& io, KernelProfile& k) {
   io("name", k.name)("launches", k.launches)("local", k.local)("local_bytes", k.local_bytes);
   io("registers", k.registers)("scalar_registers", k.scalar_registers)("spill_bytes", k.spill_bytes);
-  io("figures_from", k.figures_from)("occupancy", k.occupancy)("limiter", k.limiter)("assembly", k.assembly);
+  io("figures_from", k.figures_from)("occupancy", k.occupancy);
+  io.name("limiter", k.limiter, KernelProfile::Limiter::registers)("assembly", k.assembly);
 }
 
 template <class Io>

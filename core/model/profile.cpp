@@ -64,6 +64,11 @@ std::string_view to_string(Limit limit) {
   return names.at(static_cast<std::size_t>(limit));
 }
 
+std::string_view to_string(KernelProfile::Limiter limiter) {
+  static constexpr std::array names{"warps", "work-groups", "local memory", "registers"};
+  return names.at(static_cast<std::size_t>(limiter));
+}
+
 Limit Profile::bound() const {
   return static_cast<Limit>(std::ranges::max_element(limits_ns) - limits_ns.begin());
 }

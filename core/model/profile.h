@@ -112,6 +112,9 @@ inline constexpr std::size_t limit_count = 6;
 using LimitTimes = std::array<double, limit_count>;
 
 struct KernelProfile {
+  /// What keeps a compute unit from holding more work-groups.
+  enum class Limiter { warps, work_groups, local_memory, registers };
+
   std::string name;
   std::uint64_t launches = 0;
   std::vector<std::uint64_t> local;
@@ -121,9 +124,11 @@ struct KernelProfile {
   std::optional<std::uint64_t> spill_bytes;
   std::string figures_from;  ///< "LLVM", "ptxas" or "the driver"; else why they are unknown.
   double occupancy = 0;      ///< An upper bound where the registers are unknown.
-  std::string limiter;       ///< "registers", "local memory", "work-groups" or "warps".
+  Limiter limiter = Limiter::warps;
   std::string assembly;
 };
+
+std::string_view to_string(KernelProfile::Limiter limiter);
 
 /// A timed cell of the profiled launch, under its device's measured roofs.
 struct MeasuredCell {

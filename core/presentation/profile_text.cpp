@@ -63,7 +63,7 @@ std::string describe_kernel(const KernelProfile& kernel) {
                      fmt::join(kernel.local, " × "), registers,
                      kernel.local_bytes == 0 ? "no" : format_bytes(kernel.local_bytes) + " of",
                      kernel.registers ? "" : "at most ", format_percent(kernel.occupancy),
-                     kernel.occupancy < 1 ? ", limited by " + kernel.limiter : "");
+                     kernel.occupancy < 1 ? fmt::format(", limited by {}", to_string(kernel.limiter)) : "");
 }
 
 std::string describe_roofline(const Profile& profile, const Gpu& gpu) {

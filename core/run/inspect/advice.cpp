@@ -329,7 +329,7 @@ private:
     const std::uint64_t size = group_size(counts_);
     const std::uint64_t warps = (size + gpu_.warp - 1) / gpu_.warp;
     const double filled = static_cast<double>(size) / static_cast<double>(warps * gpu_.warp);
-    if (filled > 0.9 && kernel_.limiter != "work-groups") return;
+    if (filled > 0.9 && kernel_.limiter != KernelProfile::Limiter::work_groups) return;
     Demand cured = demand_;
     cured.resident_warps = static_cast<double>(gpu_.warps);
     cured.counts.groups *= std::min(1.0, static_cast<double>(size) / 128);
@@ -355,8 +355,8 @@ private:
         fmt::format(
             "{} spills {} bytes of registers for each work-item; keep fewer values at once, or unroll less",
             kernel_.name, demand_.spill_bytes));
-    const bool by_registers = kernel_.limiter == "registers";
-    if (kernel_.occupancy > 0.25 || (!by_registers && kernel_.limiter != "local memory")) return;
+    const bool by_registers = kernel_.limiter == KernelProfile::Limiter::registers;
+    if (kernel_.occupancy > 0.25 || (!by_registers && kernel_.limiter != KernelProfile::Limiter::local_memory)) return;
     cured = demand_;
     cured.resident_warps = static_cast<double>(gpu_.warps) / 2;
     add_general(

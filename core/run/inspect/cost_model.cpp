@@ -70,16 +70,17 @@ double image_bytes(const Demand& demand, const Reach& reach) {
 void find_occupancy(KernelProfile& kernel, const Gpu& gpu) {
   const std::uint64_t warps = round_up(volume(kernel.local), gpu.warp) / gpu.warp;
   std::uint64_t groups = gpu.warps / warps;
-  kernel.limiter = "warps";
-  const auto limit = [&](std::uint64_t most, const char* name) {
+  using Limiter = KernelProfile::Limiter;
+  kernel.limiter = Limiter::warps;
+  const auto limit = [&](std::uint64_t most, Limiter limiter) {
     if (most >= groups) return;
     groups = most;
-    kernel.limiter = name;
+    kernel.limiter = limiter;
   };
-  limit(gpu.groups, "work-groups");
-  if (kernel.local_bytes > 0) limit(gpu.local_bytes / kernel.local_bytes, "local memory");
+  limit(gpu.groups, Limiter::work_groups);
+  if (kernel.local_bytes > 0) limit(gpu.local_bytes / kernel.local_bytes, Limiter::local_memory);
   if (kernel.registers.value_or(0) > 0)
-    limit(gpu.registers / (round_up(*kernel.registers, gpu.register_step) * gpu.warp) / warps, "registers");
+    limit(gpu.registers / (round_up(*kernel.registers, gpu.register_step) * gpu.warp) / warps, Limiter::registers);
   kernel.occupancy = static_cast<double>(groups * warps) / static_cast<double>(gpu.warps);
 }
 

@@ -114,7 +114,7 @@ TEST_F(Profiles, LlvmGivesAmdsRegistersAndOccupancy) {
   EXPECT_EQ(kernel.figures_from, "LLVM");
   EXPECT_GT(kernel.registers.value_or(0), 1U);
   EXPECT_THAT(kernel.assembly, HasSubstr("s_barrier"));
-  EXPECT_EQ(kernel.limiter, "local memory");
+  EXPECT_EQ(kernel.limiter, KernelProfile::Limiter::local_memory);
   EXPECT_EQ(kernel.occupancy, 0.25);
   EXPECT_THAT(error_of([&] { profile("", "sm_13"); }), HasSubstr("expected one of sm_75"));
 }
