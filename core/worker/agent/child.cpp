@@ -75,13 +75,14 @@ void Child::start() {
       {0, nothing.get()}, {1, out.get()}, {2, err.get()}, {server_channel, channel.theirs.get()}};
   ProcessOptions options = options_;
   if (cold_) {
-    // Mesa and AMD key their caches on code that no option of a cold build changes.
+    // Mesa, AMD and the built-in driver key their caches on code that no option of a cold build changes.
     // Without any cache llvmpipe compiles again in every launch, so Mesa gets an empty one.
     const std::filesystem::path cache = folder_ / "cold-mesa-cache";
     std::error_code ignored;
     std::filesystem::remove_all(cache, ignored);
     options.environment["MESA_SHADER_CACHE_DIR"] = cache.string();
     options.environment["AMD_COMGR_CACHE"] = "0";
+    options.environment["KERNEL_LAB_CPU_CACHE"] = "off";
     options.environment["CUDA_CACHE_DISABLE"] = "1";
     options.environment["NEO_CACHE_PERSISTENT"] = "0";
   }

@@ -22,7 +22,6 @@ using Node = ControlTree::Node;
 constexpr unsigned size_budget = 1600;
 /// A wider vector may waste, or cost, this much more than a narrower one.
 constexpr double tolerance = 1.1;
-constexpr unsigned least_width = 4;
 /// Of the first-level data cache.
 constexpr unsigned cache_ways = 8;
 /// Four rows of words make the 16-byte records that a transposition works on.
@@ -78,32 +77,36 @@ unsigned useful_registers(const Function& region, const Shapes& shapes, unsigned
 /// How many registers for each value the register file has room for.
 unsigned affordable_registers(const Function& region, const Shapes& shapes, unsigned pressure,
                               const TargetTraits& target) {
-  // A third of the values may spill, and a second register pays even then, unless doubles already take two or
-  // the spills would be those of a loop's own variables.
+  // A third of the values may spill, and a second register pays even then, unless 64-bit values already take
+  // two or the spills would be those of a loop's own variables.
   const unsigned fit = (target.registers + target.registers / 2) / pressure;
-  const std::size_t doubles =
-      count_if(instructions(region), [](const Instruction& i) { return i.getType()->isDoubleTy(); });
-  const bool is_rich_in_doubles = 4 * doubles > region.getInstructionCount();
+  const std::size_t longs = count_if(instructions(region), [&](const Instruction& i) {
+    return i.getType()->isDoubleTy() ||
+           (isa<BinaryOperator>(i) && i.getType()->isIntegerTy(64) && shapes.stride(&i).is_varying());
+  });
+  const bool is_rich_in_longs = 4 * longs > region.getInstructionCount();
   const bool spills_loop_variables = 2 * carried_values(shapes) >= target.registers;
-  return std::max(fit, is_rich_in_doubles || spills_loop_variables ? 1U : 2U);
+  return std::max(fit, is_rich_in_longs || spills_loop_variables ? 1U : 2U);
+}
+
+/// Shuffles serve such a table only once its bytes fill a register.
+bool looks_up_bytes(const Function& region, const Shapes& shapes, const TargetTraits& target) {
+  return target.byte_table_words != 0 && any_of(instructions(region), [&](const Instruction& i) {
+           return isa<LoadInst>(i) && i.getType()->isIntegerTy(8) && shapes.stride(&i).is_varying() &&
+                  find_look_up(i, shapes, target.byte_table_words) &&
+                  !find_look_up(i, shapes, target.table_words);
+         });
 }
 
 unsigned registers_per_value(const Function& region, const Shapes& shapes, const TargetTraits& target) {
   if (calls_subroutines(region)) return 1;
+  if (region.getInstructionCount() <= size_budget && looks_up_bytes(region, shapes, target))
+    return target.vector_bytes / target.lanes();
   const unsigned pressure = register_pressure(shapes);
   const unsigned registers = std::min({useful_registers(region, shapes, pressure),
                                        affordable_registers(region, shapes, pressure, target),
                                        size_budget / region.getInstructionCount()});
   return llvm::bit_floor(std::max(1U, registers));
-}
-
-/// Whether the region mostly works on 64-bit integers, as multi-word arithmetic does, and has more of them
-/// than registers. Half as many lanes still fill a register then, and spill half as much.
-bool spills_long_integers(const Function& region, const Shapes& shapes, const TargetTraits& target) {
-  const std::size_t longs = count_if(instructions(region), [&](const Instruction& i) {
-    return isa<BinaryOperator>(i) && i.getType()->isIntegerTy(64) && shapes.stride(&i).is_varying();
-  });
-  return 2 * longs > region.getInstructionCount() && register_pressure(shapes) > 2 * target.registers;
 }
 
 /// Whether loops would need masks if several rows ran together.
@@ -132,9 +135,6 @@ Lanes choose_lanes(Function& region, const TileRule& tiling, const TargetTraits&
     return Shapes(region, vector_axes(tiling, region, lanes), limits.small_memory);
   };
   unsigned narrowest = std::min(target.lanes(), limits.widest);
-  if (narrowest == target.lanes() && narrowest / 2 >= least_width &&
-      spills_long_integers(region, one_register, target))
-    return {narrowest / 2};
   unsigned width = std::min(limits.widest, narrowest * registers_per_value(region, one_register, target));
   const auto narrow_while = [&](function_ref<bool()> is_too_wide) {
     while (width > narrowest && is_too_wide()) width /= 2;

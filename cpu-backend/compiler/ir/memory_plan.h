@@ -16,6 +16,7 @@ struct Tally {
   llvm::AtomicRMWInst::BinOp operation = llvm::AtomicRMWInst::Add;
   llvm::Type* type = nullptr;
   bool is_in_loop = false;
+  bool merges_by_fours = false;  ///< floats, each of which would take a compare-and-exchange of its own
 };
 
 /// What lies in a thread's scratch memory.

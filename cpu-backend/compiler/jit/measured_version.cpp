@@ -27,6 +27,7 @@ constexpr std::uint64_t regular_patience = 20;
 constexpr std::uint64_t least_shared_tasks = 8;
 /// A heat lasts long enough for the launches that take most of the time to count most.
 constexpr std::uint64_t heats_per_compile = 3;
+constexpr std::uint64_t longest_heat_ns = 15'000'000;
 /// A program may enqueue far ahead of the device, and must not get slow entrants in all those launches.
 constexpr unsigned most_launches_ahead = 32;
 
@@ -145,7 +146,7 @@ void MeasuredVersion::start_heat() {
 void MeasuredVersion::judge_heat() {
   const std::uint64_t total_ns = heat_->heat->total_ns();
   if (std::exchange(heat_ns_, total_ns) != total_ns) launches_ahead_ = 0;
-  if (total_ns < best().version.compile_ns / heats_per_compile) return;
+  if (total_ns < std::min(best().version.compile_ns / heats_per_compile, longest_heat_ns)) return;
   const std::vector<double> times = heat_->heat->times();
   if (times.empty()) return;
   heat_.reset();

@@ -163,7 +163,8 @@ private:
     const bool irregular = is_irregular(shapes, target_);
     const Tactic tactic = context_.tactic;
     Doubts& doubts = stage_.doubts;
-    doubts.is_irregular |= irregular;
+    // Nor can the model tell what spills cost.
+    doubts.is_irregular |= irregular || register_pressure(shapes) > 2 * target_.registers;
     const bool is_close = irregular && gain < sure_gain;
     if (is_close && tactic.is_scalar()) return {first_statement(function_), was_measured};
     if (gain < 1 && tactic.mode != Tactic::Mode::lanes) {

@@ -7,7 +7,6 @@
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/waiting.h"
 #include "cpu-backend/compiler/ir/counted_loop.h"
-#include "cpu-backend/compiler/ir/run_time_check.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
 
 using namespace llvm;
@@ -33,12 +32,12 @@ std::uint64_t element_bytes(const Tally& tally) {
 }
 
 /// Of two tallies, a launch may keep one and leave the other empty.
-void for_each_element(IRBuilder<>& b, const Tally& tally, Value* bytes, const Twine& name,
-                      function_ref<void(Value*)> body) {
+void for_each_piece(IRBuilder<>& b, std::uint64_t piece_bytes, Value* bytes, const Twine& name,
+                    function_ref<void(Value*)> body) {
   Function* entry = b.GetInsertBlock()->getParent();
   auto* kept = BasicBlock::Create(b.getContext(), "kept", entry);
   auto* after = BasicBlock::Create(b.getContext(), "after", entry);
-  Value* count = b.CreateUDiv(bytes, b.getInt64(element_bytes(tally)));
+  Value* count = b.CreateUDiv(bytes, b.getInt64(piece_bytes));
   b.CreateCondBr(b.CreateIsNull(count), after, kept);
   b.SetInsertPoint(kept);
   emit_counted_loop(b, count, 1, name, body);
@@ -65,6 +64,38 @@ void redirect(AtomicRMWInst& update, const Tally& tally, unsigned number) {
   update.moveBefore(SplitBlockAndInsertIfThen(is_outside, &update, false, rarely)->getIterator());
 }
 
+/// Adds `bytes` of a tally to its buffer, with one atomic for each `piece` that has changed.
+void merge(IRBuilder<>& b, const Tally& tally, Type* piece, Value* start, Value* bytes, Value* buffer) {
+  // Threads end together, and would fight over each cache line if they all began at the first. Their tallies'
+  // addresses differ, and a multiplication by the golden ratio spreads those evenly.
+  constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+  const std::uint64_t piece_bytes = piece->getPrimitiveSizeInBits() / 8;
+  Value* count = b.CreateUDiv(bytes, b.getInt64(piece_bytes));
+  Value* fraction =
+      b.CreateLShr(b.CreateMul(b.CreatePtrToInt(start, b.getInt64Ty()), b.getInt64(golden)), 32);
+  Value* first = b.CreateLShr(b.CreateMul(fraction, count), 32);
+  Value* identity = identity_of(tally.operation, tally.type);
+  if (const auto* vector = dyn_cast<FixedVectorType>(piece))
+    identity = b.CreateVectorSplat(vector->getNumElements(), identity);
+  Type* bits = b.getIntNTy(8 * piece_bytes);
+  Function* entry = b.GetInsertBlock()->getParent();
+  for_each_piece(b, piece_bytes, bytes, "merge", [&](Value* step) {
+    Value* i = b.CreateAdd(first, step);
+    i = b.CreateSelect(b.CreateICmpULT(i, count), i, b.CreateSub(i, count));
+    Value* total = b.CreateLoad(piece, b.CreateInBoundsGEP(piece, start, i));
+    auto* changed = BasicBlock::Create(b.getContext(), "changed", entry);
+    auto* next = BasicBlock::Create(b.getContext(), "merged", entry);
+    b.CreateCondBr(b.CreateICmpNE(b.CreateBitCast(total, bits), b.CreateBitCast(identity, bits)), changed,
+                   next);
+    b.SetInsertPoint(changed);
+    b.CreateAtomicRMW(tally.operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : tally.operation,
+                      b.CreateInBoundsGEP(piece, buffer, i), total, Align(piece_bytes),
+                      AtomicOrdering::Monotonic);
+    b.CreateBr(next);
+    b.SetInsertPoint(next);
+  });
+}
+
 }  // namespace
 
 void tally_atomics(TiledItem& stage, const LaunchContext& context) {
@@ -88,7 +119,10 @@ void tally_atomics(TiledItem& stage, const LaunchContext& context) {
     const Tally tally{.argument = static_cast<unsigned>(index),
                       .operation = updates.front()->getOperation(),
                       .type = updates.front()->getType(),
-                      .is_in_loop = any_of(updates, is_in_loop)};
+                      .is_in_loop = any_of(updates, is_in_loop),
+                      .merges_by_fours = updates.front()->getType()->isFloatTy() &&
+                                         updates.front()->getOperation() == AtomicRMWInst::FAdd &&
+                                         facts.aligned_memory && context.target.traits().wide_exchange};
     stage.memory.tallies.push_back(tally);
     for (AtomicRMWInst* update : updates) {
       context.remarks.add(update, RemarkKind::schedule,
@@ -99,35 +133,21 @@ void tally_atomics(TiledItem& stage, const LaunchContext& context) {
 }
 
 void open_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes) {
-  for_each_element(b, tally, bytes, "clear", [&](Value* i) {
+  for_each_piece(b, element_bytes(tally), bytes, "clear", [&](Value* i) {
     b.CreateStore(identity_of(tally.operation, tally.type), b.CreateInBoundsGEP(tally.type, start, i));
   });
 }
 
 void close_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes, Value* buffer) {
-  const AtomicRMWInst::BinOp operation = tally.operation;
-  Type* type = tally.type;
-  Function* entry = b.GetInsertBlock()->getParent();
-  // Threads end together, and would fight over each cache line if they all began at the first. Their tallies'
-  // addresses differ, and a multiplication by the golden ratio spreads those evenly.
-  constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
-  Value* count = b.CreateUDiv(bytes, b.getInt64(element_bytes(tally)));
-  Value* fraction =
-      b.CreateLShr(b.CreateMul(b.CreatePtrToInt(start, b.getInt64Ty()), b.getInt64(golden)), 32);
-  Value* first = b.CreateLShr(b.CreateMul(fraction, count), 32);
-  for_each_element(b, tally, bytes, "merge", [&](Value* step) {
-    Value* i = b.CreateAdd(first, step);
-    i = b.CreateSelect(b.CreateICmpULT(i, count), i, b.CreateSub(i, count));
-    Value* total = b.CreateLoad(type, b.CreateInBoundsGEP(type, start, i));
-    auto* changed = BasicBlock::Create(b.getContext(), "changed", entry);
-    auto* next = BasicBlock::Create(b.getContext(), "merged", entry);
-    b.CreateCondBr(emit_difference(b, total, identity_of(operation, type)), changed, next);
-    b.SetInsertPoint(changed);
-    b.CreateAtomicRMW(operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : operation,
-                      b.CreateInBoundsGEP(type, buffer, i), total, {}, AtomicOrdering::Monotonic);
-    b.CreateBr(next);
-    b.SetInsertPoint(next);
-  });
+  constexpr std::uint64_t quad_bytes = 16;
+  if (tally.merges_by_fours) {
+    Value* quads = b.CreateAnd(bytes, ~(quad_bytes - 1));
+    merge(b, tally, FixedVectorType::get(tally.type, 4), start, quads, buffer);
+    start = b.CreateInBoundsPtrAdd(start, quads);
+    buffer = b.CreateInBoundsPtrAdd(buffer, quads);
+    bytes = b.CreateSub(bytes, quads);
+  }
+  merge(b, tally, tally.type, start, bytes, buffer);
 }
 
 }  // namespace kl::cpu

@@ -26,11 +26,11 @@ struct TargetTraits {
   bool masked_words = false;    ///< contiguous accesses of 4- and 8-byte elements can take a mask
   bool gathers = false;
   bool quick_gathers = false;  ///< they, and scatters, beat an instruction for each lane
+  bool wide_exchange = false;  ///< compare-and-exchange takes 16 bytes
   bool fused_multiply_add = false;
   bool fine_root_estimates = false;  ///< to 14 bits rather than 12, and for subnormal numbers too
   unsigned table_words = 0;          ///< up to which permutations of a table in registers beat a gather
-  bool byte_shuffles =
-      false;  ///< they serve for tables of up to 256 bytes, which have too many words for that
+  unsigned byte_table_words = 0;     ///< the same for shuffles of bytes, where they reach further
   CostTable costs = sse_costs;
 
   /// How many 32-bit values fill a register.
@@ -65,7 +65,7 @@ public:
   llvm::Value* look_up(llvm::IRBuilderBase& b, llvm::ArrayRef<llvm::Value*> table,
                        llvm::Value* indices) const;
 
-  /// The same for vectors of `i8`, where the traits have `byte_shuffles`. The table is in pieces of 16.
+  /// The same for vectors of `i8`, where the traits have `byte_table_words`. The table is in pieces of 16.
   llvm::Value* look_up_bytes(llvm::IRBuilderBase& b, llvm::ArrayRef<llvm::Value*> table,
                              llvm::Value* indices) const;
 

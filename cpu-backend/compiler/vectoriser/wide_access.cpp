@@ -199,9 +199,9 @@ Value* WideAccess::load() {
   if (const auto table = is_record() ? std::nullopt : find_look_up(access_, b_.shapes, b_.target.table_words))
     return look_up(*table);
   // A shuffle costs the same however few of a register's bytes are in use.
-  if (constexpr unsigned byte_table_words = 64;
-      b_.target.byte_shuffles && size_ == 1 && b_.lanes.width >= b_.target.vector_bytes)
-    if (const auto table = find_look_up(access_, b_.shapes, byte_table_words)) return look_up(*table);
+  if (size_ == 1 && b_.lanes.width >= b_.target.vector_bytes)
+    if (const auto table = find_look_up(access_, b_.shapes, b_.target.byte_table_words))
+      return look_up(*table);
   if (!is_record() || stride.is_varying())
     b_.context.remarks.add(&access_, RemarkKind::gather,
                            is_record() ? "each work-item loads its own 16 bytes from a scattered address"

@@ -39,6 +39,20 @@ TEST_F(Running, ABareKernelAgreesOnTwoDrivers) {
   EXPECT_THAT(results.cells[0].build->specialised, HasSubstr("512"));
 }
 
+TEST_F(Running, AColdBuildHasNoCacheOfTheBuiltInDriversCode) {
+  const Experiment plain = experiment("kernel void k(global int* a) { a[get_global_id(0)] = 1; }",
+                                      R"(buffers.a = { type = "int", count = 4 }
+                                         variants = [{ kernel = "k", global = 4 }])");
+  Lab lab({.timeout_seconds = 200});
+  const auto leaves_a_cache = [&](bool cold) {
+    EXPECT_THAT(lab.run({plain}, {.budget_seconds = 0, .cold = cold}).cells,
+                ElementsAre(HasStatus(Status::ok)));
+    return std::filesystem::exists(path("XDG_CACHE_HOME") / "cpu");
+  };
+  EXPECT_FALSE(leaves_a_cache(true));
+  EXPECT_TRUE(leaves_a_cache(false));
+}
+
 TEST_F(Running, BothDriversPlaceAnErrorInItsHeader) {
   write("h.h", "// one\n#if 0\n#include \"other.h\"\n#endif\nconstant int bad = nope;\n");
   write("other.h", "\n\n\n");

@@ -30,6 +30,18 @@ TEST(Tallies, AddToWhatTheBuffersHeld) {
   EXPECT_THAT(runner.remarks(), HasSubstr("3 schedule: each thread keeps its own tally"));
 }
 
+TEST(Tallies, OfFloatsReachEveryElementOfAnyLength) {
+  Runner runner(R"(kernel void k(volatile global uint* sums) {
+    int i = get_global_id(0) % 11;
+    for (uint seen; seen = sums[i], atomic_cmpxchg(sums + i, seen, as_uint(as_float(seen) + i)) != seen;) {}
+  })");
+  GuardedWords sums{std::vector(16, std::bit_cast<std::uint32_t>(0.5F))};
+  sums.expose(0, 11);
+  EXPECT_TRUE(runner.run({.global = {1100, 1, 1}}, {&sums}).has_tallies);
+  for (unsigned i = 0; i < 16; ++i)
+    EXPECT_EQ(std::bit_cast<float>(sums.words()[i]), i < 11 ? 0.5F + 100.0F * i : 0.5F);
+}
+
 TEST(Tallies, LeaveAnUpdateOutsideTheBufferWhereItWasAimed) {
   Runner runner(R"(kernel void k(global uint* bins) {
     int i = get_global_id(0);
