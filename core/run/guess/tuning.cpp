@@ -56,7 +56,8 @@ void drop_idle_items(const Session& session, Guess& guess) {
     if (launch.local.empty()) continue;
     // A local size that the user gave may be 0, which leaves it to the driver.
     const std::string& local = launch.local[d].text;
-    extent = fmt::format("round_up({}, {})", extent, guess.local_is_given ? "max(" + local + ", 1)" : local);
+    extent = guess.local_is_given ? fmt::format("round_up({}, max({}, 1))", extent, local)
+                                  : fmt::format("round_up({}, {})", extent, local);
   }
   if (product(launch.global) == product(guess.launch().global)) return;
   const std::uint64_t side = scales(guess) ? 2 * smallest_side(guess) : 0;

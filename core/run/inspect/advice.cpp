@@ -356,7 +356,9 @@ private:
             "{} spills {} bytes of registers for each work-item; keep fewer values at once, or unroll less",
             kernel_.name, demand_.spill_bytes));
     const bool by_registers = kernel_.limiter == KernelProfile::Limiter::registers;
-    if (kernel_.occupancy > 0.25 || (!by_registers && kernel_.limiter != KernelProfile::Limiter::local_memory)) return;
+    if (kernel_.occupancy > 0.25 ||
+        (!by_registers && kernel_.limiter != KernelProfile::Limiter::local_memory))
+      return;
     cured = demand_;
     cured.resident_warps = static_cast<double>(gpu_.warps) / 2;
     add_general(

@@ -80,7 +80,8 @@ void find_occupancy(KernelProfile& kernel, const Gpu& gpu) {
   limit(gpu.groups, Limiter::work_groups);
   if (kernel.local_bytes > 0) limit(gpu.local_bytes / kernel.local_bytes, Limiter::local_memory);
   if (kernel.registers.value_or(0) > 0)
-    limit(gpu.registers / (round_up(*kernel.registers, gpu.register_step) * gpu.warp) / warps, Limiter::registers);
+    limit(gpu.registers / (round_up(*kernel.registers, gpu.register_step) * gpu.warp) / warps,
+          Limiter::registers);
   kernel.occupancy = static_cast<double>(groups * warps) / static_cast<double>(gpu.warps);
 }
 
