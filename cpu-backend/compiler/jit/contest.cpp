@@ -9,7 +9,9 @@ namespace {
 
 // Ratios to the holder's time.
 constexpr double hopeless = 1.5;
-constexpr double clearly_faster = 0.93;
+constexpr double faster_by_turns = 0.93;
+/// Entrants that share launches also share the machine's drift.
+constexpr double faster_side_by_side = 0.96;
 constexpr double far_faster = 0.8;
 /// Launches whose times differ by less than this, as on a busy machine, are taken to do the same work.
 constexpr double steady_spread = 1.8;
@@ -54,24 +56,28 @@ double Contest::peak(std::size_t entrant) const {
   return std::reduce(longest.begin(), longest.end());
 }
 
+double Contest::clearly_faster() const {
+  return shares_launches_ ? faster_side_by_side : faster_by_turns;
+}
+
 bool Contest::has_lost(std::size_t entrant) const {
   const std::size_t rounds = times_.front().size();
   const std::vector<double> ratios = this->ratios(entrant);
   if (shares_launches_ ? rounds > 1 : is_steady(times_.front()) && is_steady(times_[entrant]))
-    return ratios.front() > (rounds < steady_rounds ? hopeless : clearly_faster);
-  return rounds >= telling_rounds && ratios[rounds / stray_share] > clearly_faster;
+    return ratios.front() > (rounds < steady_rounds ? hopeless : clearly_faster());
+  return rounds >= telling_rounds && ratios[rounds / stray_share] > clearly_faster();
 }
 
 bool Contest::has_won(std::size_t entrant) const {
   const std::size_t rounds = times_.front().size();
   const std::vector<double> ratios = this->ratios(entrant);
   if (rounds >= steady_rounds && (shares_launches_ || is_steady(times_.front())) &&
-      ratios.back() < clearly_faster)
+      ratios.back() < clearly_faster())
     return true;
   if (shares_launches_)
-    return rounds == most_shared_rounds && total(entrant) < clearly_faster * total(0) &&
+    return rounds == most_shared_rounds && total(entrant) < clearly_faster() * total(0) &&
            ratios[rounds / 2] < 1;
-  if (rounds >= telling_rounds && ratios[rounds - 1 - rounds / stray_share] < clearly_faster) return true;
+  if (rounds >= telling_rounds && ratios[rounds - 1 - rounds / stray_share] < clearly_faster()) return true;
   // A total depends on how many long launches an entrant happened to get, and a peak on the machine's stalls.
   return rounds == most_rounds && total(entrant) < far_faster * total(0) &&
          peak(entrant) < far_faster * peak(0);

@@ -27,6 +27,7 @@ private:
   double total(std::size_t entrant) const;
   /// The total of the longest eighth of the entrant's launches.
   double peak(std::size_t entrant) const;
+  double clearly_faster() const;
   bool has_lost(std::size_t entrant) const;
   bool has_won(std::size_t entrant) const;
 
