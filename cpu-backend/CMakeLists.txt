@@ -54,7 +54,9 @@ foreach(index RANGE ${last})
 endforeach()
 file(CONFIGURE OUTPUT spirv/opencl_std_names.inc CONTENT "${instructions}")
 target_include_directories(kl-cpu-frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/spirv)
-target_precompile_headers(kl-cpu-frontend REUSE_FROM kl-cpu-builtins)
+target_precompile_headers(kl-cpu-frontend PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h>
+  <clang/Frontend/CompilerInstance.h> <clang/Frontend/FrontendAction.h> <clang/Lex/Preprocessor.h>
+  <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h> <llvm/IR/Module.h> <llvm/Support/JSON.h>)
 set_source_files_properties(compiler/frontend/clang_compile.cpp PROPERTIES COMPILE_DEFINITIONS
   KL_OPENCL_BASE_HEADER="${KL_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h")
 

@@ -49,7 +49,7 @@ add_custom_command(
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h families/*.cpp families/*.h linking/*.cpp linking/*.h)
 add_library(kl-cpu-builtins STATIC ${sources} ${library})
 target_link_libraries(kl-cpu-builtins PUBLIC kl-llvm)
-# The compiler and its front end share these.
+# The compiler shares these.
 target_precompile_headers(kl-cpu-builtins PRIVATE
   <llvm/ADT/PostOrderIterator.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringSwitch.h> <llvm/Analysis/LoopInfo.h>
   <llvm/Analysis/PostDominators.h> <llvm/Analysis/ValueTracking.h> <llvm/Analysis/VectorUtils.h>
