@@ -11,13 +11,14 @@ struct Tactic {
     scalar,     ///< work-items run one at a time; with barriers, only in irregular regions
     predicted,  ///< the same, with branches in the place of the selects that loops wait for
     lanes,      ///< regions run in lanes whatever the model says that they cost
-    unbundled   ///< each work-group runs by itself
+    unbundled,  ///< each work-group runs by itself
+    strands     ///< as `scalar`, with several work-items taking turns at a loop
   };
 
   Mode mode = Mode::modelled;
   std::int8_t doublings = 0;  ///< of each region's width; halvings if negative
 
-  bool is_scalar() const { return mode == Mode::scalar || mode == Mode::predicted; }
+  bool is_scalar() const { return mode == Mode::scalar || mode == Mode::predicted || mode == Mode::strands; }
   bool operator==(const Tactic&) const = default;
 };
 
@@ -25,6 +26,7 @@ struct Tactic {
 struct Doubts {
   bool scalar = false;
   bool predicted = false;
+  bool strands = false;
   bool lanes = false;
   bool unbundled = false;
   bool wider = false;

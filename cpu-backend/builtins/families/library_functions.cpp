@@ -61,7 +61,20 @@ Value* call_form(const Overload& overload, Function* function, SmallVector<Value
   return cast_float(overload.ir, overload.call(function, args), result);
 }
 
+/// By components, each would take three instructions, and code that keeps its vectors would be mostly those.
+Value* extreme_of_vectors(const Overload& overload) {
+  Type* type = overload.result_type();
+  const bool is_least = overload.name == "fmin";
+  if (!type->isVectorTy() || type->getScalarType()->isHalfTy() || !(is_least || overload.name == "fmax"))
+    return nullptr;
+  Value* second = overload.arg(1);
+  if (second->getType() != type) second = overload.ir.CreateVectorSplat(lane_count(type), second);
+  return overload.ir.CreateBinaryIntrinsic(is_least ? Intrinsic::minnum : Intrinsic::maxnum, overload.arg(0),
+                                           second);
+}
+
 Value* emit(const Overload& overload) {
+  if (Value* extreme = extreme_of_vectors(overload)) return extreme;
   IRBuilder<>& ir = overload.ir;
   Type* result_type = overload.result_type();
   SmallVector<Value*> args(make_pointer_range(overload.function.args()));

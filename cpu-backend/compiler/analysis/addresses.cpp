@@ -87,7 +87,8 @@ class Guesser {
 public:
   using Guess = std::optional<std::int64_t>;
 
-  explicit Guesser(const Shapes& shapes) : shapes_(shapes) {}
+  /// With `runs`, a step need only hold within short runs of lanes, which are noted there.
+  explicit Guesser(const Shapes& shapes, Runs* runs = nullptr) : shapes_(shapes), runs_(runs) {}
 
   Guess guess(const Value* value) {
     if (const Stride stride = shapes_.stride(value); !stride.is_varying()) return stride.step;
@@ -118,7 +119,8 @@ private:
     const APInt* constant = nullptr;
     const bool small = match(operation.getOperand(1), m_APInt(constant)) && constant->isSignedIntN(16);
     // Dividing by less than a vector's length changes the result within every vector.
-    const bool coarse = *b == 0 && (!small || constant->uge(operation.isShift() ? 4 : 16));
+    const bool coarse = *b == 0 && (runs_ || !small || constant->uge(operation.isShift() ? 4 : 16));
+    if (runs_ && (*a == 0) != (*b == 0)) note_runs(operation, std::abs(*a + *b));
     switch (operation.getOpcode()) {
       case Instruction::Xor:
         if (constant && constant->isMask()) return -*a;
@@ -137,7 +139,7 @@ private:
       case Instruction::And:
         if (*a != 0 && *b != 0) return std::nullopt;
         // A mask that cuts through a vector's own bits gives neither one value nor a run.
-        if (constant && std::abs(*a) == 1 && cuts_lane_bits(*constant)) return std::nullopt;
+        if (!runs_ && constant && std::abs(*a) == 1 && cuts_lane_bits(*constant)) return std::nullopt;
         return clears_low_bits(operation.getOperand(*b == 0)) ? 0 : *a + *b;
       case Instruction::URem:
       case Instruction::SRem:
@@ -145,6 +147,23 @@ private:
       default:  // divisions and right shifts
         return coarse ? Guess(0) : std::nullopt;
     }
+  }
+
+  /// Notes for how many lanes `operation` keeps to one step, when one operand has `step` and the other none.
+  void note_runs(const Instruction& operation, std::uint64_t step) {
+    const bool shifts_right = is_contained({Instruction::LShr, Instruction::AShr}, operation.getOpcode());
+    const bool masks = is_contained({Instruction::And, Instruction::Xor}, operation.getOpcode());
+    if (!shifts_right && !masks && !operation.isIntDivRem()) return;
+    const APInt* constant = nullptr;
+    if (!match(operation.getOperand(1), m_APInt(constant))) {
+      runs_->may_be_shorter = true;
+      return;
+    }
+    std::uint64_t bits = constant->countr_zero();
+    if (shifts_right) bits = constant->getLimitedValue();
+    if (masks && bits == 0) bits = constant->countr_one();
+    if (bits < Log2_32(Runs::longest * max_guessed_step))
+      runs_->length = std::min<unsigned>(runs_->length, llvm::bit_floor((std::uint64_t{1} << bits) / step));
   }
 
   /// A loop's variable keeps the step that it starts with, if each turn seems to keep it.
@@ -184,6 +203,7 @@ private:
   }
 
   const Shapes& shapes_;
+  Runs* runs_;
   DenseMap<const Value*, Guess> guesses_;
 };
 
@@ -251,6 +271,14 @@ void note_likely_step(Instruction& load, std::int64_t step) {
 
 std::optional<std::int64_t> likely_step(const Value* address, const Shapes& shapes) {
   return Guesser(shapes).guess(address);
+}
+
+std::optional<Runs> likely_runs(const Value* address, const Shapes& shapes) {
+  Runs runs;
+  const auto step = Guesser(shapes, &runs).guess(address);
+  if (!step || runs.length < 2) return std::nullopt;
+  runs.step = *step;
+  return runs;
 }
 
 }  // namespace kl::cpu

@@ -34,6 +34,18 @@ bool is_affine(const llvm::Value* value, const Shapes& shapes);
 /// remainder or a mask acts on the ids. This is a guess, which the code must test.
 std::optional<std::int64_t> likely_step(const llvm::Value* address, const Shapes& shapes);
 
+/// Neighbouring lanes whose addresses keep to one step, as those of an FFT's butterflies do.
+struct Runs {
+  static constexpr unsigned longest = 64;
+
+  std::int64_t step = 0;
+  unsigned length = longest;    ///< a power of two
+  bool may_be_shorter = false;  ///< a mask or a divisor is only known at run time
+};
+
+/// The same guess for an address that may be regular only within a part of a vector.
+std::optional<Runs> likely_runs(const llvm::Value* address, const Shapes& shapes);
+
 /// A table that all lanes share, in which a load looks up an element of at most a word.
 struct LookUp {
   const llvm::GetElementPtrInst* address = nullptr;  ///< its pointer is uniform, and where the table starts

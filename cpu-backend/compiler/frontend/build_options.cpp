@@ -12,6 +12,7 @@ namespace kl::cpu {
 namespace {
 
 constexpr unsigned max_vector_width = 64;
+constexpr unsigned max_strands = 8;
 
 constexpr auto standards = std::to_array<std::string_view>(
     {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"});
@@ -112,6 +113,13 @@ bool read_setting(llvm::StringRef word, Stage stage, BuildOptions& options) {
     }
     options.code.vectorise = number > 1;
     options.code.vector_width = number;
+    options.code.strands = 0;
+  } else if (name == "-kl-strands") {
+    if (number < 2 || number > max_strands)
+      reject(word, "takes a whole number from 2 to " + std::to_string(max_strands));
+    options.code.vectorise = false;
+    options.code.vector_width = 1;
+    options.code.strands = number;
   } else if (name == "-kl-isa") {
     options.code.cpu = cpu_for(word, value);
   } else {
@@ -169,6 +177,7 @@ std::string spell(const CodeOptions& code) {
   if (!code.use_cache) words.emplace_back("-kl-no-cache");
   if (code.threads != 0) words.push_back("-kl-threads=" + std::to_string(code.threads));
   if (code.vector_width != 0) words.push_back("-kl-vector-width=" + std::to_string(code.vector_width));
+  if (code.strands != 0) words.push_back("-kl-strands=" + std::to_string(code.strands));
   if (code.sub_group_size != default_sub_group_size)
     words.push_back("-kl-sub-group-size=" + std::to_string(code.sub_group_size));
   for (const InstructionSet& set : instruction_sets()) {

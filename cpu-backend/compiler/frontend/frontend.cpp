@@ -84,7 +84,10 @@ CodeOptions merge_options(std::span<const ProgramBinary> inputs, const CodeOptio
     if (merged.threads == 0) merged.threads = own.threads;
     if (merged.cpu.empty()) merged.cpu = own.cpu;
     if (merged.sub_group_size == default_sub_group_size) merged.sub_group_size = own.sub_group_size;
-    if (merged.vector_width == 0) merged.vector_width = own.vector_width;
+    if (merged.vector_width == 0) {
+      merged.vector_width = own.vector_width;
+      merged.strands = own.strands;
+    }
   }
   return merged;
 }

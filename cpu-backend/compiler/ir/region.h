@@ -46,6 +46,7 @@ struct Region {
   std::vector<SharedCopy> copies;
   std::vector<unsigned> successors;
   Lanes lanes;
+  unsigned strands = 1;           ///< if there are several, the function runs the whole tile
   std::vector<LaneBound> bounds;  ///< work-items beyond all of these need not be visited
 };
 

@@ -57,8 +57,9 @@ MeasuredVersion::MeasuredVersion(const ProgramIr& program, const KernelInfo& ker
 std::string MeasuredVersion::cache_key(const char* kind, Tactic tactic) const {
   const CodeOptions& o = program_.options;
   std::string switches = kind;
-  for (const int number : {static_cast<int>(o.vector_width), static_cast<int>(o.sub_group_size),
-                           static_cast<int>(tactic.mode), int{tactic.doublings}})
+  for (const int number :
+       {static_cast<int>(o.vector_width), static_cast<int>(o.strands), static_cast<int>(o.sub_group_size),
+        static_cast<int>(tactic.mode), int{tactic.doublings}})
     switches.append(" ").append(std::to_string(number));
   for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.check})
     switches += on ? '+' : '-';
@@ -91,6 +92,7 @@ std::vector<Tactic> MeasuredVersion::untried_rivals() const {
       {true, {}},
       {doubts.scalar, {scalar}},
       {doubts.predicted, {predicted}},
+      {doubts.strands, {strands}},
       {doubts.lanes, {lanes}},
       // Lanes that wait for memory may pay only when there are many.
       {doubts.lanes, {lanes, 1}},

@@ -58,6 +58,10 @@ void emit_vector(const LaunchContext& context, IRBuilder<>& outer, const Region&
 void emit_item_loops(const TileRule& tiling, const LaunchContext& context, IRBuilder<>& b,
                      const Region& region, SmallVector<Value*> arguments) {
   Function& function = *region.function;
+  if (region.strands > 1) {
+    b.CreateCall(&function, arguments);
+    return;
+  }
   const Lanes lanes = region.lanes;
   const auto& axes = tiling.axes;
   std::optional<Shapes> shapes;

@@ -13,7 +13,9 @@
 #include "cpu-backend/compiler/analysis/lane_bounds.h"
 #include "cpu-backend/compiler/analysis/lane_choice.h"
 #include "cpu-backend/compiler/analysis/obstacles.h"
+#include "cpu-backend/compiler/analysis/strand_choice.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
+#include "cpu-backend/compiler/passes/interleave_strands.h"
 #include "cpu-backend/compiler/passes/predict_selects.h"
 #include "cpu-backend/compiler/passes/settle_flags.h"
 #include "cpu-backend/compiler/vectoriser/combine_accesses.h"
@@ -29,6 +31,10 @@ constexpr unsigned max_width = 64;
 constexpr double sure_gain = 6;
 /// Every lane needs its own copy of the private arrays.
 constexpr std::uint64_t max_private_bytes = 64 << 10;
+/// More would not fit the registers, and fewer leave most of a load's latency bare.
+constexpr unsigned usual_strands = 4;
+/// The last work-items of each tile finish alone.
+constexpr unsigned min_strand_items = 16;
 
 constexpr const char* was_measured = "that was measured to be faster";
 
@@ -67,7 +73,8 @@ public:
     if (obstacle.reason) {
       const bool lanes_are_free =
           reach(0) < min_width || context_.lacks_items(tiling_.grouped) || stage_.runs_singly;
-      if (context_.options.optimise && may_vectorise() && region_.bounds.empty() && lanes_are_free)
+      if (context_.options.optimise && region_.bounds.empty() && !take_strands() && may_vectorise() &&
+          lanes_are_free)
         vectorise_own_loops();
       context_.remarks.add(obstacle.where, RemarkKind::scalar,
                            Twine("runs one work-item at a time: ") + obstacle.reason);
@@ -86,6 +93,26 @@ private:
     if (tiling_.bundle != 0) text += ", one from each of as many work-groups";
     if (rows > 1) text += formatv(", {0} rows at a time", rows).str();
     context_.remarks.add(start, RemarkKind::vectorised, text);
+  }
+
+  /// Notes whether strands may pay, and gives where they would take turns.
+  Instruction* consider_strands() {
+    if (reach(0) * reach(1) * reach(2) < min_strand_items || context_.lacks_items(tiling_.grouped))
+      return nullptr;
+    const StrandLoop loop = find_strand_loop(function_, target_.costs);
+    stage_.doubts.strands |= loop.has_idle_slots && context_.options.vector_width == 0;
+    return loop.has_idle_slots || context_.options.strands != 0 ? loop.cut : nullptr;
+  }
+
+  bool take_strands() {
+    Instruction* cut = consider_strands();
+    const unsigned asked = context_.options.strands;
+    if (!cut || (asked == 0 && context_.tactic.mode != Tactic::Mode::strands)) return false;
+    region_.strands = asked != 0 ? asked : usual_strands;
+    context_.remarks.add(cut, RemarkKind::schedule,
+                         Twine(region_.strands) + " work-items take turns at this loop's iterations");
+    interleave_strands(region_, *cut, tiling_, context_.optimiser);
+    return true;
   }
 
   bool may_vectorise() const { return context_.options.vectorise && context_.options.vector_width != 1; }
@@ -174,6 +201,7 @@ private:
       return {first_statement(function_), "most of its work would have to be done lane by lane"};
     }
     doubts.scalar |= is_close;
+    if (is_close) consider_strands();
     region_.lanes = choose_lanes(function_, tiling_, target_, limits(widest), shapes);
     resize(tactic.doublings, widest);
     return {};
@@ -236,7 +264,8 @@ void plan_lanes(Regions& stage, const LaunchContext& context) {
   TileRule& tiling = stage.tiling;
   for (Region& region : stage.list) {
     Planner(stage, context, region).plan();
-    stage.memory.private_slots = std::max<std::uint64_t>(stage.memory.private_slots, region.lanes.count());
+    stage.memory.private_slots =
+        std::max<std::uint64_t>({stage.memory.private_slots, region.lanes.count(), region.strands});
     if (tiling.grouped) continue;
     for (const auto [d, side] : zip(tiling.axes, std::array{region.lanes.width, region.lanes.rows}))
       tiling.granule[d] = std::max<std::uint64_t>(tiling.granule[d], side);

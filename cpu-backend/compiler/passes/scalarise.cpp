@@ -158,7 +158,6 @@ bool is_written_in_vectors(const WorkItem& stage, const LaunchContext& context) 
 }
 
 void split_vectors(Function& function, Optimiser& optimiser) {
-  expand_block_operations(function);
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(function)))) {
     if (auto* cast = dyn_cast<BitCastInst>(instruction))
       expand_bitcast(*cast);
@@ -166,7 +165,16 @@ void split_vectors(Function& function, Optimiser& optimiser) {
       fill_padding(*store);
   }
   for (Instruction& instruction : instructions(function)) drop_needless_volatile(instruction);
+  SmallVector<WeakVH> addresses;
+  for (Instruction& instruction : instructions(function))
+    if (isa<GetElementPtrInst>(instruction)) addresses.emplace_back(&instruction);
   optimiser.run(function, "scalarizer<load-store>");
+  // The addresses of components are in bounds, as the whole vector was. LLVM does not mark them so.
+  const SmallPtrSet<Value*, 32> earlier(from_range, addresses);
+  for (Instruction& instruction : instructions(function))
+    if (auto* address = dyn_cast<GetElementPtrInst>(&instruction);
+        address && !earlier.contains(address) && address->hasAllConstantIndices())
+      address->setIsInBounds();
 }
 
 }  // namespace
@@ -182,7 +190,10 @@ void scalarise(WorkItem& stage, const LaunchContext& context) {
   if (stage.runs_singly) return;
   stage.runs_singly = (context.tactic.is_scalar() || context.options.vector_width == 1) &&
                       stage.sub_group == 0 && !has_barriers(*stage.function);
-  for (Function* function : with_subroutines(*stage.function)) split_vectors(*function, context.optimiser);
+  for (Function* function : with_subroutines(*stage.function)) {
+    expand_block_operations(*function);
+    if (!stage.runs_singly) split_vectors(*function, context.optimiser);
+  }
 }
 
 }  // namespace kl::cpu

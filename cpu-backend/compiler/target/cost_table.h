@@ -17,6 +17,12 @@ struct CostTable {
   double host_call = 60;     ///< saves the vector registers, and runs a function of the C library
   double misprediction = 2;  ///< on average, of a scalar branch that differs between work-items
 
+  // In cycles, for a chain of scalar instructions that each wait for the last.
+  double load_latency = 5;
+  double product_latency = 3;  ///< or of any arithmetic on floats
+  double division_latency = 12;
+  double issue_width = 4;  ///< instructions that a cycle has room for
+
   // For one register's worth of work-items.
   double scalar_beside_vectors = 0.5;  ///< a factor: it issues on ports that the vectors leave idle
   double divergent_branch = 4;         ///< two masks, a test and a jump

@@ -1,5 +1,8 @@
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 
+#include "cpu-backend/compiler/ir/work_item.h"
+#include "cpu-backend/compiler/vectoriser/lane_offsets.h"
+
 using namespace llvm;
 
 namespace kl::cpu {
@@ -76,47 +79,59 @@ private:
 
 class LaneLoop {
 public:
-  LaneLoop(WideBuilder& b, const Row& row) : b_(b), row_(row) {}
+  LaneLoop(WideBuilder& b, const Row& row) : b_(b), row_(row), offset_builder_(b, row.index) {}
 
   /// Before the loop. An address is taken apart, since its index is narrower than a pointer.
   void prepare(Instruction& instruction) {
     for (Value* operand : instruction.operands()) {
-      if (!b_.is_varying(operand) || spills_.contains(operand)) continue;
-      if (isa<GetElementPtrInst, ZExtInst, SExtInst>(operand))
+      if (!b_.is_varying(operand) || addresses_.contains(operand)) continue;
+      const Offsets split =
+          operand == accessed_address(instruction) ? offset_builder_.of(operand) : Offsets{};
+      if (split.bytes) {
+        addresses_[operand] = split;
+        spill(split.bytes, b_.getInt32Ty());
+      } else if (isa<GetElementPtrInst, ZExtInst, SExtInst>(operand)) {
         prepare(*cast<Instruction>(operand));
-      else
-        spills_.try_emplace(operand, b_, operand->getType())
-            .first->second.write_all(b_.form(operand, row_.index));
+      } else {
+        spill(b_.form(operand, row_.index), operand->getType());
+      }
     }
   }
 
   Instruction* copy_for(Instruction& instruction, Value* lane) {
     Instruction* copy = instruction.clone();
-    for (Use& operand : copy->operands()) {
-      if (!b_.is_varying(operand))
-        operand = b_.in_lane(operand, row_.index, lane);
-      else if (const auto spill = spills_.find(operand); spill != spills_.end())
-        operand = spill->second.read(lane);
-      else
-        operand = copy_for(*cast<Instruction>(operand), lane);
-    }
+    for (Use& operand : copy->operands()) operand = in_lane(operand, lane);
     return b_.Insert(copy);
   }
 
 private:
+  void spill(Value* wide, Type* type) {
+    if (const auto [entry, is_new] = spills_.try_emplace({wide, type}, b_, type); is_new)
+      entry->second.write_all(wide);
+  }
+
+  Value* read(Value* wide, Type* type, Value* lane) { return spills_.find({wide, type})->second.read(lane); }
+
+  Value* in_lane(Value* value, Value* lane) {
+    if (!b_.is_varying(value)) return b_.in_lane(value, row_.index, lane);
+    if (const auto address = addresses_.find(value); address != addresses_.end()) {
+      const Offsets& split = address->second;
+      Value* shared = b_.CreatePtrAdd(split.root, read(split.bytes, b_.getInt32Ty(), lane));
+      return b_.CreatePtrAdd(shared, b_.getInt64(split.constant));
+    }
+    if (isa<GetElementPtrInst, ZExtInst, SExtInst>(value)) return copy_for(*cast<Instruction>(value), lane);
+    return read(b_.form(value, row_.index), value->getType(), lane);
+  }
+
   WideBuilder& b_;
   const Row& row_;
-  DenseMap<Value*, Spill> spills_;
+  OffsetBuilder offset_builder_;
+  DenseMap<Value*, Offsets> addresses_;
+  DenseMap<std::pair<Value*, Type*>, Spill> spills_;  ///< by wide form, and the type of one lane
 };
 
-}  // namespace
-
-Value* emit_lane_loop(WideBuilder& b, Instruction& instruction, const Row& row) {
-  LaneLoop loop(b, row);
-  loop.prepare(instruction);
-  std::optional<Spill> result;
-  if (!instruction.use_empty()) result.emplace(b, instruction.getType());
-
+/// Emits `each(lane)` for the lanes that are on.
+void loop_over_lanes(WideBuilder& b, const Row& row, function_ref<void(Value*)> each) {
   // The counter is the next lane when all are on, and otherwise the bits of those that are left.
   Type* counter_type = b.getIntNTy(row.mask ? std::max(32U, b.lanes.width) : 32);
   Value* start = row.mask ? b.CreateZExt(b.mask_bits(row.mask), counter_type) : b.getInt32(0);
@@ -130,17 +145,36 @@ Value* emit_lane_loop(WideBuilder& b, Instruction& instruction, const Row& row) 
   Value* lane = counter;
   if (row.mask)
     lane = b.CreateTrunc(b.CreateBinaryIntrinsic(Intrinsic::cttz, counter, b.getTrue()), b.getInt32Ty());
-  Instruction* copy = loop.copy_for(instruction, lane);
-  if (result) result->write(lane, copy);
+  each(lane);
   Constant* one = ConstantInt::get(counter_type, 1);
   Value* next = row.mask ? b.CreateAnd(counter, b.CreateSub(counter, one)) : b.CreateNUWAdd(counter, one);
   counter->addIncoming(start, before);
   counter->addIncoming(next, body);
   b.CreateCondBr(b.CreateICmpEQ(next, ConstantInt::get(counter_type, row.mask ? 0 : b.lanes.width)), done,
                  body);
-
   b.SetInsertPoint(done);
+}
+
+}  // namespace
+
+Value* emit_lane_loop(WideBuilder& b, Instruction& instruction, const Row& row) {
+  LaneLoop loop(b, row);
+  loop.prepare(instruction);
+  std::optional<Spill> result;
+  if (!instruction.use_empty()) result.emplace(b, instruction.getType());
+  loop_over_lanes(b, row, [&](Value* lane) {
+    Instruction* copy = loop.copy_for(instruction, lane);
+    if (result) result->write(lane, copy);
+  });
   return result ? result->read_all() : nullptr;
+}
+
+void emit_store_loop(WideBuilder& b, ArrayRef<Instruction*> stores, const Row& row) {
+  LaneLoop loop(b, row);
+  for (Instruction* store : stores) loop.prepare(*store);
+  loop_over_lanes(b, row, [&](Value* lane) {
+    for (Instruction* store : stores) loop.copy_for(*store, lane);
+  });
 }
 
 }  // namespace kl::cpu

@@ -8,4 +8,7 @@ namespace kl::cpu {
 /// This can widen anything, in little code and much time.
 llvm::Value* emit_lane_loop(WideBuilder& b, llvm::Instruction& instruction, const Row& row);
 
+/// One such loop for several stores.
+void emit_store_loop(WideBuilder& b, llvm::ArrayRef<llvm::Instruction*> stores, const Row& row);
+
 }  // namespace kl::cpu

@@ -6,7 +6,9 @@
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/waiting.h"
 #include "cpu-backend/compiler/ir/work_item.h"
+#include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/shape_checker.h"
+#include "cpu-backend/compiler/vectoriser/wide_access.h"
 #include "cpu-backend/compiler/vectoriser/widen.h"
 
 using namespace llvm;
@@ -21,6 +23,7 @@ using Variables = SmallVector<AllocaInst*, 4>;
 constexpr unsigned copy_budget = 2000;
 /// Outside loops, a copy pays only where accesses are at least this frequent.
 constexpr unsigned instructions_per_access = 25;
+constexpr unsigned least_joined_scatters = 3;
 
 /// What an all-on copy of a subtree would cost, and what it would gain.
 struct CopyValue {
@@ -129,7 +132,15 @@ private:
         b_.define(&phi, row, b_.CreateLoad(variable->getAllocatedType(), variable, phi.getName()));
     if (checker_) checker_->on_block(node, mask);
     open(node.children, mask);
+    const bool joins_scatters = !mask.is_full() && b_.lanes.rows == 1 && !b_.target.quick_gathers;
+    SmallVector<Instruction*> scatters;
     for (Instruction& instruction : make_range(node.block->getFirstNonPHIIt(), node.block->end())) {
+      if (joins_scatters && WideAccess::is_scatter(b_, instruction)) {
+        scatters.push_back(&instruction);
+        continue;
+      }
+      if (instruction.mayReadOrWriteMemory() || instruction.isTerminator())
+        emit_scatters(std::exchange(scatters, {}), mask);
       b_.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (auto* branch = dyn_cast<BranchInst>(&instruction)) emit_branch(*branch, mask);
       if (isa<ReturnInst>(instruction) && results_)
@@ -139,6 +150,20 @@ private:
       if (checker_) checker_->on_instruction(instruction, mask);
     }
     run(node.children, mask);
+  }
+
+  /// Several share one loop over the lanes, whose end is then mispredicted only once.
+  void emit_scatters(ArrayRef<Instruction*> stores, const Mask& mask) {
+    const bool share_loop = stores.size() >= least_joined_scatters;
+    if (share_loop) emit_store_loop(b_, stores, {.mask = mask.rows.front()});
+    for (Instruction* store : stores) {
+      b_.SetCurrentDebugLocation(store->getDebugLoc());
+      if (share_loop)
+        WideAccess::remark_on_scatter(b_, *store);
+      else
+        widen(b_, *store, mask);
+      if (checker_) checker_->on_instruction(*store, mask);
+    }
   }
 
   /// Prepares for edges to `nodes`.

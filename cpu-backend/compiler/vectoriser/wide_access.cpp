@@ -2,13 +2,13 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/GetElementPtrTypeIterator.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/launch_layout.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
+#include "cpu-backend/compiler/vectoriser/lane_runs.h"
 #include "cpu-backend/compiler/vectoriser/transpose.h"
 
 using namespace llvm;
@@ -18,6 +18,8 @@ namespace {
 
 /// Elements further apart are gathered, rather than loaded with their gaps.
 constexpr std::int64_t max_spacing = 4;
+/// In a wider vector, too many lanes may be idle for each to store.
+constexpr unsigned max_repeating_lanes = 16;
 
 }  // namespace
 
@@ -36,6 +38,16 @@ bool WideAccess::is_regular(const Instruction& access) {
   return !type->isAggregateType() && bits >= 8 && bits <= 64 && isPowerOf2_64(bits);
 }
 
+bool WideAccess::is_scatter(const WideBuilder& b, const Instruction& instruction) {
+  const auto* store = dyn_cast<StoreInst>(&instruction);
+  return store && store->isSimple() && !b.flat_records.contains(store) &&
+         b.is_varying(store->getPointerOperand()) && !likely_step(store->getPointerOperand(), b.shapes);
+}
+
+void WideAccess::remark_on_scatter(const WideBuilder& b, const Instruction& store) {
+  b.context.remarks.add(&store, RemarkKind::scatter, "neighbouring work-items store to scattered addresses");
+}
+
 // Addresses
 
 bool WideAccess::takes_mask() const {
@@ -46,53 +58,41 @@ bool WideAccess::may_overrun() const {
   return !row_.may_be_empty && is_thread_owned(*address_, *access_.getFunction());
 }
 
-WideAccess::Offsets WideAccess::offsets() {
-  if (!b_.context.facts.small_memory) return {};
-  Type* offset_type = b_.wide_type(b_.getInt32Ty());
-  Value* root = address_;
-  Value* bytes = Constant::getNullValue(offset_type);
-  const auto add = [&](Value* term) {
-    bytes = isa<ConstantAggregateZero>(bytes) ? term : b_.CreateAdd(bytes, term);
-  };
-  for (; b_.is_varying(root); root = cast<GetElementPtrInst>(root)->getPointerOperand()) {
-    auto* step = dyn_cast<GetElementPtrInst>(root);
-    if (!step || !step->isInBounds()) return {};
-    for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
-      const DataLayout& layout = step->getDataLayout();
-      Value* count = const_cast<Value*>(b_.shapes.narrow_index(*step, index.getOperand()));
-      if (StructType* record = index.getStructTypeOrNull())
-        add(ConstantInt::get(offset_type, layout.getStructLayout(record)->getElementOffset(
-                                              cast<ConstantInt>(count)->getZExtValue())));
-      else
-        add(b_.CreateNSWMul(b_.CreateSExtOrTrunc(b_.wide(count, row_.index), offset_type),
-                            ConstantInt::get(offset_type, Lo_32(index.getSequentialElementStride(layout)))));
-    }
-  }
-  if (const std::int64_t step = b_.shapes.stride(root).step) add(b_.steps(b_.getInt32Ty(), step));
-  return {b_.form(root, row_.index), bytes};
+Offsets WideAccess::offsets() {
+  return OffsetBuilder(b_, row_.index).of(address_);
 }
 
 Value* WideAccess::lane_pointers() {
-  const auto [base, bytes] = offsets();
-  return bytes ? b_.CreatePtrAdd(base, b_.CreateSExt(bytes, b_.wide_type(b_.getInt64Ty())))
-               : b_.wide(address_, row_.index);
+  const Offsets split = offsets();
+  if (!split.bytes) return b_.wide(address_, row_.index);
+  return b_.CreatePtrAdd(split.base(b_), b_.CreateSExt(split.bytes, b_.wide_type(b_.getInt64Ty())));
+}
+
+SmallVector<Value*, 16> WideAccess::each_pointer(const Offsets& split) {
+  Value* base = split.base(b_);
+  // Or LLVM would compute a lone extraction's lane apart from the others.
+  Value* bytes = b_.CreateFreeze(split.bytes);
+  return map_to_vector<16>(seq(b_.lanes.width), [&](unsigned lane) {
+    return b_.CreatePtrAdd(base, b_.CreateExtractElement(bytes, lane));
+  });
 }
 
 /// Lanes that `mask` turns off get the address of some harmless memory.
 SmallVector<Value*, 16> WideAccess::each_pointer(Value* mask) {
-  SmallVector<Value*, 16> pointers;
   const auto each = [&](function_ref<Value*(unsigned)> pointer) {
-    for (unsigned lane = 0; lane < b_.lanes.width; ++lane) pointers.push_back(pointer(lane));
-    return pointers;
+    return map_to_vector<16>(seq(b_.lanes.width), pointer);
   };
   if (!mask && is_affine(address_, b_.shapes))
     return each([&](unsigned lane) { return b_.in_lane(address_, row_.index, b_.getInt32(lane)); });
-  Offsets split = row_.may_be_empty && mask ? Offsets{} : offsets();
-  if (split.bytes) {
-    if (mask) split.bytes = b_.CreateSelect(mask, split.bytes, b_.splat(b_.first_on(split.bytes, mask)));
-    return each([&](unsigned lane) {
-      return b_.CreatePtrAdd(split.base, b_.CreateExtractElement(split.bytes, lane));
-    });
+  if (Offsets split = row_.may_be_empty && mask ? Offsets{} : offsets(); split.bytes) {
+    if (mask) {
+      const bool base_is_readable =
+          may_overrun() && std::abs(split.constant) + size_ <= static_cast<std::int64_t>(scratch_margin);
+      split.bytes = b_.CreateSelect(mask, split.bytes,
+                                    base_is_readable ? Constant::getNullValue(split.bytes->getType())
+                                                     : b_.splat(b_.first_on(split.bytes, mask)));
+    }
+    return each_pointer(split);
   }
   Value* all = b_.wide(address_, row_.index);
   if (mask) all = b_.CreateSelect(mask, all, b_.splat(b_.harmless_address(address_->getType())));
@@ -101,7 +101,8 @@ SmallVector<Value*, 16> WideAccess::each_pointer(Value* mask) {
 
 Value* WideAccess::if_stepping(std::int64_t step, function_ref<Value*(Value*)> regular,
                                function_ref<Value*()> irregular) {
-  const auto [base, bytes] = offsets();
+  const Offsets split = offsets();
+  Value* bytes = split.bytes;
   Value* places = b_.CreateFreeze(
       bytes ? bytes : b_.CreatePtrToInt(b_.wide(address_, row_.index), b_.wide_type(b_.getInt64Ty())));
   Value* first = b_.CreateExtractElement(places, std::uint64_t{0});
@@ -112,7 +113,8 @@ Value* WideAccess::if_stepping(std::int64_t step, function_ref<Value*(Value*)> r
   return b_.choose(
       holds,
       [&] {
-        return regular(bytes ? b_.CreatePtrAdd(base, first) : b_.CreateIntToPtr(first, address_->getType()));
+        return regular(bytes ? b_.CreatePtrAdd(split.base(b_), first)
+                             : b_.CreateIntToPtr(first, address_->getType()));
       },
       irregular);
 }
@@ -181,10 +183,13 @@ Value* WideAccess::load() {
   };
   if (stride.is_varying()) {
     const auto step = likely_step(address_, b_.shapes);
-    if (step == 0)
-      return if_stepping(0, [&](Value* first) { return b_.splat(plain_load(type_, first)); }, lane_by_lane);
-    if (step == size_ && !is_record())
-      return if_stepping(size_, [&](Value* first) { return load_run(first, false); }, lane_by_lane);
+    const LaneRuns runs(b_, access_, row_);
+    const auto in_runs = [&] { return runs.load(lane_by_lane); };
+    if (step == 0 && runs.may_span_vector())
+      return if_stepping(0, [&](Value* first) { return b_.splat(plain_load(type_, first)); }, in_runs);
+    if (step == size_ && !is_record() && runs.may_span_vector())
+      return if_stepping(size_, [&](Value* first) { return load_run(first, false); }, in_runs);
+    if (runs.are_expected()) return in_runs();
   } else if (stride.step % size_ == 0) {
     Value* first = b_.form(address_, row_.index);
     const std::int64_t spacing = stride.step / size_;
@@ -298,9 +303,10 @@ Value* WideAccess::load_scattered() {
 Value* WideAccess::gather_from_words(const Offsets& split) {
   constexpr int word = 4;
   Type* words = b_.wide_type(b_.getInt32Ty());
-  Value* skew = b_.CreateAnd(b_.CreatePtrToInt(split.base, b_.getInt64Ty()), word - 1);
+  Value* base = split.base(b_);
+  Value* skew = b_.CreateAnd(b_.CreatePtrToInt(base, b_.getInt64Ty()), word - 1);
   Value* bytes = b_.CreateAdd(split.bytes, b_.splat(b_.CreateTrunc(skew, b_.getInt32Ty())));
-  Value* places = b_.CreateGEP(b_.getInt32Ty(), b_.CreatePtrAdd(split.base, b_.CreateNeg(skew)),
+  Value* places = b_.CreateGEP(b_.getInt32Ty(), b_.CreatePtrAdd(base, b_.CreateNeg(skew)),
                                b_.CreateSExt(b_.CreateAShr(bytes, 2), b_.wide_type(b_.getInt64Ty())));
   Value* found = b_.CreateFreeze(
       tagged(b_.CreateMaskedGather(words, places, Align(word), row_.mask, Constant::getNullValue(words))));
@@ -346,20 +352,29 @@ void WideAccess::store() {
              stride.step % size_ == 0 &&
              stride.step * b_.lanes.width <= static_cast<std::int64_t>(scratch_margin)) {
     store_spaced(b_.form(address_, row_.index), values(), spacing);
-  } else if (!is_record() && stride.is_varying() && likely_step(address_, b_.shapes) == size_) {
-    if_stepping(
-        size_,
-        [&](Value* first) {
-          store_run(first, values(), false);
-          return nullptr;
-        },
-        [&] { return emit_lane_loop(b_, access_, row_); });
   } else {
-    if (!stride.is(size_))
-      b_.context.remarks.add(&access_, RemarkKind::scatter,
-                             "neighbouring work-items store to scattered addresses");
-    store_scattered();
+    store_irregular();
   }
+}
+
+void WideAccess::store_irregular() {
+  Value* values = b_.wide(access_.getOperand(0), row_.index);
+  const LaneRuns runs(b_, access_, row_);
+  const auto in_runs = [&] {
+    runs.store(values, [&] { store_scattered(); });
+    return nullptr;
+  };
+  if (!is_record() && b_.is_varying(address_) && runs.may_span_vector() &&
+      likely_step(address_, b_.shapes) == size_) {
+    const auto whole = [&](Value* first) {
+      store_run(first, values, false);
+      return nullptr;
+    };
+    if_stepping(size_, whole, in_runs);
+    return;
+  }
+  if (!runs.are_expected() && !b_.shapes.stride(address_).is(size_)) remark_on_scatter(b_, access_);
+  in_runs();
 }
 
 /// Only whole cache lines are streamed, since a partly written one has to be fetched after all.
@@ -421,7 +436,7 @@ void WideAccess::store_spaced(Value* first, Value* values, unsigned spacing) {
 
 void WideAccess::store_scattered() {
   Value* values = b_.wide(access_.getOperand(0), row_.index);
-  if (!is_record() && b_.target.mask_registers && size_ >= 4 && (row_.mask || b_.target.quick_gathers)) {
+  if (!is_record() && b_.target.mask_registers && size_ >= 4 && b_.target.quick_gathers) {
     tagged(b_.CreateMaskedScatter(values, lane_pointers(), Align(1), row_.mask));
   } else if (is_record()) {
     if_all_on([&] {
@@ -431,12 +446,25 @@ void WideAccess::store_scattered() {
       store_records(words);
       return nullptr;
     });
-  } else if (row_.mask) {
-    emit_lane_loop(b_, access_, row_);
+  } else if (!row_.mask) {
+    store_each(values, each_pointer(nullptr));
+  } else if (Offsets split =
+                 row_.may_be_empty || b_.lanes.width > max_repeating_lanes ? Offsets{} : offsets();
+             split.bytes) {
+    // Idle lanes repeat the last store, which is cheaper than to mispredict the end of a loop.
+    const auto repeated = [&](Value* lanes) {
+      return b_.CreateSelect(row_.mask, lanes, b_.splat(b_.last_on(lanes, row_.mask)));
+    };
+    split.bytes = repeated(split.bytes);
+    store_each(repeated(values), each_pointer(split));
   } else {
-    for (const auto [lane, pointer] : enumerate(each_pointer(nullptr)))
-      plain_store(b_.CreateExtractElement(values, lane), pointer);
+    emit_lane_loop(b_, access_, row_);
   }
+}
+
+void WideAccess::store_each(Value* values, ArrayRef<Value*> pointers) {
+  for (const auto [lane, pointer] : enumerate(pointers))
+    plain_store(b_.CreateExtractElement(values, lane), pointer);
 }
 
 void WideAccess::store_records(ArrayRef<Value*> words) {

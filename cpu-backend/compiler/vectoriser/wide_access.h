@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu-backend/compiler/analysis/addresses.h"
-#include "cpu-backend/compiler/vectoriser/wide_builder.h"
+#include "cpu-backend/compiler/vectoriser/lane_offsets.h"
 
 namespace kl::cpu {
 
@@ -13,6 +13,10 @@ public:
   /// Whether the type is a scalar of 1 to 8 bytes or a 16-byte record; the others need a lane loop.
   static bool is_regular(const llvm::Instruction& access);
 
+  /// Whether `instruction` stores to addresses that have no pattern.
+  static bool is_scatter(const WideBuilder& b, const llvm::Instruction& instruction);
+  static void remark_on_scatter(const WideBuilder& b, const llvm::Instruction& store);
+
   llvm::Value* load();
   void store();
 
@@ -21,12 +25,6 @@ public:
   void store_four_rows();
 
 private:
-  /// A varying address as one pointer and a 32-bit offset for each lane; no offsets where that is unsafe.
-  struct Offsets {
-    llvm::Value* base = nullptr;
-    llvm::Value* bytes = nullptr;
-  };
-
   bool is_record() const { return type_->isVectorTy(); }
   /// Whether a contiguous access can take a mask.
   bool takes_mask() const;
@@ -35,6 +33,7 @@ private:
 
   Offsets offsets();
   llvm::Value* lane_pointers();
+  llvm::SmallVector<llvm::Value*, 16> each_pointer(const Offsets& split);
   llvm::SmallVector<llvm::Value*, 16> each_pointer(llvm::Value* mask);
   /// Emits `regular(first lane's address)` for vectors whose step is `step`, and `irregular()` for the
   /// others.
@@ -63,7 +62,9 @@ private:
   void store_run(llvm::Value* first, llvm::Value* values, bool backwards);
   void stream(llvm::Value* values, llvm::Value* address);
   void store_spaced(llvm::Value* first, llvm::Value* values, unsigned spacing);
+  void store_irregular();
   void store_scattered();
+  void store_each(llvm::Value* values, llvm::ArrayRef<llvm::Value*> pointers);
   void store_records(llvm::ArrayRef<llvm::Value*> words);
 
   llvm::Value* plain_load(llvm::Type* type, llvm::Value* address);

@@ -40,6 +40,7 @@ public:
     if (!b_.is_varying(&instruction_)) return regular();
     if (instruction_.isIntDivRem()) return division();
     if (Value* half = half_of_product()) return half;
+    if (Value* pair = pair_of_words()) return pair;
     if (auto* call = dyn_cast<CallInst>(&instruction_)) return widen_call(*call);
     if (Value* part = component()) return part;
     const auto is_plain = [](const Value* value) {
@@ -164,6 +165,20 @@ private:
     for (const auto& [one, other] : {std::pair{*x, *y}, std::pair{*y, *x}})
       if (one.is_signed) result = b_.CreateSub(result, b_.CreateAnd(b_.CreateAShr(one.bits, 63), other.bits));
     return result;
+  }
+
+  /// Two words that make one 64-bit integer, as for the store of a `float2`, only need interleaving.
+  Value* pair_of_words() {
+    Value* low = nullptr;
+    Value* high = nullptr;
+    if (!instruction_.getType()->isIntegerTy(64) ||
+        !match(&instruction_,
+               m_c_Or(m_ZExt(m_Value(low)), m_Shl(m_ZExt(m_Value(high)), m_SpecificInt(32)))) ||
+        !low->getType()->isIntegerTy(32) || !high->getType()->isIntegerTy(32))
+      return nullptr;
+    Value* words = b_.CreateShuffleVector(b_.wide(low, row_.index), b_.wide(high, row_.index),
+                                          createInterleaveMask(b_.lanes.width, 2));
+    return b_.CreateBitCast(words, b_.wide_type(instruction_.getType()));
   }
 
   struct Factor {

@@ -49,9 +49,17 @@ std::string build_options(const Settings& settings, std::uint64_t seed) {
   if (__builtin_cpu_supports("x86-64-v3")) isas.emplace_back("avx2");
   if (__builtin_cpu_supports("x86-64-v4")) isas.emplace_back("avx512");
   // The count is coprime with those of themes and instruction sets, so that every combination occurs.
-  constexpr std::array<const char*, 11> choices = {"", " -kl-vector-width=4", "", " -kl-vector-width=8",
-                                                   "", " -kl-no-specialise",  "", " -kl-vector-width=16",
-                                                   "", " -cl-opt-disable",    ""};
+  constexpr std::array<const char*, 11> choices = {"",
+                                                   " -kl-vector-width=4",
+                                                   "",
+                                                   " -kl-vector-width=8",
+                                                   "",
+                                                   " -kl-no-specialise",
+                                                   "",
+                                                   " -kl-vector-width=16",
+                                                   "",
+                                                   " -cl-opt-disable",
+                                                   " -kl-strands=3"};
   return "-kl-isa=" + isas[seed % isas.size()] + choices[seed % choices.size()] +
          (settings.has("options") ? " " + settings.text("options") : "");
 }
