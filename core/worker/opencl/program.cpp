@@ -115,7 +115,6 @@ public:
                   [&](const KernelResources& kernel) { return !used_.contains(kernel.kernel); });
     for (KernelResources& kernel : build.resources) kernel.local_bytes += local_arguments_[kernel.kernel];
     if (target_.explains()) {
-      build.time_ns += compile_ns();
       for (const std::string& name : used_) explain_kernel(kernels_.at(name), file_, build);
       if (!build.listings.empty()) build.code_hash = instructions_hash(build.listings[0].text);
     } else if (is_pocl(target_)) {
@@ -160,6 +159,8 @@ public:
     for (const std::string& name : used_) total += explained_compile_ns(kernels_.at(name));
     return total;
   }
+
+  void add_build_time(double ns) override { reply_.build.time_ns += ns; }
 
   std::string release() override {
     kernels_.clear();

@@ -85,7 +85,10 @@ protocol::VerifyReply LiveCell::verify() {
   }
   const std::unique_ptr<Launcher> launcher = program_->bind(job_, *storage);
   enter_stage(Stage::launch);
+  const double compiled = program_->compile_ns();
   protocol::VerifyReply reply{.first_launch_ns = launcher->launch().wall_ns};
+  // What a driver compiles later, to improve on its code, delays no first result.
+  program_->add_build_time(program_->compile_ns() - compiled);
   launcher->rest();
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     download(*storage, i);

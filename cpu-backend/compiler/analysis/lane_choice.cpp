@@ -26,6 +26,7 @@ constexpr double tolerance = 1.1;
 constexpr unsigned cache_ways = 8;
 /// Four rows of words make the 16-byte records that a transposition works on.
 constexpr unsigned max_rows = 4;
+constexpr unsigned min_lanes = 4;
 
 bool is_in_loop(const Node& node, const Shapes& shapes) {
   return shapes.control().loops().getLoopFor(node.block) != nullptr;
@@ -74,19 +75,28 @@ unsigned useful_registers(const Function& region, const Shapes& shapes, unsigned
                                                                                                          : 2;
 }
 
+bool is_rich_in_longs(const Function& region, const Shapes& shapes) {
+  const std::size_t longs = count_if(instructions(region), [&](const Instruction& i) {
+    return i.getType()->isDoubleTy() ||
+           (isa<BinaryOperator>(i) && i.getType()->isIntegerTy(64) && shapes.stride(&i).is_varying());
+  });
+  return 4 * longs > region.getInstructionCount();
+}
+
+/// Whether 64-bit values would mostly live on the stack if each took two registers, as in multi-word
+/// arithmetic. So many values have enough independent work.
+bool longs_overflow_registers(const Function& region, const Shapes& shapes, const TargetTraits& target) {
+  return is_rich_in_longs(region, shapes) && register_pressure(shapes) > 2 * target.registers;
+}
+
 /// How many registers for each value the register file has room for.
 unsigned affordable_registers(const Function& region, const Shapes& shapes, unsigned pressure,
                               const TargetTraits& target) {
   // A third of the values may spill, and a second register pays even then, unless 64-bit values already take
   // two or the spills would be those of a loop's own variables.
   const unsigned fit = (target.registers + target.registers / 2) / pressure;
-  const std::size_t longs = count_if(instructions(region), [&](const Instruction& i) {
-    return i.getType()->isDoubleTy() ||
-           (isa<BinaryOperator>(i) && i.getType()->isIntegerTy(64) && shapes.stride(&i).is_varying());
-  });
-  const bool is_rich_in_longs = 4 * longs > region.getInstructionCount();
   const bool spills_loop_variables = 2 * carried_values(shapes) >= target.registers;
-  return std::max(fit, is_rich_in_longs || spills_loop_variables ? 1U : 2U);
+  return std::max(fit, is_rich_in_longs(region, shapes) || spills_loop_variables ? 1U : 2U);
 }
 
 /// Shuffles serve such a table only once its bytes fill a register.
@@ -135,6 +145,9 @@ Lanes choose_lanes(Function& region, const TileRule& tiling, const TargetTraits&
     return Shapes(region, vector_axes(tiling, region, lanes), limits.small_memory);
   };
   unsigned narrowest = std::min(target.lanes(), limits.widest);
+  if (narrowest > min_lanes && narrowest == target.lanes() &&
+      longs_overflow_registers(region, one_register, target))
+    return {narrowest / 2};
   unsigned width = std::min(limits.widest, narrowest * registers_per_value(region, one_register, target));
   const auto narrow_while = [&](function_ref<bool()> is_too_wide) {
     while (width > narrowest && is_too_wide()) width /= 2;

@@ -20,7 +20,7 @@ constexpr std::uint64_t least_measured_items = 256;
 // How long a kernel must run before a contest, in multiples of the time that it took to compile. A contest
 // costs about two of those. Irregular kernels often gain a factor of two, and regular ones seldom a fifth.
 constexpr std::uint64_t irregular_patience = 2;
-constexpr std::uint64_t regular_patience = 20;
+constexpr std::uint64_t regular_patience = 6;
 
 /// With fewer tasks for each thread, a tactic also decides how many threads have work, which only whole
 /// launches show.

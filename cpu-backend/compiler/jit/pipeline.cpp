@@ -34,6 +34,7 @@
 #include "cpu-backend/compiler/passes/separate_memory.h"
 #include "cpu-backend/compiler/passes/shield_rare_calls.h"
 #include "cpu-backend/compiler/passes/split_regions.h"
+#include "cpu-backend/compiler/passes/split_structs.h"
 #include "cpu-backend/compiler/passes/standard_passes.h"
 #include "cpu-backend/compiler/passes/stream_stores.h"
 #include "cpu-backend/compiler/passes/summarise_subroutines.h"
@@ -75,6 +76,7 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"simplify", simplify},
     {"pointers", index_stepped_pointers},
     {"unroll", unroll_short_loops},
+    {"structs", split_private_structs},
     {"optimise-item", optimise_item},
     {"float-atomics", recognise_float_atomics},
     {"streams", mark_streaming_stores},

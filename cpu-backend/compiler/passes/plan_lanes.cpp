@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <numeric>
 #include <thread>
@@ -55,6 +56,15 @@ bool counts_on_lock_step(const Region& region) {
   });
 }
 
+/// A short scalar loop that straddles two cache lines can take a sixth longer.
+void align_inner_loops(Function& function) {
+  constexpr unsigned cache_line = 64;
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder())
+    if (loop->isInnermost()) addStringMetadataToLoop(loop, "llvm.loop.align", cache_line);
+}
+
 class Planner {
 public:
   Planner(Regions& stage, const LaunchContext& context, Region& region)
@@ -76,6 +86,7 @@ public:
       if (context_.options.optimise && region_.bounds.empty() && !take_strands() && may_vectorise() &&
           lanes_are_free)
         vectorise_own_loops();
+      if (context_.options.optimise) align_inner_loops(function_);
       context_.remarks.add(obstacle.where, RemarkKind::scalar,
                            Twine("runs one work-item at a time: ") + obstacle.reason);
       return;

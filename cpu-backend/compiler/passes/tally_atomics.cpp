@@ -49,10 +49,12 @@ void for_each_piece(IRBuilder<>& b, std::uint64_t piece_bytes, Value* bytes, con
 void redirect(AtomicRMWInst& update, const Tally& tally, unsigned number) {
   const Function& item = *update.getFunction();
   IRBuilder<> b(&update);
-  Value* end = b.CreateAnd(parameter(item, Param::tally_bytes, number), -element_bytes(tally));
-  Value* offset = offset_from_base(b, update.getPointerOperand());
+  // Memory is small, so words will do, and twice as many fit a register.
+  Value* end = b.CreateTrunc(b.CreateAnd(parameter(item, Param::tally_bytes, number), -element_bytes(tally)),
+                             b.getInt32Ty());
+  Value* offset = b.CreateTrunc(offset_from_base(b, update.getPointerOperand()), b.getInt32Ty());
   Value* is_outside = b.CreateICmpUGE(offset, end);
-  Value* place = b.CreateTrunc(b.CreateSelect(is_outside, end, offset), b.getInt32Ty());
+  Value* place = b.CreateBinaryIntrinsic(Intrinsic::umin, offset, end);
   Value* start =
       b.CreateInBoundsPtrAdd(parameter(item, Param::scratch), parameter(item, Param::tally_offset, number));
   auto* counted = b.Insert(cast<AtomicRMWInst>(update.clone()));

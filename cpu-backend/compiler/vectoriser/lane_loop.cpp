@@ -8,6 +8,8 @@ using namespace llvm;
 namespace kl::cpu {
 namespace {
 
+constexpr unsigned unrolled_atomics = 8;
+
 /// A wide value on the stack, where a loop can reach its lanes by index.
 class Spill {
 public:
@@ -130,8 +132,8 @@ private:
   DenseMap<std::pair<Value*, Type*>, Spill> spills_;  ///< by wide form, and the type of one lane
 };
 
-/// Emits `each(lane)` for the lanes that are on.
-void loop_over_lanes(WideBuilder& b, const Row& row, function_ref<void(Value*)> each) {
+/// Emits `each(lane)` for the lanes that are on. If all are, an iteration serves `unrolled` of them.
+void loop_over_lanes(WideBuilder& b, const Row& row, unsigned unrolled, function_ref<void(Value*)> each) {
   // The counter is the next lane when all are on, and otherwise the bits of those that are left.
   Type* counter_type = b.getIntNTy(row.mask ? std::max(32U, b.lanes.width) : 32);
   Value* start = row.mask ? b.CreateZExt(b.mask_bits(row.mask), counter_type) : b.getInt32(0);
@@ -146,8 +148,11 @@ void loop_over_lanes(WideBuilder& b, const Row& row, function_ref<void(Value*)> 
   if (row.mask)
     lane = b.CreateTrunc(b.CreateBinaryIntrinsic(Intrinsic::cttz, counter, b.getTrue()), b.getInt32Ty());
   each(lane);
+  for (unsigned further = 1; !row.mask && further < unrolled; ++further)
+    each(b.CreateNUWAdd(lane, b.getInt32(further)));
   Constant* one = ConstantInt::get(counter_type, 1);
-  Value* next = row.mask ? b.CreateAnd(counter, b.CreateSub(counter, one)) : b.CreateNUWAdd(counter, one);
+  Value* next = row.mask ? b.CreateAnd(counter, b.CreateSub(counter, one))
+                         : b.CreateNUWAdd(counter, b.getInt32(unrolled));
   counter->addIncoming(start, before);
   counter->addIncoming(next, body);
   b.CreateCondBr(b.CreateICmpEQ(next, ConstantInt::get(counter_type, row.mask ? 0 : b.lanes.width)), done,
@@ -162,7 +167,9 @@ Value* emit_lane_loop(WideBuilder& b, Instruction& instruction, const Row& row) 
   loop.prepare(instruction);
   std::optional<Spill> result;
   if (!instruction.use_empty()) result.emplace(b, instruction.getType());
-  loop_over_lanes(b, row, [&](Value* lane) {
+  // The loop itself would cost as much as an atomic that needs no lock.
+  const unsigned unrolled = isa<AtomicRMWInst>(instruction) ? std::min(b.lanes.width, unrolled_atomics) : 1;
+  loop_over_lanes(b, row, unrolled, [&](Value* lane) {
     Instruction* copy = loop.copy_for(instruction, lane);
     if (result) result->write(lane, copy);
   });
@@ -172,7 +179,7 @@ Value* emit_lane_loop(WideBuilder& b, Instruction& instruction, const Row& row) 
 void emit_store_loop(WideBuilder& b, ArrayRef<Instruction*> stores, const Row& row) {
   LaneLoop loop(b, row);
   for (Instruction* store : stores) loop.prepare(*store);
-  loop_over_lanes(b, row, [&](Value* lane) {
+  loop_over_lanes(b, row, 1, [&](Value* lane) {
     for (Instruction* store : stores) loop.copy_for(*store, lane);
   });
 }

@@ -41,6 +41,8 @@ public:
     if (instruction_.isIntDivRem()) return division();
     if (Value* half = half_of_product()) return half;
     if (Value* pair = pair_of_words()) return pair;
+    if (isa<TruncInst>(instruction_) && instruction_.getType()->isIntegerTy(32))
+      return OffsetBuilder(b_, row_.index).truncated(instruction_.getOperand(0));
     if (auto* call = dyn_cast<CallInst>(&instruction_)) return widen_call(*call);
     if (Value* part = component()) return part;
     const auto is_plain = [](const Value* value) {

@@ -118,6 +118,29 @@ TEST_F(Chase, EntrantsShareLargeLaunchesAndGiveTheSameBits) {
   EXPECT_EQ(outputs.size(), 1);
 }
 
+TEST(Contest, HasStrandsForAChaseAndTheyGiveTheSameBits) {
+  Runner runner(R"(kernel void k(global uint* out, global const uint* next) {
+    uint at = get_global_id(0), sum = 0;
+    for (; at % 7 != 0; at = next[at]) sum = sum * 3 + at;
+    out[get_global_id(0)] = sum;
+  })");
+  std::vector<std::uint32_t> links(1024);
+  for (std::uint32_t i = 0; i < links.size(); ++i) links[i] = i * 5 / 6;
+  GuardedWords next(links);
+  std::set<std::vector<std::uint32_t>> outputs;
+  bool has_had_strands = false;
+  for (int i = 0; i < 30; ++i) {
+    GuardedWords out{std::vector<std::uint32_t>(links.size())};
+    const PreparedLaunch launch = runner.run({.global = {links.size(), 1, 1}}, {&out, &next});
+    if (launch.clock) *launch.clock += 3'600'000'000'000;
+    outputs.insert(out.words());
+    for (const Remark& remark : runner.code().explain().remarks)
+      has_had_strands |= remark.text.starts_with("4 work-items take turns");
+  }
+  EXPECT_TRUE(has_had_strands);
+  EXPECT_EQ(outputs.size(), 1);
+}
+
 TEST(Contest, IsNotHeldForCodeThatCountsOnLockStep) {
   Runner runner(R"(kernel void k(global uint* out) {
     volatile local uint sums[96];

@@ -1,7 +1,8 @@
-// Bundles, atomics on floats, and tables.
+// Bundles, strands, atomics on floats, and tables.
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/bundles.h"
+#include "cpu-backend/compiler/analysis/strand_choice.h"
 #include "cpu-backend/compiler/passes/float_atomics.h"
 #include "tests/cpu-backend/passes/ir_test.h"
 
@@ -22,6 +23,34 @@ TEST_F(Bundles, NeedPlainLocalAccessesAndNoWaiting) {
       br i1 %flag, label %end, label %wait
     end:
       ret void)"));
+}
+
+class Strands : public IrTest {
+protected:
+  /// Of a loop that makes `%next` from `%state`.
+  StrandLoop found_in(const std::string& work) {
+    const WorkItem stage = item(R"(br label %loop
+      loop:
+        %state = phi i32 [ %x, %start ], [ %next, %loop ]
+        %link = getelementptr i32, global %in, i32 %state
+        )" + work + R"(
+        %again = icmp ne i32 %next, %n
+        br i1 %again, label %loop, label %end
+      end:
+        ret void)");
+    return find_strand_loop(*stage.function, avx2_costs);
+  }
+};
+
+TEST_F(Strands, PayWhereEachIterationWaitsForTheLast) {
+  EXPECT_TRUE(found_in("%next = load i32, global %link").has_idle_slots);
+  EXPECT_FALSE(found_in("%a = load i32, global %link\n store i32 %a, global %out\n %next = add i32 %state, 1")
+                   .has_idle_slots);
+}
+
+TEST_F(Strands, NeverParkAWorkItemThatAnotherMayWaitFor) {
+  EXPECT_NE(found_in("%next = load i32, global %link").cut, nullptr);
+  EXPECT_EQ(found_in("%next = load volatile i32, global %link").cut, nullptr);
 }
 
 class FloatAtomics : public IrTest {

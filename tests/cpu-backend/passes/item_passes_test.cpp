@@ -8,6 +8,7 @@
 #include "cpu-backend/compiler/passes/guard_division.h"
 #include "cpu-backend/compiler/passes/scalarise.h"
 #include "cpu-backend/compiler/passes/separate_memory.h"
+#include "cpu-backend/compiler/passes/split_structs.h"
 #include "cpu-backend/compiler/passes/standard_passes.h"
 #include "cpu-backend/compiler/passes/stream_stores.h"
 #include "cpu-backend/compiler/passes/unroll_loops.h"
@@ -34,6 +35,26 @@ TEST_F(ItemPass, BindingPutsFactsInPlaceOfCallsAndArguments) {
   EXPECT_THAT(text(*stage.function), AllOf(HasSubstr("store i64 64"), HasSubstr("store i32 12")));
   EXPECT_TRUE(has_barriers(*stage.function));
   EXPECT_TRUE(stage.needs_local_size);
+}
+
+TEST_F(ItemPass, AMemberThatNoIndexReachesLeavesItsStruct) {
+  const auto keeps_member = [&](const std::string& mask) {
+    WorkItem stage = item(R"(
+      %both = alloca { [4 x i32], i32 }
+      %member = getelementptr inbounds i8, ptr %both, i64 16
+      store i32 77, ptr %member
+      %index = and i32 %x, )" +
+                          mask + R"(
+      %element = getelementptr inbounds i32, ptr %both, i32 %index
+      store i32 %n, ptr %element
+      %read = load i32, ptr %member
+      store i32 %read, global %out
+      ret void)");
+    split_private_structs(stage, context());
+    return !llvm::StringRef(text()).contains("store i32 77, global %out");
+  };
+  EXPECT_FALSE(keeps_member("3"));
+  EXPECT_TRUE(keeps_member("7"));
 }
 
 TEST_F(ItemPass, OnlyUnknownDivisorsAreGuarded) {
