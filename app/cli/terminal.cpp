@@ -72,8 +72,7 @@ std::string table_text(Table table) {
 void ProgressLine::show(const Progress& progress) {
   winsize size{};
   if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) {
-    if (progress.activity.starts_with("Waiting") &&
-        std::exchange(shown_, progress.activity) != progress.activity)
+    if (progress.is_queued && std::exchange(shown_, progress.activity) != progress.activity)
       print_error(shown_);
     return;
   }

@@ -88,7 +88,7 @@ void add_measurements(std::vector<Profile>& profiles, const Analysis& analysis) 
           (static_cast<double>(profile.totals.flops) - doubles) / device.peaks->flops_per_second +
           (doubles > 0 ? doubles / device.peaks->double_flops_per_second : 0);
       const double memory = static_cast<double>(profile.distinct_bytes) / device.peaks->bytes_per_second;
-      measured.bound = memory >= arithmetic ? "memory" : "arithmetic";
+      measured.bound = memory >= arithmetic ? Roof::memory : Roof::arithmetic;
       measured.roof_share = std::max(memory, arithmetic) * 1e9 / measured.time_ns;
     }
   }

@@ -50,7 +50,7 @@ LaunchShape shape_of(const RecordedLaunch& launch, const Step& step) {
 std::string device_named(const Inventory& inventory, const std::string& name) {
   const auto found = std::ranges::find_if(inventory.devices,
                                           [&](const Device& device) { return contains(device.name, name); });
-  return found != inventory.devices.end() ? found->id : "builtin";
+  return found != inventory.devices.end() ? found->id : builtin_device;
 }
 
 void write_experiment(CapturedWork& work, const RecordedLaunch& launch, const fs::path& folder, Lab& lab,

@@ -139,6 +139,7 @@ ProgramRun run_under_layer(const std::vector<std::string>& command, journal::Ins
   }
   capture.wall_ns = static_cast<double>(end_ns - static_cast<std::int64_t>(instructions.start_ns));
   capture.ending = describe_exit(run.status);
+  capture.exited = WIFEXITED(run.status);
   save_capture(capture, journal / capture_file_name);
   if (process_folders(journal).empty())
     run.unreached =

@@ -20,7 +20,7 @@ std::string slug(std::string_view text) {
 }
 
 std::string family_of(const protocol::DriverReport& driver) {
-  if (driver.builtin) return "builtin";
+  if (driver.builtin) return builtin_device;
   if (!slug(driver.name).empty()) return slug(driver.name);
   const Device& device = driver.devices.front();
   const std::string platform = slug(device.platform);
@@ -31,7 +31,7 @@ std::string family_of(const protocol::DriverReport& driver) {
     if (platform.starts_with(vendor)) return vendor;
   }
   constexpr std::size_t longest = 24;
-  return platform.empty() || platform == "builtin" ? "opencl" : slug(platform.substr(0, longest));
+  return platform.empty() || platform == builtin_device ? "opencl" : slug(platform.substr(0, longest));
 }
 
 /// The last part of the driver's path that says more than its family does.

@@ -32,8 +32,7 @@ Fleet::Fleet(Settings settings) : settings_(std::move(settings)) {
   }
 }
 
-void Fleet::survey(Member& member, const std::stop_token& stop,
-                   const std::function<void(const std::string&)>& waiting) const {
+void Fleet::survey(Member& member, const std::stop_token& stop, const WaitListener& waiting) const {
   const std::optional<HostSetting>& host = member.link.host();
   // The user's paths are this machine's.
   const protocol::SurveyRequest request =
@@ -90,12 +89,11 @@ void Fleet::list(Member& member) {
   for (const Device& compiler : found.compilers) add(inventory_.compilers, compiler, found.drivers.size(), 0);
 }
 
-void Fleet::connect(const std::stop_token& stop, const std::function<void(const std::string&)>& waiting,
-                    bool retry_hosts) {
+void Fleet::connect(const std::stop_token& stop, const WaitListener& waiting, bool retry_hosts) {
   std::mutex mutex;
-  const auto tell = [&](const std::string& activity) {
+  const auto tell = [&](const std::string& activity, bool is_queued) {
     const std::lock_guard lock(mutex);
-    if (waiting) waiting(activity);
+    if (waiting) waiting(activity, is_queued);
   };
   std::vector<std::future<void>> surveys;
   for (Member& member : members_) {

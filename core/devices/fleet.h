@@ -26,8 +26,7 @@ public:
 
   /// Connects, at once, to each machine that is not connected. One that fails is listed among the problems.
   /// A host that could not be reached can take long to fail again, so it is left alone unless `retry_hosts`.
-  void connect(const std::stop_token& stop, const std::function<void(const std::string&)>& waiting,
-               bool retry_hosts);
+  void connect(const std::stop_token& stop, const WaitListener& waiting, bool retry_hosts);
 
   const Settings& settings() const { return settings_; }
   const Inventory& inventory() const { return inventory_; }
@@ -50,8 +49,7 @@ private:
     std::string problem;
   };
 
-  void survey(Member& member, const std::stop_token& stop,
-              const std::function<void(const std::string&)>& waiting) const;
+  void survey(Member& member, const std::stop_token& stop, const WaitListener& waiting) const;
   void list(Member& member);
 
   Settings settings_;

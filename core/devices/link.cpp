@@ -112,7 +112,7 @@ void Link::pump() {
   if (!read_available(answers_.get(), reader_.buffer())) lose(host_ ? "ended" : "ended unexpectedly");
 }
 
-void Link::connect(const std::stop_token& stop, const std::function<void(const std::string&)>& waiting) {
+void Link::connect(const std::stop_token& stop, const WaitListener& waiting) {
   reader_ = {};
   error_text_.clear();
   try {
@@ -139,7 +139,8 @@ void Link::connect(const std::stop_token& stop, const std::function<void(const s
       }
       if (tick > silent_ticks && !queues) lose("gave no answer");
       if (host_ && tick % 20 == 0)
-        waiting(queues ? "Waiting in Slurm's queue for " + host_->name : "Connecting to " + host_->name);
+        waiting(queues ? "Waiting in Slurm's queue for " + host_->name : "Connecting to " + host_->name,
+                queues);
       pump();
     }
   } catch (const protocol::Garbled& error) {

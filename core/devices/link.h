@@ -14,6 +14,9 @@
 
 namespace kl {
 
+/// Hears what a connection waits for, and whether that is a queue, which may take hours.
+using WaitListener = std::function<void(const std::string& activity, bool is_queued)>;
+
 /// What a server wrote while it handled a request.
 struct Printed {
   std::string out;
@@ -33,7 +36,7 @@ public:
   bool connected() const { return process_.has_value(); }
 
   /// Starts the agent, and calls `waiting` now and then while it sits in a queue. Throws as call() does.
-  void connect(const std::stop_token& stop, const std::function<void(const std::string&)>& waiting);
+  void connect(const std::stop_token& stop, const WaitListener& waiting);
 
   /// Sends a request and returns its reply. Throws protocol::Failed, or Cancelled.
   protocol::Frame call(const protocol::Frame& request, const std::stop_token& stop,

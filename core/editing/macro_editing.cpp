@@ -57,7 +57,8 @@ void tune_macro(TomlDocument& document, const MacroUse& macro, const std::vector
   const std::string own = document.get({"defines", macro.name});
   if (!local_dimensions.empty())
     replace_local_extents(document, own.empty() ? macro.value : own, parameter, local_dimensions);
-  NamedExpression define{.name = macro.name, .value = {parameter}, .is_switch = macro.use == "switch"};
+  NamedExpression define{
+      .name = macro.name, .value = {parameter}, .is_switch = macro.use == MacroKind::toggle};
   const bool are_numbers = std::ranges::all_of(
       values, [](const std::string& value) { return macro_from_text("", value).texts.empty(); });
   if (!are_numbers) define.texts = values;

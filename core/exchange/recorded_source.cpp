@@ -50,7 +50,7 @@ std::optional<Condition> vendor_of(const std::string& option) {
   if (option.starts_with("-cl-intel-") || option.starts_with("-ze-"))
     return Condition{{"intel", "intel-gpu"}};
   if (option.starts_with("-fno-bin-") || option.starts_with("-fbin-")) return Condition{{"amd"}};
-  if (option.starts_with("-kl-")) return Condition{{"builtin"}};
+  if (option.starts_with("-kl-")) return Condition{{builtin_device}};
   return std::nullopt;
 }
 

@@ -88,8 +88,8 @@ std::vector<std::string> proposed_numbers(const MacroUse& macro) {
   const bool is_problem =
       has(std::array{"n", "m", "w", "h", "width", "height", "rows", "cols"}, lower_case(macro.name)) ||
       (holds({"num", "count", "length"}) && !holds({"tile", "block", "group", "thread"}));
-  if (macro.use == "number" && is_problem) return {"512"};
-  if (macro.use == "size" || macro.name.size() == 1 ||
+  if (macro.use == MacroKind::number && is_problem) return {"512"};
+  if (macro.use == MacroKind::size || macro.name.size() == 1 ||
       holds({"tile", "block", "group", "size", "width", "height", "rows", "cols", "len", "count", "num",
              "dim", "iter", "steps", "bins", "wg"}))
     return {"16", "4"};
@@ -146,28 +146,28 @@ void add_host_options(Experiment& experiment, std::string_view text) {
 
 std::vector<std::string> proposed_values(const MacroUse& macro) {
   if (!macro.compared.empty()) return macro.compared;
-  if (macro.use == "type") return proposed_types(macro.name);
-  if (macro.use == "size" || macro.use == "number") return proposed_numbers(macro);
-  if (macro.use == "switch" || macro.use == "choice") return {"1"};
-  if (macro.use == "code") return {""};
+  if (macro.use == MacroKind::type) return proposed_types(macro.name);
+  if (macro.use == MacroKind::size || macro.use == MacroKind::number) return proposed_numbers(macro);
+  if (macro.use == MacroKind::toggle || macro.use == MacroKind::choice) return {"1"};
+  if (macro.use == MacroKind::code) return {""};
   const std::string word = lower_case(macro.name);
-  if (macro.use == "function" && word.starts_with("make_"))
+  if (macro.use == MacroKind::function && word.starts_with("make_"))
     return {"(" + macro.name.substr(std::string_view("make_").size()) + ")"};
-  if (macro.use == "function" && has(std::array{"sqrt", "rsqrt", "exp", "log", "pow", "sin", "cos", "tan",
-                                                "asin", "acos", "atan", "fabs", "min", "max"},
-                                     word))
+  if (macro.use == MacroKind::function && has(std::array{"sqrt", "rsqrt", "exp", "log", "pow", "sin", "cos",
+                                                         "tan", "asin", "acos", "atan", "fabs", "min", "max"},
+                                              word))
     return {word};
   // A call of this is 1.0f/(x).
-  if (macro.use == "function" && word == "recip") return {"1.0f/"};
+  if (macro.use == MacroKind::function && word == "recip") return {"1.0f/"};
   // With no text, a call of it is its argument in brackets.
-  if (macro.use == "function" && holds_any(macro.name, {"convert"})) return {""};
+  if (macro.use == MacroKind::function && holds_any(macro.name, {"convert"})) return {""};
   return {};
 }
 
 std::vector<std::string> tuning_values_for(const MacroUse& macro, const std::string& value) {
-  if (macro.use == "switch") return {"0", "1"};
+  if (macro.use == MacroKind::toggle) return {"0", "1"};
   // Other types there would need other buffers.
-  if (macro.use == "fixed" || (macro.use == "type" && macro.in_signature)) return {};
+  if (macro.use == MacroKind::fixed || (macro.use == MacroKind::type && macro.in_signature)) return {};
   std::vector<std::string> values = macro.compared;
   const std::optional<std::int32_t> number = whole_number(value.empty() && macro.tested ? "0" : value);
   if (number && values.empty()) {
@@ -184,11 +184,12 @@ std::vector<std::string> tuning_values_for(const MacroUse& macro, const std::str
 }
 
 std::string describe_use(const MacroUse& macro) {
-  if (macro.use == "size") return "a tile or work-group size";
-  if (macro.use == "code") return "a piece of code";
-  if (macro.use == "choice") return "a choice in #if";
-  if (macro.use == "default") return "a setting with a default";
-  return macro.use == "fixed" ? "set by the source itself" : "a " + macro.use;
+  if (macro.use == MacroKind::size) return "a tile or work-group size";
+  if (macro.use == MacroKind::code) return "a piece of code";
+  if (macro.use == MacroKind::choice) return "a choice in #if";
+  if (macro.use == MacroKind::preset) return "a setting with a default";
+  return macro.use == MacroKind::fixed ? "set by the source itself"
+                                       : "a " + std::string(to_string(macro.use));
 }
 
 }  // namespace kl

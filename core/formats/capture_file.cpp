@@ -31,6 +31,7 @@ void fields(Io& io, CapturedSpan& s) {
 template <class Io>
 void fields(Io& io, Capture& c) {
   io("lab_version", c.lab_version)("command", c.command)("folder", c.folder)("ending", c.ending);
+  io("exited", c.exited);
   io("wall_ns", c.wall_ns)("launch_overhead_ns", c.launch_overhead_ns)("warnings", c.warnings);
   io("work", c.work)("lanes", c.lanes)("spans", c.spans);
 }

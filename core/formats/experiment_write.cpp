@@ -236,7 +236,8 @@ std::string to_toml(const NamedExpression& define) {
 }
 
 std::string to_toml(const Experiment& experiment) {
-  std::string text;
+  // The user will edit the values, and seldom these comments.
+  std::string text = experiment.assumptions.empty() ? "" : "# When this file was made, before any edit:\n";
   for (std::string assumption : experiment.assumptions) {
     std::ranges::replace_if(assumption, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
     text += "# " + assumption + "\n";

@@ -57,7 +57,13 @@ void fields(Io& io, Cell& c) {
     io("median_ns", c.samples_ns.empty() ? std::nullopt : std::optional(median(c.samples_ns)));
     io("tuning", tuning);
   }
-  io("flag_set", c.flag_set)("threading", c.threading).name("stage", c.stage, Stage::release);
+  std::string threading(c.threading ? to_string(*c.threading) : "");
+  io("flag_set", c.flag_set)("threading", threading);
+  if (Io::reading && !threading.empty()) {
+    c.threading = from_name(threading, Threading::tbb);
+    if (!c.threading) throw Error({}, "threading", "unknown value '" + threading + "'");
+  }
+  io.name("stage", c.stage, Stage::release);
   io("cl_error", c.cl_error)("warnings", c.warnings)("check", c.check)("printf", c.printed);
   io("samples_ns", c.samples_ns)("turns", c.turns)("wall_ns", c.wall_ns);
   io("first_launch_ns", c.first_launch_ns)("upload", c.upload)("download", c.download)("threads", c.threads);

@@ -168,7 +168,7 @@ void fields(Io& io, KernelProfile& k) {
 template <class Io>
 void fields(Io& io, MeasuredCell& m) {
   io("device", m.device)("flag_set", m.flag_set)("gpu", m.is_gpu)("time_ns", m.time_ns);
-  io("bound", m.bound)("roof_share", m.roof_share);
+  io.name("bound", m.bound, Roof::arithmetic)("roof_share", m.roof_share);
 }
 
 template <class Io>

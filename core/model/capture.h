@@ -69,8 +69,9 @@ struct CapturedSpan {
 struct Capture {
   std::string lab_version;
   std::vector<std::string> command;
-  std::string folder;  ///< The working folder.
-  std::string ending;  ///< "exited with status 0".
+  std::string folder;   ///< The working folder.
+  std::string ending;   ///< "exited with status 0".
+  bool exited = false;  ///< By itself, with any status.
   double wall_ns = 0;
   double launch_overhead_ns = 0;
   std::vector<CapturedWork> work;   ///< Kernels first, by their time.

@@ -10,6 +10,7 @@
 #include "core/model/build.h"
 #include "core/model/check.h"
 #include "core/model/status.h"
+#include "core/model/threading.h"
 #include "core/model/values.h"
 
 namespace kl {
@@ -52,9 +53,9 @@ struct Cell {
   Values tuning;                     ///< Only those that the variant uses.
   std::optional<int> compute_units;  ///< Only in a sweep of them.
   std::string device;
-  std::string flag_set;   ///< Its name.
-  std::string flags;      ///< Its text.
-  std::string threading;  ///< Empty for a kernel; "serial", "openmp" or "tbb" for a native baseline.
+  std::string flag_set;                ///< Its name.
+  std::string flags;                   ///< Its text.
+  std::optional<Threading> threading;  ///< Only of a native baseline.
 
   /// A cell that has not finished is `cancelled`.
   Status status = Status::cancelled;
@@ -87,7 +88,7 @@ struct Cell {
   std::optional<LaunchCosts> launch_costs;
   std::shared_ptr<const Inspection> inspection;  ///< Null if it was not watched.
 
-  bool is_baseline() const { return !threading.empty(); }
+  bool is_baseline() const { return threading.has_value(); }
   /// `problem`, `tuning`, then "compute_units": the file's `params`.
   Values params() const;
   /// Identifies the cell in a run and across runs: experiment, variant, params, device and flags.

@@ -20,6 +20,8 @@ struct Peaks {
   double bytes_per_second = 0;         ///< Global memory, on buffers larger than the caches.
 };
 
+inline constexpr const char* builtin_device = "builtin";
+
 struct Device {
   /// "builtin", "pocl", "nvidia", "nvidia.2", "g++", "nvidia@host". It survives a driver upgrade.
   std::string id;

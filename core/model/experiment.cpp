@@ -12,11 +12,6 @@ std::string_view to_string(Question question) {
   return names.at(static_cast<std::size_t>(question));
 }
 
-std::string_view to_string(Threading threading) {
-  static constexpr std::array names{"serial", "openmp", "tbb"};
-  return names.at(static_cast<std::size_t>(threading));
-}
-
 const Buffer* Experiment::find_buffer(std::string_view buffer_name) const {
   return find_named(buffers, buffer_name);
 }

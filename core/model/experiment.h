@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "core/model/threading.h"
 #include "core/model/values.h"
 #include "core/support/error.h"
 
@@ -163,9 +164,6 @@ struct Variant {
 
 enum class Language { c, cpp, fortran };
 
-enum class Threading { serial, openmp, tbb };
-std::string_view to_string(Threading threading);
-
 struct Baseline {
   std::string name;
   std::string description;
@@ -207,6 +205,9 @@ struct LargeFile {
   std::uint64_t bytes = 0;
   std::string hash;
 };
+
+/// How the assumption starts that says what a bare kernel still needs.
+inline constexpr std::string_view no_launch_works = "No launch that was tried works: ";
 
 struct Experiment {
   std::string name;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 /// What the built-in driver's Clang says of a source, whether or not it compiles. docs/driver.md defines each
@@ -13,9 +15,28 @@ struct Include {
   std::string name;  ///< As it is spelled there.
 };
 
+enum class MacroKind {
+  number,
+  size,
+  type,
+  function,
+  code,
+  toggle,  ///< Asked for by `#ifdef`.
+  choice,  ///< Asked for by `#if`.
+  preset,  ///< The source gives it a default.
+  fixed    ///< The source overrides its `-D`.
+};
+
+/// As the driver spells it.
+inline std::string_view to_string(MacroKind kind) {
+  constexpr std::array names{"number", "size",   "type",    "function", "code",
+                             "switch", "choice", "default", "fixed"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 struct MacroUse {
   std::string name;
-  std::string use;
+  MacroKind use = MacroKind::number;
   bool lacking = false;
   bool tested = false;
   bool misspelt = false;

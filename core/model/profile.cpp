@@ -4,6 +4,11 @@
 
 namespace kl {
 
+std::string_view to_string(Roof roof) {
+  constexpr std::array names{"", "memory", "arithmetic"};
+  return names.at(static_cast<std::size_t>(roof));
+}
+
 const std::vector<CountName>& count_names() {
   static const std::vector<CountName> names{
       {"global_load_requests", &Counts::global_load_requests},

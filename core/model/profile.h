@@ -131,13 +131,16 @@ struct KernelProfile {
 std::string_view to_string(KernelProfile::Limiter limiter);
 
 /// A timed cell of the profiled launch, under its device's measured roofs.
+enum class Roof { unknown, memory, arithmetic };
+std::string_view to_string(Roof roof);  ///< Empty for `unknown`.
+
 struct MeasuredCell {
   std::string device;
   std::string flag_set;
   bool is_gpu = false;
   double time_ns = 0;
-  std::string bound;      ///< "memory" or "arithmetic"; empty without peaks.
-  double roof_share = 0;  ///< How much of that roof it reaches.
+  Roof bound = Roof::unknown;  ///< Known only with peaks.
+  double roof_share = 0;       ///< How much of that roof it reaches.
 };
 
 /// One variant with one set of values.

@@ -176,7 +176,7 @@ private:
   template <class Recipe>
   void add_cells(const Recipe& variant, Cell cell, const Job& job, const Condition& only,
                  const std::string& reason) {
-    const bool parallel = cell.threading != "serial";
+    const bool parallel = cell.threading != Threading::serial;
     for (const FlagSet& set : flags_of(variant)) {
       cell.flag_set = set.name;
       cell.flags = set.options;
@@ -220,7 +220,7 @@ private:
   void add_row(const Baseline& baseline, Cell cell, bool /*swept*/) {
     const Values scope = full_scope(experiment_, cell.problem, cell.tuning);
     build_options(experiment_, baseline, "", scope);
-    cell.threading = to_string(baseline.threading);
+    cell.threading = baseline.threading;
     cell.launches = 1;
     cell.flops = work_count({}, experiment_.work.flops, scope);
     cell.bytes = work_count({}, experiment_.work.bytes, scope);

@@ -25,7 +25,7 @@ constexpr std::array<Colour, 12> palette{{{0x0072b2, 0x3d9ee0},
 
 // Well-known drivers have a colour of their own, so that it does not depend on which others are present.
 constexpr std::array<std::pair<std::string_view, std::size_t>, 7> reserved{
-    {{"builtin", 0}, {"pocl", 1}, {"nvidia", 2}, {"intel", 3}, {"amd", 4}, {"clang", 6}, {"native", 5}}};
+    {{builtin_device, 0}, {"pocl", 1}, {"nvidia", 2}, {"intel", 3}, {"amd", 4}, {"clang", 6}, {"native", 5}}};
 
 std::size_t preferred_index(std::string_view id) {
   for (const auto& [word, index] : reserved) {

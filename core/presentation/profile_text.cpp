@@ -88,10 +88,10 @@ bool has_flag_sets(const Profile& profile) {
 std::string describe_measurement(const MeasuredCell& cell, bool names_flags) {
   const std::string text = fmt::format("Measured: {} on {}{}", format_time(cell.time_ns), cell.device,
                                        names_flags ? " (" + cell.flag_set + ")" : "");
-  if (cell.bound.empty()) return text + ".";
+  if (cell.bound == Roof::unknown) return text + ".";
   return fmt::format(
-      "{}, which is {} of its {} roof{}.", text, format_percent(cell.roof_share), cell.bound,
-      cell.roof_share > 1 && cell.bound == "memory" ? ", so a cache serves some of the data" : "");
+      "{}, which is {} of its {} roof{}.", text, format_percent(cell.roof_share), to_string(cell.bound),
+      cell.roof_share > 1 && cell.bound == Roof::memory ? ", so a cache serves some of the data" : "");
 }
 
 /// What tells it from the others of its problem.

@@ -35,7 +35,8 @@ void fields(Io& io, Include& i) {
 
 template <class Io>
 void fields(Io& io, MacroUse& m) {
-  io("name", m.name)("use", m.use)("lacking", m.lacking)("tested", m.tested)("misspelt", m.misspelt);
+  io("name", m.name)
+      .name("use", m.use, MacroKind::fixed)("lacking", m.lacking)("tested", m.tested)("misspelt", m.misspelt);
   io("count", m.count)("in_signature", m.in_signature)("value", m.value)("compared", m.compared);
   io("file", m.file)("line", m.line);
 }

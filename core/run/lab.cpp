@@ -38,8 +38,8 @@ struct Lab::State {
           hold_(state, stop) {
       state.fleet.connect(
           stop,
-          [&](const std::string& activity) {
-            if (progress) progress({activity});
+          [&](const std::string& activity, bool is_queued) {
+            if (progress) progress({.activity = activity, .is_queued = is_queued});
           },
           retry_hosts);
     }

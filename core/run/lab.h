@@ -47,6 +47,7 @@ struct Progress {
   std::size_t total = 0;  ///< 0 when it is not known, as in a search.
   double fraction = 0;
   std::optional<double> seconds_left;
+  bool is_queued = false;  ///< For a remote machine.
 };
 
 /// Each may be empty. They are called one at a time, on any thread, and must not call the Lab.

@@ -105,7 +105,8 @@ private:
     for (const std::size_t index : pending) {
       if (!has(devices, &route_of(index))) devices.push_back(&route_of(index));
     }
-    if (const Route* builtin = session_.fleet.route("builtin"); builtin != nullptr && !has(devices, builtin))
+    if (const Route* builtin = session_.fleet.route(builtin_device);
+        builtin != nullptr && !has(devices, builtin))
       devices.push_back(builtin);
     const std::optional<Cell> failed = prepare_inputs(session_, data_, devices);
     for (const std::size_t index : failed ? pending : Indices{}) {
@@ -181,7 +182,7 @@ private:
     std::ranges::stable_sort(indices, {}, [&](std::size_t index) {
       const Cell& cell = ledger_.cell(index);
       return std::tuple(cell.variant, cell.tuning, cell.compute_units, plainness(cell), cell.flags,
-                        cell.device == "builtin", cell.device);
+                        cell.device == builtin_device, cell.device);
     });
   }
 

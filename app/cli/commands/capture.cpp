@@ -46,7 +46,7 @@ std::string summary_text(const Capture& capture, const fs::path& folder) {
   std::string text = join(capture_conclusions(capture), "\n") + "\n\n" +
                      table_text(capture_table(capture, listed_kernels)) + "\n\n" +
                      timeline_text(capture, timeline_columns);
-  if (!capture.ending.starts_with("exited"))
+  if (!capture.exited)
     text += "\nWarning: the program " + capture.ending + ". This is what it did until then.";
   for (const std::string& warning : capture.warnings) text += "\nWarning: " + warning;
   const auto first = std::ranges::find_if(capture.work, &CapturedWork::has_experiment);

@@ -86,24 +86,33 @@ void export_host(const Results& results, const Cell& cell, const Arguments& argu
   if (kernels.empty()) print_line("No device here builds the source, so the program only builds it.");
 }
 
+/// The last stands for any `WinnersFormat`.
+enum class Format { t4, benchmark, host, winners };
+
+std::string_view to_string(Format format) {
+  constexpr std::array names{"t4", "benchmark", "host", ""};
+  return names.at(static_cast<std::size_t>(format));
+}
+
 int export_results(const Arguments& arguments) {
   const std::vector<std::string> formats{"t4", "benchmark", "host", "text", "header", "json"};
   if (!has(formats, arguments.format))
     throw Error("there is no format '" + arguments.format + "'" + suggestion(arguments.format, formats));
-  if (arguments.format != "host" && !arguments.expected.empty())
+  const Format format = from_name(arguments.format, Format::host).value_or(Format::winners);
+  if (format != Format::host && !arguments.expected.empty())
     throw Error("--expected is only for --format host");
   const std::optional<WinnersFormat> winners = from_name(arguments.format, WinnersFormat::json);
   if (winners && arguments.cell)
     throw Error("--format " + arguments.format + " gives each device's winner, so it takes no --cell");
-  const FileKind kind = winners                    ? FileKind::winners
-                        : arguments.format == "t4" ? FileKind::t4
-                                                   : FileKind::benchmark;
-  if (arguments.format != "host") require_replaceable(arguments.output, kind, {arguments.input});
+  const FileKind kind = winners                ? FileKind::winners
+                        : format == Format::t4 ? FileKind::t4
+                                               : FileKind::benchmark;
+  if (format != Format::host) require_replaceable(arguments.output, kind, {arguments.input});
 
   const Results results = load_results(arguments.input, Audience::anyone);
   const Analysis analysis(results);
   const Cells cells = choose_cells(results, arguments);
-  if (arguments.format == "host") {
+  if (format == Format::host) {
     if (cells.size() > 1) ask_for_one(analysis, cells);
     export_host(results, results.cells[cells.front()], arguments);
   } else if (winners) {

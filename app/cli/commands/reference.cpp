@@ -54,7 +54,7 @@ int keep_reference(const Arguments& arguments) {
   print_assumptions(experiment);
 
   RunOptions options = arguments.lab.run;
-  if (options.devices.empty()) options.devices = {"builtin"};
+  if (options.devices.empty()) options.devices = {builtin_device};
   options.devices.resize(1);
   const Experiment single = first_cell_of(experiment);
   const Results results = session.lab.run({single}, options, {}, session.interrupts.token());

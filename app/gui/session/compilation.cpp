@@ -28,7 +28,7 @@ Compilation compile_kernel(Lab& lab, const Experiment& source, const Overrides& 
                            const std::vector<std::string>& devices, const std::stop_token& stop) {
   auto [reading, guesses] = lab.read_kernel(source.path, choices, source.unsaved, {.devices = devices}, stop);
   const fs::path folder = source.path.parent_path();
-  std::vector<Problem> problems = problems_of(reading.diagnostics, reading.source, folder, "builtin");
+  std::vector<Problem> problems = problems_of(reading.diagnostics, reading.source, folder, builtin_device);
   for (const std::string& name : reading.proposed) {
     const MacroUse& macro = *find_named(reading.macros, name);
     const Diagnostic note{Severity::warning,
@@ -37,8 +37,8 @@ Compilation compile_kernel(Lab& lab, const Experiment& source, const Overrides& 
     problems.push_back(problems_of({note}, reading.source, folder, {}).front());
     problems.back().sources.clear();
   }
-  return {!reading.built_by.empty(), reading.built_by == "builtin",     std::move(reading.source),
-          std::move(problems),       std::move(reading.macros),         std::move(reading.kernels),
+  return {!reading.built_by.empty(), reading.built_by == builtin_device, std::move(reading.source),
+          std::move(problems),       std::move(reading.macros),          std::move(reading.kernels),
           std::move(guesses),        std::move(reading.missing_headers)};
 }
 
@@ -57,7 +57,7 @@ Compilation compile_experiment(Lab& lab, const Experiment& experiment,
   for (const std::string& device : devices) {
     const std::vector<BuildResult> builds = lab.build(lean, {.devices = {device}}, stop);
     result.succeeded = std::ranges::none_of(builds, is_failure, &BuildResult::status);
-    result.by_builtin = result.succeeded && device == "builtin";
+    result.by_builtin = result.succeeded && device == builtin_device;
     for (const BuildResult& built : builds) {
       if (result.succeeded) std::ranges::copy(built.kernels, std::back_inserter(result.kernels));
       if (device != devices.front()) continue;

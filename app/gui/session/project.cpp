@@ -62,7 +62,7 @@ std::vector<Experiment> Target::to_run(Lab& lab, const RunOptions& options,
 
 std::vector<Experiment> Target::to_build(Lab& lab, const std::stop_token& stop) const {
   if (is_bare_kernel())
-    return {lab.read_kernel(path, choices, unsaved, {.devices = {"builtin"}}, stop).reading.source};
+    return {lab.read_kernel(path, choices, unsaved, {.devices = {builtin_device}}, stop).reading.source};
   std::vector<Experiment> experiments = to_build();
   for (Experiment& experiment : experiments) {
     lab.read_headers(experiment, stop);

@@ -56,7 +56,7 @@ void LaunchForm::add_guess_note() {
   const std::vector<std::string>& guesses = project().experiment()->assumptions;
   const bool tried = project().guesses_are_tried();
   const auto verdict = std::ranges::find_if(
-      guesses, [](const std::string& sentence) { return sentence.starts_with("No launch"); });
+      guesses, [](const std::string& sentence) { return sentence.starts_with(no_launch_works); });
   QLabel* note =
       verdict != guesses.end()
           ? make_paragraph(qs(*verdict), "warning")

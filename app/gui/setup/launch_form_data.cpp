@@ -174,13 +174,13 @@ void LaunchForm::add_baselines() {
   add_field("Function", baseline / "function", Spelling::text, {}, "A function with C linkage");
   add_row(make_label("Threading"), {choice(baseline / "threading", {"serial", "openmp", "tbb"},
                                            "The lab adds the compiler's flags for it")});
-  const std::string threading = document().get(baseline / "threading");
-  if (threading == "openmp") {
+  const auto threading = from_name(document().get(baseline / "threading"), Threading::tbb);
+  if (threading == Threading::openmp) {
     QComboBox* schedule = choice(baseline / "schedule", {"static", "dynamic", "guided", "auto"},
                                  "For loops with schedule(runtime)");
     add_row(make_label("Schedule"),
             {schedule, field(baseline / "chunk", Spelling::value, "chunk size", "OpenMP's chunk size")});
-  } else if (threading == "tbb") {
+  } else if (threading == Threading::tbb) {
     QComboBox* partitioner = choice(baseline / "partitioner", {"auto", "simple", "static", "affinity"},
                                     "The source sees it as KL_PARTITIONER");
     add_row(make_label("Partitioner"), {partitioner, field(baseline / "grain", Spelling::value, "grain size",

@@ -47,9 +47,9 @@ MacroUse use_of(const NamedExpression& define, const std::vector<KernelSignature
     return std::ranges::count(kernel.parameters, define.texts[0], &KernelParameter::type) > 0;
   };
   return {.name = define.name,
-          .use = define.is_switch ? "switch"
-                 : is_type        ? "type"
-                                  : "number",
+          .use = define.is_switch ? MacroKind::toggle
+                 : is_type        ? MacroKind::type
+                                  : MacroKind::number,
           .in_signature = is_type && std::ranges::any_of(kernels, takes_it)};
 }
 
@@ -141,7 +141,7 @@ void LaunchForm::add_bare_macro(const MacroUse& macro) {
   }
   const QString name = name_of({"defines", macro.name});
   QToolButton* tune = tune_button(macro, text.empty() ? macro.value : text);
-  if (macro.use == "switch" && !contains(text, ",")) {
+  if (macro.use == MacroKind::toggle && !contains(text, ",")) {
     auto* box = new QCheckBox("defined");
     box->setObjectName(name);
     box->setToolTip(plain_tooltip(help_for(macro)));

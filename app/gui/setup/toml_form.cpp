@@ -28,7 +28,8 @@ bool is_before_element(const TomlDocument& document, const TomlPath& path, int l
 
 std::string summary_of(const Project& project) {
   std::string summary = std::to_string(static_cast<int>(project.kind() == Project::Kind::results));
-  for (const MacroUse& macro : project.macros()) summary += macro.name + macro.use + macro.value;
+  for (const MacroUse& macro : project.macros())
+    summary += macro.name + std::string(to_string(macro.use)) + macro.value;
   for (const Include& header : project.missing_headers()) summary += header.name;
   if (project.kind() == Project::Kind::kernel) {
     for (const NamedExpression& define : project.source().defines) summary += define.name + to_toml(define);

@@ -71,13 +71,13 @@ void build(const Session& session, const Experiment& experiment, protocol::Build
 
 Build list_code(const Session& session, const Experiment& experiment) {
   const std::vector<Program> programs = programs_of(experiment);
-  if (programs.empty() || session.fleet.route("builtin") == nullptr) return {};
+  if (programs.empty() || session.fleet.route(builtin_device) == nullptr) return {};
   const Program& first = programs.front();
   protocol::BuildRequest request =
       build_request(experiment, first.variant, experiment.flags.front().options, first.scope);
   request.salt = "signatures";
   add_kernels(first.variant.steps, request.listed);
-  BuildResult result{.device = "builtin"};
+  BuildResult result{.device = builtin_device};
   build(session, experiment, request, result);
   return std::move(result.build);
 }

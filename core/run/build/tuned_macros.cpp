@@ -74,7 +74,7 @@ void bind_tuning(const Session& session, Experiment& experiment) {
     const bool is_hidden = could_be_macro(experiment, parameter.name) && !is_used(experiment, parameter.name);
     if (find_named(experiment.defines, parameter.name) == nullptr && (macro != nullptr || is_hidden))
       experiment.defines.push_back({parameter.name, {parameter.name}});
-    if (macro != nullptr && macro->use == "switch")
+    if (macro != nullptr && macro->use == MacroKind::toggle)
       find_named(experiment.defines, parameter.name)->is_switch = true;
   }
 }
@@ -96,7 +96,7 @@ void refuse_idle_tuning(const Session& session, const Experiment& experiment) {
   std::map<std::string, std::string> reasons;
   const auto is_idle = [&](const NamedExpression& define) {
     const MacroUse* macro = find_named(macros, define.name);
-    const bool is_fixed = macro != nullptr && macro->use == "fixed";
+    const bool is_fixed = macro != nullptr && macro->use == MacroKind::fixed;
     if (!is_fixed && is_in_text(experiment, define.name)) return false;
     for (const std::string& name : names_in(define.value)) {
       reasons[name] = is_fixed ? to_string(Location{macro->file, macro->line}) + " defines " + define.name +

@@ -41,7 +41,7 @@ std::string list_open_macros(const SourceReading& reading, bool lacking) {
 
 /// A launch that does not work may owe that to a macro.
 void name_open_macros(const SourceReading& reading, Guess& guess) {
-  if (guess.findings.empty() || !guess.findings.back().starts_with("No launch")) return;
+  if (guess.findings.empty() || !guess.findings.back().starts_with(no_launch_works)) return;
   if (!reading.proposed.empty()) guess.findings.back() += " The macros' values are only proposals.";
   if (const std::string tested = list_open_macros(reading, false); !tested.empty())
     guess.findings.back() += " The source also tests " + tested + ".";

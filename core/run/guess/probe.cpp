@@ -165,7 +165,7 @@ Cell cell_at(const Guess& guess, const Values& problem, std::size_t variant) {
   return {.experiment = guess.experiment.name,
           .variant = guess.experiment.variants[variant].name,
           .problem = problem,
-          .device = "builtin",
+          .device = builtin_device,
           .flags = guess.experiment.flags.front().options};
 }
 
@@ -192,7 +192,7 @@ Probe probe(const Session& session, const Guess& guess, std::uint64_t side, std:
 Outputs outputs_of(const Session& session, const Guess& guess, std::uint64_t side, std::size_t variant) {
   const Values problem = problem_at(guess, side);
   ProblemData data(guess.experiment, problem, session.stop);
-  Trial trial(session, *session.fleet.route("builtin"), data, cell_at(guess, problem, variant));
+  Trial trial(session, *session.fleet.route(builtin_device), data, cell_at(guess, problem, variant));
   trial.launch_only();
   Outputs outputs;
   for (std::size_t i = 0; trial.running() && i < guess.experiment.buffers.size(); ++i) {

@@ -296,7 +296,7 @@ private:
                                     ? found.trouble
                                     : "it runs past the end of " + found.lacking.begin()->first;
     guess_.findings.push_back(
-        "No launch that was tried works: " + trouble + ". It needs its host program's " +
+        std::string(no_launch_works) + trouble + ". It needs its host program's " +
         (guessed.empty() ? "sizes and data." : "sizes, and values for " + join(guessed, ", ") + "."));
     return false;
   }
@@ -309,7 +309,7 @@ private:
 }  // namespace
 
 bool repair(const Session& session, Guess& guess) {
-  return session.fleet.route("builtin") != nullptr && Repair(session, guess).run();
+  return session.fleet.route(builtin_device) != nullptr && Repair(session, guess).run();
 }
 
 }  // namespace kl

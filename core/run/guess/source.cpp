@@ -119,13 +119,13 @@ private:
       return name.substr(0, name.find_last_not_of("0123456789") + 1);
     };
     const auto is_its_family = [&](const MacroUse& other) {
-      return other.use == "type" && stem(other.name) == stem(macro.name);
+      return other.use == MacroKind::type && stem(other.name) == stem(macro.name);
     };
-    if (macro.use == "type" && std::ranges::any_of(attempt.proposed, is_its_family)) return true;
+    if (macro.use == MacroKind::type && std::ranges::any_of(attempt.proposed, is_its_family)) return true;
     if (macro.misspelt && macro.count < 2) return false;
     if (has_capital(macro.name)) return true;
-    if (macro.use == "function") return !proposed_values(macro).empty();
-    if (macro.use == "type") return macro.count > 1 && !macro.misspelt;
+    if (macro.use == MacroKind::function) return !proposed_values(macro).empty();
+    if (macro.use == MacroKind::type) return macro.count > 1 && !macro.misspelt;
     // A file that leaves other names to its host program is a template.
     return !attempt.proposed.empty() && !macro.misspelt;
   }
@@ -146,7 +146,7 @@ private:
 
   static void propose(Attempt& attempt, const MacroUse& macro, const std::string& value) {
     NamedExpression define = macro_from_text(macro.name, value);
-    define.is_switch = macro.use == "switch";
+    define.is_switch = macro.use == MacroKind::toggle;
     define_macro(attempt.source, std::move(define));
     if (find_named(attempt.proposed, macro.name) == nullptr) attempt.proposed.push_back(macro);
   }
@@ -156,7 +156,7 @@ private:
   void choose_declarations(Attempt& attempt) {
     const auto count_lacking = [](const Attempt& each) {
       return std::ranges::count_if(each.reply.outline.macros, [](const MacroUse& macro) {
-        return macro.lacking && macro.use == "type";
+        return macro.lacking && macro.use == MacroKind::type;
       });
     };
     for (const MacroUse& macro : std::vector(attempt.reply.outline.macros)) {
@@ -183,7 +183,7 @@ private:
                    !mentions_option(attempt.source, "-D" + macro.name + "=");
           });
       const auto shapes_syntax = [](const MacroUse& macro) {
-        return macro.use == "type" || macro.use == "code";
+        return macro.use == MacroKind::type || macro.use == MacroKind::code;
       };
       if (std::ranges::any_of(lacking, shapes_syntax)) std::erase_if(lacking, std::not_fn(shapes_syntax));
       if (lacking.empty()) return;
@@ -288,7 +288,7 @@ void build_elsewhere(const Session& session, SourceReading& reading, std::vector
                      const Outline& outline) {
   // The built-in driver has only seen the first flag set.
   if (reading.source.flags.size() == 1)
-    std::erase_if(devices, [](const Device& device) { return device.id == "builtin"; });
+    std::erase_if(devices, [](const Device& device) { return device.id == builtin_device; });
   const std::vector<BuildResult> builds = build_experiment(session, reading.source, devices, true);
   if (session.stop.stop_requested()) throw Cancelled();
   if (builds.empty() || builds.back().status != Status::ok) return;
@@ -318,7 +318,7 @@ SourceReading read_source(const Session& session, Experiment source, Overrides& 
     set_macro(attempt.source, name, values);
     NamedExpression& define = *find_named(attempt.source.defines, name);
     const MacroUse* use = find_named(completion.seen, name);
-    define.is_switch = use != nullptr && use->use == "switch" && define.texts.empty();
+    define.is_switch = use != nullptr && use->use == MacroKind::toggle && define.texts.empty();
     return true;
   });
   if (applied > 0) completion.parse(attempt);
@@ -337,7 +337,7 @@ SourceReading read_source(const Session& session, Experiment source, Overrides& 
                         .diagnostics = attempt.reply.build.diagnostics,
                         .missing_headers = missed_by(attempt.reply.build)};
   if (attempt.reply.built) {
-    reading.built_by = "builtin";
+    reading.built_by = builtin_device;
     reading.kernels = std::move(attempt.reply.kernels);
     add_outlines(reading.kernels, attempt.reply.outline);
     return reading;

@@ -7,7 +7,7 @@
 namespace kl {
 
 std::vector<Cell> distinct_launches(const Session& session, const Experiment& experiment, bool all_flags) {
-  const Route* builtin = session.fleet.route("builtin");
+  const Route* builtin = session.fleet.route(builtin_device);
   if (builtin == nullptr) throw Error("watching a kernel needs the built-in driver, which did not load");
   Experiment anywhere = experiment;
   std::set<std::string> meanings;

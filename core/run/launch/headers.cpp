@@ -21,7 +21,7 @@ using protocol::BuildReply;
 using protocol::BuildRequest;
 
 std::vector<std::string> includes_in(const Session& session, const std::string& text) {
-  const Route* builtin = session.fleet.route("builtin");
+  const Route* builtin = session.fleet.route(builtin_device);
   if (builtin == nullptr || !contains(text, "include")) return {};
   try {
     const auto [entry, is_new] = session.sources->includes.try_emplace(content_hash(text));
@@ -260,7 +260,7 @@ BuildReply build_with_headers(const Session& session, const Experiment& experime
 }
 
 BuildReply ask_clang(const Session& session, const Experiment& experiment, BuildRequest& request) {
-  const Route* builtin = session.fleet.route("builtin");
+  const Route* builtin = session.fleet.route(builtin_device);
   if (builtin == nullptr) return {};
   // Its own salt, so that the cells that follow find the cache cold.
   BuildRequest plain = request;

@@ -45,7 +45,7 @@ std::unique_ptr<Trial> launch_reference(const Session& session, ProblemData& dat
                                          .problem = data.problem(),
                                          .device = compiler.id,
                                          .flags = baseline->flags[0].options,
-                                         .threading = std::string(to_string(baseline->threading)),
+                                         .threading = baseline->threading,
                                          .status = Status::skipped,
                                          .message = compiler.unavailable,
                                          .threads = compiler.compute_units});

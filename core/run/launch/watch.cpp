@@ -43,7 +43,7 @@ std::string portable_flags(const std::string& flags) {
 }
 
 Watched watch_cell(const Session& session, ProblemData& data, const Cell& cell, const WatchRequest& request) {
-  const Route* builtin = session.fleet.route("builtin");
+  const Route* builtin = session.fleet.route(builtin_device);
   if (builtin == nullptr) return {.status = Status::skipped, .message = "the built-in driver did not load"};
   const Experiment& experiment = data.experiment();
   const Variant* variant = find_named(experiment.variants, cell.variant);

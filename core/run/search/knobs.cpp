@@ -114,7 +114,7 @@ public:
   /// One that the source tests or gives a default.
   void tune_open_macro(const MacroUse& macro) {
     const std::optional<std::uint64_t> value = macro.tested ? 0 : whole_number(macro.value);
-    if (!value || macro.use == "fixed" || !is_knob(macro.name) || is_defined(macro.name)) return;
+    if (!value || macro.use == MacroKind::fixed || !is_knob(macro.name) || is_defined(macro.name)) return;
     std::vector<std::uint64_t> values;
     for (const std::string& text : macro.compared) {
       if (const std::optional<std::uint64_t> number = whole_number(text)) values.push_back(*number);
@@ -125,7 +125,7 @@ public:
       std::ranges::copy(values_around(*value, role), std::back_inserter(values));
     add(macro.name, *value, values);
     experiment_.defines.push_back(
-        {.name = macro.name, .value = {macro.name}, .is_switch = macro.use == "switch"});
+        {.name = macro.name, .value = {macro.name}, .is_switch = macro.use == MacroKind::toggle});
   }
 
   /// One that the source defines whatever the options say. Its line becomes a comment in the experiment's

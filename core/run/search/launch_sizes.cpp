@@ -96,12 +96,12 @@ private:
     Variant recipe = variant_;
     recipe.steps = {step};
     const std::size_t index = launches_++;
-    Trial trial(session_, *session_.fleet.route("builtin"), data_,
+    Trial trial(session_, *session_.fleet.route(builtin_device), data_,
                 {.experiment = experiment.name,
                  .variant = recipe.name,
                  .problem = data_.problem(),
                  .tuning = tuning,
-                 .device = "builtin",
+                 .device = builtin_device,
                  .flags = experiment.flags.front().options},
                 &recipe);
     trial.limit_launches(index == 0 ? longest_start_seconds : longest_probe_seconds);
@@ -212,7 +212,7 @@ private:
 void fit_launch_sizes(const Session& session, Proposal& proposal, const std::vector<Knob>& knobs,
                       const std::vector<std::string>& own) {
   Experiment& experiment = proposal.experiment;
-  if (!experiment.prepare.empty() || session.fleet.route("builtin") == nullptr) return;
+  if (!experiment.prepare.empty() || session.fleet.route(builtin_device) == nullptr) return;
   const Values problem = problem_values(experiment).front();
   for (Variant& variant : experiment.variants) {
     if (variant.steps.size() == 1 && variant.steps.front().kind == Step::Kind::launch)

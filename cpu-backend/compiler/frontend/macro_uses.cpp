@@ -18,9 +18,30 @@ using Name = const clang::IdentifierInfo*;
 /// A source can expand to any number of tokens. Those beyond these say nothing of its macros.
 constexpr std::size_t most_tokens = 1 << 21;
 
+enum class MacroKind : std::uint8_t {
+  number,
+  size,
+  type,
+  function,
+  code,
+  toggle,
+  choice,
+  preset,
+  fixed,
+  guard,
+  none
+};
+
+/// An include guard, or a macro without a use, is not reported.
+const char* name_of(MacroKind use) {
+  constexpr std::array names{"number", "size",   "type",    "function", "code",
+                             "switch", "choice", "default", "fixed"};
+  return names.at(static_cast<std::size_t>(use));
+}
+
 struct Macro {
   clang::SourceLocation place;
-  llvm::StringRef use;
+  MacroKind use = MacroKind::none;
   bool undeclared = false;
   bool unexpected = false;  ///< A syntax error points at it.
   bool misspelt = false;
@@ -65,8 +86,11 @@ public:
     }
   }
 
-  llvm::StringRef use() const {
-    return code ? "code" : type_ ? "type" : called_ ? "function" : size_ ? "size" : "number";
+  MacroKind use() const {
+    if (code) return MacroKind::code;
+    if (type_) return MacroKind::type;
+    if (called_) return MacroKind::function;
+    return size_ ? MacroKind::size : MacroKind::number;
   }
 
   int count = 0;
@@ -154,14 +178,14 @@ public:
     for (auto [name, macro] : macros_) {
       const Surroundings around(tokens_, name);
       macro.undeclared |= macro.unexpected && around.code;
-      if (!macro.undeclared && macro.use.empty()) continue;
-      if (macro.use == "guard" || (macro.undeclared && around.is_variable)) continue;
+      if (!macro.undeclared && macro.use == MacroKind::none) continue;
+      if (macro.use == MacroKind::guard || (macro.undeclared && around.is_variable)) continue;
       const clang::PresumedLoc place = sources_.getPresumedLoc(sources_.getFileLoc(macro.place));
       all.push_back(json::Object{
           {"name", name->getName().str()},
-          {"use", (macro.undeclared ? around.use() : macro.use).str()},
+          {"use", name_of(macro.undeclared ? around.use() : macro.use)},
           {"lacking", macro.undeclared},
-          {"tested", macro.use == "switch" || macro.use == "choice"},
+          {"tested", macro.use == MacroKind::toggle || macro.use == MacroKind::choice},
           {"misspelt", !around.code && (macro.misspelt || (around.count == 1 && resembles_macro(name)))},
           {"count", around.count},
           {"in_signature", around.in_signature},
@@ -209,9 +233,9 @@ private:
     return macros_.try_emplace(name, Macro{.place = place}).first->second;
   }
 
-  void note_test(Name name, clang::SourceLocation place, llvm::StringRef use) {
+  void note_test(Name name, clang::SourceLocation place, MacroKind use) {
     if (!is_users(place) || is_reserved(name->getName()) || preprocessor_.getMacroInfo(name)) return;
-    if (Macro& known = macro(name, place); known.use != "choice") known.use = use;
+    if (Macro& known = macro(name, place); known.use != MacroKind::choice) known.use = use;
   }
 
   /// An `#if` takes a name that is no macro for 0, and tells no callback.
@@ -233,7 +257,7 @@ private:
       if (word(at).starts_with("__has_include")) return;
       if (line[at].isNot(tok::raw_identifier) || is_operand) continue;
       const Name name = preprocessor_.getIdentifierInfo(word(at));
-      note_test(name, line[at].getLocation(), "choice");
+      note_test(name, line[at].getLocation(), MacroKind::choice);
       if (macros_.contains(name) && word(at + 1) == "==" && at + 2 < line.size() && word(at + 2) != "(")
         macros_[name].compared.insert(json::fixUTF8(word(at + 2)));
     }
@@ -246,10 +270,11 @@ private:
     constants_[name] = earlier == nullptr && only_number(definition) != nullptr ? &definition : nullptr;
     const bool replaces_option =
         earlier && sources_.isWrittenInCommandLineFile(earlier->getDefinition().getLocation());
-    if (replaces_option) macros_[name] = {.place = definition.getDefinitionLoc(), .use = "fixed"};
-    if (replaces_option || !macros_.contains(name) || macros_[name].use.empty()) return;
+    if (replaces_option) macros_[name] = {.place = definition.getDefinitionLoc(), .use = MacroKind::fixed};
+    if (replaces_option || !macros_.contains(name) || macros_[name].use == MacroKind::none) return;
     Macro& known = macros_[name];
-    known.use = definition.tokens_empty() || definition.isFunctionLike() ? "guard" : "default";
+    known.use =
+        definition.tokens_empty() || definition.isFunctionLike() ? MacroKind::guard : MacroKind::preset;
     known.value.clear();
     for (const clang::Token& token : definition.tokens())
       known.value +=
@@ -306,7 +331,7 @@ public:
 
 private:
   void note_switch(const clang::Token& name) {
-    listener_->note_test(name.getIdentifierInfo(), name.getLocation(), "switch");
+    listener_->note_test(name.getIdentifierInfo(), name.getLocation(), MacroKind::toggle);
   }
 
   std::shared_ptr<Listener> listener_;

@@ -62,8 +62,9 @@ TEST(Conclusions, WarnOfNoise) {
 TEST(Conclusions, CompareWithNativeCodeLikeForLike) {
   MadeUp run("native");
   run.add("builtin", 100, {.threads = 4}, exact);
-  run.add("g++", 200, {.variant = "openmp", .flags = "-O3", .threading = "openmp", .threads = 4}, exact);
-  run.add("g++", 50, {.variant = "openmp", .flags = "-Ofast", .threading = "openmp", .threads = 4});
+  run.add("g++", 200, {.variant = "openmp", .flags = "-O3", .threading = Threading::openmp, .threads = 4},
+          exact);
+  run.add("g++", 50, {.variant = "openmp", .flags = "-Ofast", .threading = Threading::openmp, .threads = 4});
   const Conclusions found = conclusions_of(run);
   EXPECT_THAT(found.sentences[0],
               StartsWith("Without fast maths, builtin is 2.00× faster than the best native code"));
@@ -73,7 +74,7 @@ TEST(Conclusions, CompareWithNativeCodeLikeForLike) {
 TEST(Conclusions, WarnOfAnUnoptimisedSerialBaseline) {
   MadeUp run("native");
   run.add("builtin", 100, {.threads = 4});
-  run.add("g++", 900, {.variant = "serial", .flags = "-O0", .threading = "serial", .threads = 1});
+  run.add("g++", 900, {.variant = "serial", .flags = "-O0", .threading = Threading::serial, .threads = 1});
   EXPECT_THAT(conclusions_of(run).warnings, AllOf(Contains(HasSubstr("builtin has optimisation on")),
                                                   Contains(HasSubstr("thread counts differ"))));
 }
@@ -189,7 +190,7 @@ TEST(Charts, HoldOnlyFiniteNumbersForAnyMixOfCells) {
       if (pick(2) == 0) cell.flops = cell.bytes = pick(3);
       if (pick(2) == 0) cell.compute_units = 1 + pick(2);
       if (pick(4) == 0) cell.launch_costs.emplace();
-      if (cell.device == "g++") cell.threading = "serial";
+      if (cell.device == "g++") cell.threading = Threading::serial;
     }
     const Analysis analysis(run.results);
     EXPECT_THAT(conclude(analysis, "demo").sentences, testing::Not(IsEmpty()));

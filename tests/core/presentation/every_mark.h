@@ -12,7 +12,7 @@ inline void leave_unchecked(Cell& cell, Gap gap, const std::string& detail = "")
 inline Results every_mark() {
   MadeUp run;
   run.add("builtin", 1000);
-  run.add("g++", 2000, {.variant = "serial", .threading = "serial"}).check.is_reference = true;
+  run.add("g++", 2000, {.variant = "serial", .threading = Threading::serial}).check.is_reference = true;
   run.add("pocl", 3000).check.against = Reference::vote;
   leave_unchecked(run.add("nvidia", 4000), Gap::alone);
   leave_unchecked(run.add("builtin", 10, {.variant = "nothing"}), Gap::no_output);

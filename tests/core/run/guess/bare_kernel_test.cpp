@@ -89,7 +89,7 @@ TEST_F(BareKernels, TestedMacrosAreListedWithoutIncludeGuards) {
       "#ifdef cl_amd_fp64\n#endif\nkernel void k() {}\n#endif\n");
   ASSERT_THAT(names_of(reading.macros), ElementsAre("WG", "FAST"));
   EXPECT_EQ(reading.macros[0].value, "64");
-  EXPECT_EQ(reading.macros[1].use, "switch");
+  EXPECT_EQ(reading.macros[1].use, MacroKind::toggle);
   EXPECT_EQ(options(reading.source), "");
 }
 

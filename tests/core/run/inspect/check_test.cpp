@@ -189,7 +189,7 @@ TEST_F(Checking, ReachesGoBeyondTheBuffer) {
       "x[(int)get_global_id(0) - 3]; }",
       twice_buffers + variant("k"));
   Fleet fleet({});
-  fleet.connect({}, [](const std::string&) {}, false);
+  fleet.connect({}, {}, false);
   ProblemData data(wide, {}, {});
   const Watched seen =
       watch_cell({fleet, {}, 60}, data, {.variant = "k"}, {.use = WatchRequest::Use::bounds});
