@@ -9,7 +9,8 @@ struct Tactic {
   enum class Mode : std::uint8_t {
     modelled,
     scalar,     ///< work-items run one at a time; with barriers, only in irregular regions
-    predicted,  ///< the same, with branches in the place of the selects that loops wait for
+    predicted,  ///< the same, with branches in the place of jump tables, and of the selects that loops wait
+                ///< for
     lanes,      ///< regions run in lanes whatever the model says that they cost
     unbundled,  ///< each work-group runs by itself
     strands     ///< as `scalar`, with several work-items taking turns at a loop

@@ -129,7 +129,8 @@ public:
       : tools_(program.options), facts_(facts), context_{{program, kernel, tools_}, facts_, tactic} {}
 
   Entry run() {
-    WorkItem item = make_item(context_.tactic.mode != Tactic::Mode::unbundled);
+    const Tactic tactic = context_.tactic;
+    WorkItem item = make_item(/*may_bundle=*/tactic.mode != Tactic::Mode::unbundled && !tactic.is_scalar());
     // Ids are bound before the code is plain enough to tell.
     if (context_.bundle != 0 && !can_share_vectors(*item.function)) item = make_item(/*may_bundle=*/false);
     TiledItem tiled = refine("tiling", choose_tiling(std::move(item), context_), tiled_passes);

@@ -1,10 +1,14 @@
 #include "cpu-backend/compiler/passes/canonical_flow.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/target/optimiser.h"
 
 using namespace llvm;
@@ -78,6 +82,32 @@ bool merge_outermost_entries(const Cycle& cycle) {
   return changed;
 }
 
+/// Where the ways of a branch meet at a block that others come to as well, lets them meet just before it. A
+/// branch that differs between work-items then spoils no value that the others bring, as in one case of an
+/// interpreter's switch.
+void join_branches_early(Function& function) {
+  if (is_huge(function)) return;
+  DominatorTree dominators(function);
+  const PostDominatorTree post_dominators(function);
+  const LoopInfo loops(dominators);
+  SmallVector<std::pair<BasicBlock*, BasicBlock*>> forks;
+  for (const DomTreeNode* node : post_order(dominators.getRootNode())) {
+    BasicBlock* fork = node->getBlock();
+    BasicBlock* join = post_dominators[fork]->getIDom()->getBlock();
+    if (isa<BranchInst>(fork->getTerminator()) && succ_size(fork) > 1 && join &&
+        !dominators.dominates(fork, join) && loops.getLoopFor(fork) == loops.getLoopFor(join))
+      forks.emplace_back(fork, join);
+  }
+  for (const auto& [fork, join] : forks) {
+    SmallSetVector<BasicBlock*, 4> ways;
+    for (BasicBlock* from : predecessors(join))
+      if (dominators.dominates(fork, from)) ways.insert(from);
+    const auto is_plain = [](const BasicBlock* way) { return isa<BranchInst>(way->getTerminator()); };
+    if (ways.size() > 1 && all_of(ways, is_plain) && !loops.isLoopHeader(join))
+      SplitBlockPredecessors(join, ways.getArrayRef(), ".join", &dominators);
+  }
+}
+
 }  // namespace
 
 void make_reducible(Function& function) {
@@ -90,9 +120,14 @@ void make_reducible(Function& function) {
   }
 }
 
-void canonicalise_control_flow(Function& function, Optimiser& optimiser) {
+void canonicalise_control_flow(Function& function, Optimiser& optimiser, bool keeps_switches) {
   make_reducible(function);
-  optimiser.run(function, "lower-switch,unreachableblockelim,loop-simplify,lcssa");
+  if (!keeps_switches) {
+    optimiser.run(function, "loop-simplify");
+    join_branches_early(function);
+    optimiser.run(function, "lower-switch");
+  }
+  optimiser.run(function, "unreachableblockelim,loop-simplify,lcssa");
 }
 
 }  // namespace kl::cpu

@@ -168,7 +168,7 @@ TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
   TileRule tiling{
       .grouped = item.grouped, .sub_group = item.sub_group, .flat = item.flat, .bundle = context.bundle};
   if (context.options.optimise) {
-    canonicalise_control_flow(*item.function, context.optimiser);
+    canonicalise_control_flow(*item.function, context.optimiser, item.runs_singly);
     if (item.sub_group == 0 && tiling.bundle == 0) tiling.axes = chooser.order_axes();
   }
   if (item.grouped) {

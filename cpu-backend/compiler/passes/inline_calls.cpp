@@ -9,6 +9,7 @@
 #include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/passes/make_subroutine.h"
+#include "cpu-backend/compiler/passes/unroll_loops.h"
 
 using namespace llvm;
 
@@ -101,10 +102,11 @@ private:
     callees_.try_emplace(&function);
   }
 
-  static bool is_worth_keeping(const Function& function, const Callee& callee) {
+  static bool is_worth_keeping(Function& function, const Callee& callee) {
     if (callee.copies < 2) return false;
     if (function.hasFnAttribute(Attribute::NoInline) && callee.size >= least_noinline_subroutine) return true;
-    return callee.size >= least_subroutine && SaturatingMultiply(callee.copies - 1, callee.size) > max_copied;
+    const std::uint64_t size = callee.size + growth_by_unrolling(function);
+    return size >= least_subroutine && SaturatingMultiply(callee.copies - 1, size) > max_copied;
   }
 
   void count_expansion(const CallInst& call, std::uint64_t& size) {

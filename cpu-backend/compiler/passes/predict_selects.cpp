@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -34,7 +35,11 @@ SmallVector<SelectInst*> carried_selects(Function& function) {
 void predict_selects(Regions& stage, const LaunchContext& context) {
   MDBuilder weights(context.llvm_context);
   for (const Region& region : stage.list) {
+    // A tree of tests is predicted better than one jump, where the cases follow a pattern.
+    if (context.tactic.mode == Tactic::Mode::predicted) region.function->addFnAttr("no-jump-tables", "true");
     if (region.lanes.width > 1) continue;
+    if (any_of(instructions(region.function), IsaPred<SwitchInst>))
+      stage.doubts.predicted = context.options.vector_width == 0;
     for (SelectInst* select : carried_selects(*region.function)) {
       stage.doubts.predicted = context.options.vector_width == 0;
       // The code generator branches round any select that leans one way. The way only decides the layout.

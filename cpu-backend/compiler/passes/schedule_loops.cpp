@@ -126,7 +126,7 @@ void schedule_loops(TiledItem& stage, const LaunchContext& context) {
     if (turn == streaming_turn) mark_column_loads(*loop);
     strip_mine(*loop, turn);
   }
-  if (!chosen.empty()) canonicalise_control_flow(item, context.optimiser);
+  if (!chosen.empty()) canonicalise_control_flow(item, context.optimiser, stage.runs_singly);
 }
 
 }  // namespace kl::cpu

@@ -182,7 +182,7 @@ private:
 Regions split_regions(TiledItem stage, const LaunchContext& context) {
   Function& item = *stage.function;
   removeUnreachableBlocks(item);
-  if (context.options.optimise) canonicalise_control_flow(item, context.optimiser);
+  if (context.options.optimise) canonicalise_control_flow(item, context.optimiser, stage.runs_singly);
   Regions regions = Splitter(stage, context).split();
   item.eraseFromParent();
   const bool tidy = context.options.optimise && regions.list.size() > 1;

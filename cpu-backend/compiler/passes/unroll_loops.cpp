@@ -51,14 +51,39 @@ bool is_small_array(const Value& object) {
   return array && *array->getAllocationSize(array->getDataLayout()) <= max_register_array;
 }
 
+/// Whether `value` depends on what only a launch knows, or on the contents of `array` itself.
+bool depends_on_data(const Value* value, const Value* array, SmallPtrSetImpl<const Value*>& seen) {
+  if (isa<Constant>(value) || !seen.insert(value).second) return false;
+  const auto* instruction = dyn_cast<Instruction>(value);
+  if (!instruction) return !value->getType()->isPointerTy();
+  if (const auto* load = dyn_cast<LoadInst>(instruction)) {
+    const Value* source = getUnderlyingObject(load->getPointerOperand(), 0);
+    if (source == array || (isa<Argument>(source) && !may_be_private(*source->getType()))) return true;
+  }
+  return any_of(instruction->operands(), [&](const Value* v) { return depends_on_data(v, array, seen); });
+}
+
+/// Whether some index into an array stays variable however much is unrolled, as in a shuffle. A struct's
+/// other members may still gain.
+bool stays_in_memory(const Value& object) {
+  const auto* array = dyn_cast<AllocaInst>(&object);
+  if (!array || !array->getAllocatedType()->isArrayTy()) return false;
+  SmallPtrSet<const Value*, 16> seen{array};
+  return any_of(array->users(), [&](const User* user) {
+    return isa<GetElementPtrInst>(user) && depends_on_data(user, array, seen);
+  });
+}
+
 /// Whether an index into a private array would become a constant, judging by its being a recurrence.
 bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& instruction : *block) {
       Value* address = accessed_address(instruction);
-      if (!address || !is_small_array(*getUnderlyingObject(address, 0))) continue;
+      const Value* object = address ? getUnderlyingObject(address, 0) : nullptr;
+      if (!object || !is_small_array(*object)) continue;
       const SCEV* offset = evolution.removePointerBase(evolution.getSCEV(address));
-      if (!evolution.isLoopInvariant(offset, &loop) && !SCEVExprContains(offset, IsaPred<SCEVUnknown>))
+      if (!evolution.isLoopInvariant(offset, &loop) && !SCEVExprContains(offset, IsaPred<SCEVUnknown>) &&
+          !stays_in_memory(*object))
         return true;
     }
   }
@@ -99,17 +124,21 @@ std::uint64_t unrolled_size(const Loop& loop, const Loop& nest, ScalarEvolution&
   return SaturatingMultiply<std::uint64_t>(size, trips);
 }
 
+/// The size of `loop` once it is unrolled, or 0 if it should stay.
+std::uint64_t size_if_unrolled(const Loop& loop, ScalarEvolution& evolution) {
+  const std::uint64_t size = unrolled_size(loop, loop, evolution);
+  if (size == 0 || has_barriers(loop) || evolution.getSmallConstantTripCount(&loop) == 0) return 0;
+  const bool goes =
+      size <= short_loop_size || (size <= private_array_loop_size && indexes_private_array(loop, evolution));
+  return goes ? size : 0;
+}
+
 /// Marks the loops that should go, and says whether there were any.
 bool mark_short_loops(Function& item) {
   LoopAnalyses analyses(item);
   bool marked = false;
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
-    const std::uint64_t size = unrolled_size(*loop, *loop, analyses.evolution);
-    const bool can_go =
-        size != 0 && !has_barriers(*loop) && analyses.evolution.getSmallConstantTripCount(loop) != 0;
-    const bool goes =
-        can_go && (size <= short_loop_size ||
-                   (size <= private_array_loop_size && indexes_private_array(*loop, analyses.evolution)));
+    const bool goes = size_if_unrolled(*loop, analyses.evolution) != 0;
     mark(*loop, goes ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
     marked |= goes;
   }
@@ -137,6 +166,13 @@ void unroll_short_loops(Function& function, Optimiser& optimiser) {
   constexpr unsigned max_depth = 4;
   for (unsigned depth = 0; depth < max_depth && mark_short_loops(function); ++depth)
     optimiser.run(function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
+}
+
+std::uint64_t growth_by_unrolling(Function& function) {
+  LoopAnalyses analyses(function);
+  std::uint64_t growth = 0;
+  for (const Loop* loop : analyses.loops) growth += size_if_unrolled(*loop, analyses.evolution);
+  return growth;
 }
 
 void unroll_row_walks(TiledItem& stage, const LaunchContext& context) {

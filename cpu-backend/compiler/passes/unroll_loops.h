@@ -10,6 +10,9 @@ namespace kl::cpu {
 void unroll_short_loops(WorkItem& stage, const LaunchContext& context);
 void unroll_short_loops(llvm::Function& function, Optimiser& optimiser);
 
+/// About how many instructions that would add.
+std::uint64_t growth_by_unrolling(llvm::Function& function);
+
 /// Unrolls loops in which each work-item walks along a row of its own, so that the accesses of several
 /// iterations can be combined into one for each work-item.
 void unroll_row_walks(TiledItem& stage, const LaunchContext& context);

@@ -167,6 +167,32 @@ TEST_F(ItemPass, OnlyShortLoopsWithoutBarriersAreUnrolled) {
   EXPECT_EQ(stores_after_unrolling("5", "call void @kl.barrier()"), 1);
 }
 
+TEST_F(ItemPass, ALongLoopStaysIfItsArrayCannotBecomeRegisters) {
+  const auto keeps_loop = [&](const std::string& index) {
+    WorkItem stage = item(R"(
+      %array = alloca [120 x i32]
+      br label %loop
+    loop:
+      %i = phi i64 [ 0, %start ], [ %next, %loop ]
+      %element = getelementptr inbounds i32, ptr %array, i64 %i
+      %word = load volatile i32, global %in
+      store i32 %word, ptr %element
+      %next = add i64 %i, 1
+      %again = icmp ult i64 %next, 120
+      br i1 %again, label %loop, label %exit
+    exit:
+      %wanted = getelementptr inbounds i32, ptr %array, i32 )" +
+                          index + R"(
+      %result = load i32, ptr %wanted
+      store i32 %result, global %out
+      ret void)");
+    unroll_short_loops(stage, context());
+    return occurrences(text(), "load volatile") == 1;
+  };
+  EXPECT_FALSE(keeps_loop("7"));
+  EXPECT_TRUE(keeps_loop("%x"));
+}
+
 TEST_F(ItemPass, ANestThatDoublesAndHalvesIsUnrolled) {
   WorkItem stage = item(R"(
     br label %outer
