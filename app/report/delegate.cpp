@@ -13,8 +13,8 @@ namespace {
 // The exit status of a program whose shared libraries are missing.
 constexpr int cannot_load = 127;
 
-int run_helper(const Job& job) {
-  std::vector<std::string> words = to_arguments(job);
+int run_helper(const Request& request) {
+  std::vector<std::string> words = to_arguments(request);
   words.insert(words.begin(), {program_path("kernel-lab-gui"), "--report"});
   if (find_program(words[0]).empty()) return cannot_load;
   const auto [succeeded, status, output] = run_process({.arguments = words});
@@ -25,10 +25,11 @@ int run_helper(const Job& job) {
 
 }  // namespace
 
-bool run_with_helper(const Job& job) {
-  const bool charts = has_charts(format_of(job.output));
-  if (const int status = charts ? run_helper(job) : cannot_load; status != cannot_load) return status == 0;
-  run(job, {});
+bool run_with_helper(const Request& request) {
+  const bool charts = has_charts(format_of(request.output));
+  if (const int status = charts ? run_helper(request) : cannot_load; status != cannot_load)
+    return status == 0;
+  run(request, {});
   if (charts) std::cerr << charts_missing << '\n';
   return true;
 }

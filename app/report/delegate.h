@@ -4,9 +4,9 @@
 
 namespace kl::report {
 
-/// Runs a job from a program without Qt. Where the format has charts, kernel-lab-gui does it, with no
-/// display. Without that program the job is done here, and stderr says what was left out. False if it failed
-/// and has said why.
-bool run_with_helper(const Job& job);
+/// Runs a request from a program without Qt. Where the format has charts, kernel-lab-gui does it, with no
+/// display. Without that program the request is done here, and stderr says what was left out. False if it
+/// failed and has said why.
+bool run_with_helper(const Request& request);
 
 }  // namespace kl::report

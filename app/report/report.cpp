@@ -116,42 +116,43 @@ Results load_merged(const std::vector<std::string>& paths) {
   return merge_results(std::move(runs));
 }
 
-void run(const Job& job, const Graphics& graphics) {
-  require_replaceable(job.output, job.inputs);
-  if (job.compare) {
-    write_comparison(load_results(job.inputs.front(), Audience::anyone),
-                     load_results(job.inputs.back(), Audience::anyone), *job.compare, job.output, graphics);
+void run(const Request& request, const Graphics& graphics) {
+  require_replaceable(request.output, request.inputs);
+  if (request.compare) {
+    write_comparison(load_results(request.inputs.front(), Audience::anyone),
+                     load_results(request.inputs.back(), Audience::anyone), *request.compare, request.output,
+                     graphics);
   } else {
-    write_report(load_merged(job.inputs), job.output, graphics, job.style);
+    write_report(load_merged(request.inputs), request.output, graphics, request.style);
   }
 }
 
 // OUTPUT THRESHOLD OLD_DEVICE NEW_DEVICE TITLE NOTES SECTIONS INPUT..., where only a comparison has a
 // threshold.
-std::vector<std::string> to_arguments(const Job& job) {
-  const ChangeOptions options = job.compare.value_or(ChangeOptions{});
-  std::vector<std::string> arguments{job.output,
-                                     job.compare ? format_exact(options.threshold) : "",
+std::vector<std::string> to_arguments(const Request& request) {
+  const ChangeOptions options = request.compare.value_or(ChangeOptions{});
+  std::vector<std::string> arguments{request.output,
+                                     request.compare ? format_exact(options.threshold) : "",
                                      options.old_device,
                                      options.new_device,
-                                     job.style.title,
-                                     job.style.notes,
-                                     join(job.style.sections, ",")};
-  arguments.insert(arguments.end(), job.inputs.begin(), job.inputs.end());
+                                     request.style.title,
+                                     request.style.notes,
+                                     join(request.style.sections, ",")};
+  arguments.insert(arguments.end(), request.inputs.begin(), request.inputs.end());
   return arguments;
 }
 
-Job from_arguments(const std::vector<std::string>& arguments) {
+Request from_arguments(const std::vector<std::string>& arguments) {
   if (arguments.size() < 8) throw Error("--report is for kernel-lab's own use; run 'kernel-lab report'");
-  Job job{arguments[0],
-          {arguments.begin() + 7, arguments.end()},
-          {},
-          {arguments[4], arguments[5], split(arguments[6], ',')}};
+  Request request{arguments[0],
+                  {arguments.begin() + 7, arguments.end()},
+                  {},
+                  {arguments[4], arguments[5], split(arguments[6], ',')}};
   if (const std::string& threshold = arguments[1]; !threshold.empty()) {
-    job.compare = {.old_device = arguments[2], .new_device = arguments[3]};
-    std::from_chars(threshold.data(), threshold.data() + threshold.size(), job.compare->threshold);
+    request.compare = {.old_device = arguments[2], .new_device = arguments[3]};
+    std::from_chars(threshold.data(), threshold.data() + threshold.size(), request.compare->threshold);
   }
-  return job;
+  return request;
 }
 
 }  // namespace kl::report

@@ -35,7 +35,7 @@ void write_comparison(const Results& before, const Results& after, const ChangeO
                       const std::filesystem::path& path, const Graphics& graphics);
 
 /// A report from files, in a form that the command line can hand to the program that has Qt.
-struct Job {
+struct Request {
   std::filesystem::path output;
   std::vector<std::string>
       inputs;  ///< Merged, or else compared: the first is the old one and the last the new.
@@ -43,9 +43,9 @@ struct Job {
   Style style;
 };
 
-void run(const Job& job, const Graphics& graphics);
-std::vector<std::string> to_arguments(const Job& job);
-Job from_arguments(const std::vector<std::string>& arguments);
+void run(const Request& request, const Graphics& graphics);
+std::vector<std::string> to_arguments(const Request& request);
+Request from_arguments(const std::vector<std::string>& arguments);
 
 /// Reads results files and merges them.
 Results load_merged(const std::vector<std::string>& paths);

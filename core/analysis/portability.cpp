@@ -10,14 +10,14 @@ Cells kernels_only(const Analysis& analysis, Cells cells) {
   return cells;
 }
 
-std::vector<Standing> variant_standings(const Analysis& analysis, const Cells& problem) {
-  std::vector<Standing> standings;
+std::vector<VariantBest> variant_bests(const Analysis& analysis, const Cells& problem) {
+  std::vector<VariantBest> ranked;
   for (const Cells& device : analysis.group(kernels_only(analysis, problem), facet::device)) {
     const Cells bests = analysis.fastest_by(device, facet::variant);
     for (const std::size_t index : bests)
-      standings.push_back({index, bests.front(), analysis.compare(index, bests.front())});
+      ranked.push_back({index, bests.front(), analysis.compare(index, bests.front())});
   }
-  return standings;
+  return ranked;
 }
 
 std::optional<Compromise> best_for_all(const Analysis& analysis, const Cells& problem) {

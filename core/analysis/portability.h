@@ -12,14 +12,14 @@ namespace kl {
 Cells kernels_only(const Analysis& analysis, Cells cells);
 
 /// A variant's best cell on a device, against that device's best.
-struct Standing {
+struct VariantBest {
   std::size_t cell = 0;
   std::size_t device_best = 0;
   Comparison comparison;
 };
 
 /// By device, and fastest first within each.
-std::vector<Standing> variant_standings(const Analysis& analysis, const Cells& problem);
+std::vector<VariantBest> variant_bests(const Analysis& analysis, const Cells& problem);
 
 /// The one choice of variant, tuning values and flags to ship for all devices.
 struct Compromise {

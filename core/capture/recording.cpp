@@ -71,19 +71,19 @@ public:
   void read_process(const fs::path& folder) {
     const std::map<std::uint64_t, Subject> subjects = read_notes(folder);
     double untimed_ns = 0;
-    for (const auto& tally : records_in<journal::Tally>(folder / journal::tallies_file)) {
-      const auto subject = subjects.find(tally.subject);
+    for (const auto& counter : records_in<journal::Counter>(folder / journal::counters_file)) {
+      const auto subject = subjects.find(counter.subject);
       if (subject == subjects.end()) continue;
       CapturedWork& work = capture_.work[subject->second.work];
-      const double ns = tally.covered > 0
-                            ? static_cast<double>(tally.covered_ns) / static_cast<double>(tally.covered) *
-                                  static_cast<double>(tally.count)
+      const double ns = counter.covered > 0
+                            ? static_cast<double>(counter.covered_ns) / static_cast<double>(counter.covered) *
+                                  static_cast<double>(counter.count)
                             : 0;
-      work.count += tally.count;
-      work.bytes += tally.bytes;
+      work.count += counter.count;
+      work.bytes += counter.bytes;
       work.time_ns += ns;
-      work.estimated |= tally.timed < tally.covered;
-      if (subject->second.edited) work.edited_count += tally.count;
+      work.estimated |= counter.timed < counter.covered;
+      if (subject->second.edited) work.edited_count += counter.count;
       untimed_ns += ns;
     }
     std::vector<journal::Span> spans = records_in<journal::Span>(folder / journal::spans_file);

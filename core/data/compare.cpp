@@ -44,8 +44,8 @@ double absolute_error(T actual, T expected) {
 class Comparison {
 public:
   Comparison(const BufferData& actual, const BufferData& expected, const BufferData* input,
-             const Tolerance& tolerance, const std::vector<NoiseProbe>& probes)
-      : actual_(actual), expected_(expected), input_(input), tolerance_(tolerance), probes_(probes) {}
+             const Tolerance& tolerance, const std::vector<NoiseGauge>& gauges)
+      : actual_(actual), expected_(expected), input_(input), tolerance_(tolerance), gauges_(gauges) {}
 
   Difference run() {
     difference_.buffer = actual_.name;
@@ -119,7 +119,7 @@ private:
 
     const auto describe = [&](std::uint64_t element) { return number<T>(element, component); };
     const std::vector<Ruling> rulings =
-        rule_on(suspects, describe, scalar, tolerance_, allowance, evidence, probes_);
+        rule_on(suspects, describe, scalar, tolerance_, allowance, evidence, gauges_);
     for (std::size_t i = 0; i < suspects.size(); ++i) {
       difference_.unresolved += rulings[i] == Ruling::unresolved;
       if (rulings[i] != Ruling::wrong) continue;
@@ -162,7 +162,7 @@ private:
   const BufferData& expected_;
   const BufferData* input_;
   const Tolerance& tolerance_;
-  const std::vector<NoiseProbe>& probes_;
+  const std::vector<NoiseGauge>& gauges_;
   Difference difference_;
   double worst_excess_ = 0;
   Exact changed_ = 0;    ///< The sum of the squares of what the reference changed.
@@ -173,10 +173,10 @@ private:
 }  // namespace
 
 Difference compare_buffers(const BufferData& actual, const BufferData& expected, const Tolerance& tolerance,
-                           const BufferData* input, const std::vector<NoiseProbe>& probes) {
+                           const BufferData* input, const std::vector<NoiseGauge>& gauges) {
   if (tolerance.any_order)
-    return Comparison(sorted(actual), sorted(expected), nullptr, tolerance, probes).run();
-  return Comparison(actual, expected, input, tolerance, probes).run();
+    return Comparison(sorted(actual), sorted(expected), nullptr, tolerance, gauges).run();
+  return Comparison(actual, expected, input, tolerance, gauges).run();
 }
 
 }  // namespace kl

@@ -10,11 +10,11 @@
 namespace kl {
 
 /// Measures a kernel's noise in the buffer, or gives null where it cannot. Called only when it is needed.
-using NoiseProbe = std::function<const Noise*()>;
+using NoiseGauge = std::function<const Noise*()>;
 
 /// All the buffers have the same type and size. `input` is what the buffer held before the launch, or null.
-/// Numbers outside their allowance are held against each probe in turn.
+/// Numbers outside their allowance are held against each gauge in turn.
 Difference compare_buffers(const BufferData& actual, const BufferData& expected, const Tolerance& tolerance,
-                           const BufferData* input = nullptr, const std::vector<NoiseProbe>& probes = {});
+                           const BufferData* input = nullptr, const std::vector<NoiseGauge>& gauges = {});
 
 }  // namespace kl

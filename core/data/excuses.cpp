@@ -33,13 +33,13 @@ struct Case {
     }
   }
 
-  void hear_probes(const std::vector<NoiseProbe>& probes) {
-    // The first probe alone says which numbers cancel: a poor formula must not vouch for itself.
+  void hear_gauges(const std::vector<NoiseGauge>& gauges) {
+    // The first gauge alone says which numbers cancel: a poor formula must not vouch for itself.
     const Noise* first = nullptr;
-    for (const NoiseProbe& probe : probes) {
+    for (const NoiseGauge& gauge : gauges) {
       bool open = false;
       each_open([&](std::size_t, const Number&) { open = true; });
-      const Noise* noise = open ? probe() : nullptr;
+      const Noise* noise = open ? gauge() : nullptr;
       if (noise == nullptr) continue;
       if (first == nullptr) first = noise;
       bool gross = false;
@@ -123,7 +123,7 @@ struct Case {
 std::vector<Ruling> rule_on(const std::vector<std::uint64_t>& suspects,
                             const std::function<Number(std::uint64_t)>& number, Scalar scalar,
                             const Tolerance& tolerance, const Allowance& allowance, const Evidence& evidence,
-                            const std::vector<NoiseProbe>& probes) {
+                            const std::vector<NoiseGauge>& gauges) {
   const double furthest =
       tolerance.relative
           ? std::min(allowance.rtol, default_rtol(scalar, tolerance.relaxed)) * allowance.typical
@@ -131,7 +131,7 @@ std::vector<Ruling> rule_on(const std::vector<std::uint64_t>& suspects,
   Case open{suspects, number, scalar, tolerance, allowance, evidence, furthest};
   // An experiment that gives `atol` has said how much rounding it accepts in small numbers.
   if (is_float(scalar) && !tolerance.absolute) {
-    open.hear_probes(probes);
+    open.hear_gauges(gauges);
     open.excuse_zeros();
     open.excuse_absolute_error();
   }

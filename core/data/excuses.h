@@ -39,6 +39,6 @@ enum class Ruling : std::uint8_t { wrong, unresolved, rounding };
 std::vector<Ruling> rule_on(const std::vector<std::uint64_t>& suspects,
                             const std::function<Number(std::uint64_t)>& number, Scalar scalar,
                             const Tolerance& tolerance, const Allowance& allowance, const Evidence& evidence,
-                            const std::vector<NoiseProbe>& probes);
+                            const std::vector<NoiseGauge>& gauges);
 
 }  // namespace kl

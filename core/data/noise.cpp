@@ -15,7 +15,7 @@ namespace {
 constexpr double share_of_response = 1.0 / 8;
 /// As much as the default tolerance of a float widens.
 constexpr double relaxed_widening = 20;
-/// A few probes see only a part of the rounding that is possible.
+/// A few nudges see only a part of the rounding that is possible.
 constexpr double roughness_margin = 8;
 constexpr double updated_roughness_margin = 2;
 

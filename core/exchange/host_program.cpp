@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/data/pattern.h"
+#include "core/data/tolerance.h"
 #include "core/exchange/new_folder.h"
 #include "core/experiment/types.h"
 #include "core/formats/source_tree.h"
@@ -128,7 +129,8 @@ std::string run_preparation(const Job& job) {
 std::string check_output(const Job& job, std::size_t index, const Buffer& buffer, const Cell& cell) {
   const auto applied = std::ranges::find(cell.check.buffers, buffer.name, &Difference::buffer);
   const bool known = applied != cell.check.buffers.end() && std::isfinite(applied->rtol + applied->atol);
-  const double rtol = buffer.rtol.value_or(known ? applied->rtol : 1e-4);
+  const double rtol =
+      buffer.rtol.value_or(known ? applied->rtol : default_rtol(Scalar::f32, /*relaxed=*/false));
   const double atol = buffer.atol.value_or(known ? applied->atol : 1e-6);
 
   const ElementType& type = job.buffers[index].type;

@@ -41,7 +41,7 @@ enum class Kind : std::uint32_t {
   load,
   verify,
   warm,
-  probe,
+  nudge,
   get,
   inspect,
   sample,

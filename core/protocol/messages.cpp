@@ -186,7 +186,7 @@ void fields(Io& io, WarmReply& r) {
 }
 
 template <class Io>
-void fields(Io& io, ProbeRequest& r) {
+void fields(Io& io, NudgeRequest& r) {
   io("cell", r.cell)("seed", r.seed)("steps", r.steps);
 }
 
@@ -259,7 +259,7 @@ KL_MESSAGE(BufferSpec)
 KL_MESSAGE(Job)
 KL_MESSAGE(VerifyReply)
 KL_MESSAGE(WarmReply)
-KL_MESSAGE(ProbeRequest)
+KL_MESSAGE(NudgeRequest)
 KL_MESSAGE(GetRequest)
 KL_MESSAGE(SampleRequest)
 KL_MESSAGE(Samples)

@@ -130,8 +130,8 @@ struct WarmReply {
   double wall_ns = 0;
 };
 
-/// `probe`: one launch on inputs that are nudged (data/noise.h). Its outputs stay for `get`.
-struct ProbeRequest {
+/// `nudge`: one launch on inputs that are nudged (data/noise.h). Its outputs stay for `get`.
+struct NudgeRequest {
   std::uint64_t cell = 0;
   std::uint64_t seed = 0;
   std::uint64_t steps = 0;

@@ -21,7 +21,7 @@ inline constexpr const char* instructions_file = "instructions.json";
 inline constexpr const char* stored_bytes_file = "stored";
 // Each process has a folder with these, and with its data.
 inline constexpr const char* notes_file = "notes";  ///< A line of JSON for each Note. Locked while it runs.
-inline constexpr const char* tallies_file = "tallies";
+inline constexpr const char* counters_file = "counters";
 inline constexpr const char* spans_file = "spans";
 
 /// The same clock in every process.
@@ -49,7 +49,7 @@ struct Instructions {
   std::uint64_t start_ns = 0;  ///< When the program was started.
 };
 
-/// What tallies, spans and snapshots are about. A process numbers its own from 1.
+/// What counters, spans and snapshots are about. A process numbers its own from 1.
 struct Subject {
   Activity activity = Activity::kernel;
   std::string kernel;
@@ -68,7 +68,7 @@ struct Note {
 };
 
 /// A subject's commands of about one size. One that is not in use yet is all zeros, like an unused span.
-struct Tally {
+struct Counter {
   std::uint64_t subject;
   std::uint64_t count;
   std::uint64_t bytes;
@@ -86,7 +86,7 @@ struct Span {
   std::uint32_t sequence;  ///< How many commands the process had enqueued.
 };
 
-/// Tallies and spans are mapped this many at a time, which is whole pages of either.
+/// Counters and spans are mapped this many at a time, which is whole pages of either.
 inline constexpr std::size_t records_a_chunk = 1024;
 
 std::string encode(const Instructions& instructions);

@@ -68,9 +68,9 @@ void Recorder::note(const journal::Note& note) {
     std::ignore = ::write(notes.get(), line.data(), line.size());
 }
 
-journal::Tally& Recorder::add_tally(std::uint32_t subject) {
+journal::Counter& Recorder::add_counter(std::uint32_t subject) {
   const std::lock_guard lock(mutex_);
-  return *new (tallies_.add()) journal::Tally{.subject = subject};
+  return *new (counters_.add()) journal::Counter{.subject = subject};
 }
 
 void Recorder::add_span(journal::Span span) {
@@ -88,12 +88,12 @@ void Recorder::add_span(journal::Span span) {
 
 void Recorder::add_host_time(Activity activity, std::int64_t start_ns, std::int64_t end_ns) {
   const std::lock_guard lock(mutex_);
-  journal::Tally*& tally = host_tallies_[activity];
-  if (tally == nullptr) tally = &add_tally(introduce({.activity = activity}));
-  tally->count = tally->timed = tally->covered = tally->count + 1;
+  journal::Counter*& counter = host_counters_[activity];
+  if (counter == nullptr) counter = &add_counter(introduce({.activity = activity}));
+  counter->count = counter->timed = counter->covered = counter->count + 1;
   const std::uint64_t ns = end_ns - start_ns;
-  tally->covered_ns += ns;
-  add_span({.subject = static_cast<std::uint32_t>(tally->subject),
+  counter->covered_ns += ns;
+  add_span({.subject = static_cast<std::uint32_t>(counter->subject),
             .start_ns = start_ns,
             .time_ns = ns,
             .weight = 1});

@@ -37,7 +37,7 @@ public:
   const std::filesystem::path& folder() const { return folder_; }
   std::uint32_t introduce(const journal::Subject& subject);
   void note(const journal::Note& note);
-  journal::Tally& add_tally(std::uint32_t subject);
+  journal::Counter& add_counter(std::uint32_t subject);
   /// Thins the spans out as they grow many.
   void add_span(journal::Span span);
   /// Time that the calling thread has spent on a build or on capturing.
@@ -49,12 +49,12 @@ private:
 
   std::filesystem::path folder_;
   std::recursive_mutex mutex_;
-  MappedLog tallies_{folder_ / journal::tallies_file, sizeof(journal::Tally)};
+  MappedLog counters_{folder_ / journal::counters_file, sizeof(journal::Counter)};
   MappedLog spans_{folder_ / journal::spans_file, sizeof(journal::Span)};
   std::uint32_t subjects_ = 0;
   std::size_t spans_kept_ = 0;
   std::uint64_t spans_offered_ = 0;
-  std::map<Activity, journal::Tally*> host_tallies_;
+  std::map<Activity, journal::Counter*> host_counters_;
 };
 
 inline Recorder& recorder() {

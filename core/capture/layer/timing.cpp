@@ -18,10 +18,10 @@ struct Clocks {
   std::atomic<std::size_t> pending = 0;
 };
 
-std::uint64_t gap_after(journal::Tally& tally, std::uint64_t count) {
-  const std::uint64_t covered = std::atomic_ref(tally.covered);
+std::uint64_t gap_after(journal::Counter& counter, std::uint64_t count) {
+  const std::uint64_t covered = std::atomic_ref(counter.covered);
   if (count < commands_before_sampling || covered == 0) return 1;
-  const std::uint64_t mean_ns = std::atomic_ref(tally.covered_ns) / covered + 1;
+  const std::uint64_t mean_ns = std::atomic_ref(counter.covered_ns) / covered + 1;
   const std::uint64_t mean_gap = std::clamp<std::uint64_t>(sampling_period_ns / mean_ns, 1, widest_mean_gap);
   static thread_local std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): any sequence serves
   return 1 + random() % (2 * mean_gap - 1);
@@ -40,7 +40,7 @@ std::uint64_t duration_of(cl_event event) {
 
 void Meter::add_stratum(std::atomic<Stratum*>& place) {
   const std::lock_guard lock(mutex_);
-  if (place == nullptr) place = new Stratum{*this, recorder().add_tally(subject)};
+  if (place == nullptr) place = new Stratum{*this, recorder().add_counter(subject)};
 }
 
 void QueueClock::await(Pending command, std::uint64_t count) {
@@ -48,7 +48,7 @@ void QueueClock::await(Pending command, std::uint64_t count) {
   const std::uint64_t last = stratum.last_timed.exchange(count);
   command.weight = count > last ? count - last : 1;
   command.sequence = commands;
-  stratum.next_timed = count + gap_after(stratum.tally, count);
+  stratum.next_timed = count + gap_after(stratum.counter, count);
   auto& clocks = per_process<Clocks>();
   {
     const std::lock_guard lock(mutex_);
@@ -94,10 +94,10 @@ void QueueClock::record(const Pending& command) {
   const std::int64_t end = stamp(event, CL_PROFILING_COMMAND_END);
   if (start == 0 || end < start) return;
   const std::uint64_t ns = end - start;
-  journal::Tally& tally = command.stratum->tally;
-  ++std::atomic_ref(tally.timed);
-  std::atomic_ref(tally.covered_ns) += ns * command.weight;
-  std::atomic_ref(tally.covered) += command.weight;
+  journal::Counter& counter = command.stratum->counter;
+  ++std::atomic_ref(counter.timed);
+  std::atomic_ref(counter.covered_ns) += ns * command.weight;
+  std::atomic_ref(counter.covered) += command.weight;
   Meter& meter = command.stratum->meter;
   meter.total_ns += ns * command.weight;
   if (ns > meter.longest_ns) meter.longest_ns = ns;

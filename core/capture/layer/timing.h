@@ -17,7 +17,7 @@ public:
   /// Commands within a factor of two in size. They are sampled apart, so that a rare large one is not missed.
   struct Stratum {
     Meter& meter;
-    journal::Tally& tally;
+    journal::Counter& counter;
     std::atomic<std::uint64_t> next_timed = 0;  ///< As a count.
     std::atomic<std::uint64_t> last_timed = 0;
   };
@@ -49,7 +49,7 @@ public:
   template <class Call>
   void measure(Meter::Stratum& stratum, std::uint64_t bytes, cl_event* event, const Call& call,
                bool must_time = false) {
-    const bool is_due = must_time || std::atomic_ref(stratum.tally.count) + 1 >= stratum.next_timed;
+    const bool is_due = must_time || std::atomic_ref(stratum.counter.count) + 1 >= stratum.next_timed;
     if (!is_due) {
       if (call(event)) count(stratum, bytes);
       return;
@@ -77,8 +77,8 @@ private:
   static std::uint64_t count(Meter::Stratum& stratum, std::uint64_t bytes) {
     // A lost update here only blurs the estimate of launch overhead.
     commands.store(commands.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-    if (bytes != 0) std::atomic_ref(stratum.tally.bytes) += bytes;
-    return ++std::atomic_ref(stratum.tally.count);
+    if (bytes != 0) std::atomic_ref(stratum.counter.bytes) += bytes;
+    return ++std::atomic_ref(stratum.counter.count);
   }
   void await(Pending command, std::uint64_t count);
   void collect();

@@ -143,17 +143,16 @@ void flag_effect(const Builder& builder, Chart& chart) {
 }
 
 void portability(const Builder& builder, Chart& chart) {
-  std::vector<Standing> standings = variant_standings(builder.analysis, builder.problem);
-  if (std::ranges::all_of(standings, [](const Standing& s) { return s.cell == s.device_best; })) return;
+  std::vector<VariantBest> ranked = variant_bests(builder.analysis, builder.problem);
+  if (std::ranges::all_of(ranked, [](const VariantBest& s) { return s.cell == s.device_best; })) return;
   note_problem(builder, chart);
-  Builder::limit(standings, most_rows, chart);
+  Builder::limit(ranked, most_rows, chart);
   chart.value = {"Speed, relative to the device's best variant", Unit::ratio};
   chart.higher_is_better = true;
-  for (Standing& standing : standings) {
-    if (standing.cell == standing.device_best) standing.comparison.speed = {1, 1, 1};
-    add_ratio_row(builder, chart, standing.cell,
-                  cell_label(builder.analysis, standing.cell, facet::device | facet::variant),
-                  standing.comparison);
+  for (VariantBest& entry : ranked) {
+    if (entry.cell == entry.device_best) entry.comparison.speed = {1, 1, 1};
+    add_ratio_row(builder, chart, entry.cell,
+                  cell_label(builder.analysis, entry.cell, facet::device | facet::variant), entry.comparison);
   }
 }
 

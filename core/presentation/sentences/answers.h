@@ -8,7 +8,7 @@
 /// The parts of conclude(). Each adds its sentences if the cells can answer its question, and else nothing.
 namespace kl::answers {
 
-struct Subject {
+struct Topic {
   const Analysis& analysis;
   std::string experiment;
   Question question;
@@ -16,21 +16,21 @@ struct Subject {
   Cells problem;
 };
 
-void devices(const Subject& subject, Conclusions& out);
-void native(const Subject& subject, Conclusions& out);
-void flags(const Subject& subject, Conclusions& out);
-void portability(const Subject& subject, Conclusions& out);
-void tuning(const Subject& subject, Conclusions& out);
+void devices(const Topic& topic, Conclusions& out);
+void native(const Topic& topic, Conclusions& out);
+void flags(const Topic& topic, Conclusions& out);
+void portability(const Topic& topic, Conclusions& out);
+void tuning(const Topic& topic, Conclusions& out);
 
-void scaling(const Subject& subject, Conclusions& out);
-void launch_cost(const Subject& subject, Conclusions& out);
-void crossover(const Subject& subject, Conclusions& out);
-void roofline(const Subject& subject, Conclusions& out);
-void cost(const Subject& subject, Conclusions& out);
+void scaling(const Topic& topic, Conclusions& out);
+void launch_cost(const Topic& topic, Conclusions& out);
+void crossover(const Topic& topic, Conclusions& out);
+void roofline(const Topic& topic, Conclusions& out);
+void cost(const Topic& topic, Conclusions& out);
 
 // From the watched run. The first needs no sound cell.
-void findings(const Subject& subject, Conclusions& out);
-void reasons(const Subject& subject, Conclusions& out);
-void advice(const Subject& subject, Conclusions& out);
+void findings(const Topic& topic, Conclusions& out);
+void reasons(const Topic& topic, Conclusions& out);
+void advice(const Topic& topic, Conclusions& out);
 
 }  // namespace kl::answers

@@ -145,13 +145,13 @@ bool driver_chose(const Analysis& analysis, std::size_t index) {
   });
 }
 
-void name_compromise(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  const auto compromise = best_for_all(analysis, subject.problem);
+void name_compromise(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  const auto compromise = best_for_all(analysis, topic.problem);
   if (!compromise) return;
   const std::string name =
       cell_label(analysis, compromise->cells.front(),
-                 analysis.varying(kernels_only(analysis, subject.problem)) & choice & ~facet::units, ", ");
+                 analysis.varying(kernels_only(analysis, topic.problem)) & choice & ~facet::units, ", ");
   out.sentences.push_back(
       compromise->worst_slowdown == 1
           ? fmt::format("One choice is the best on every device: {}.", name)
@@ -161,29 +161,29 @@ void name_compromise(const Subject& subject, Conclusions& out) {
                 analysis.cell(compromise->worst_cell).device));
 }
 
-void name_winners(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
+void name_winners(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
   const auto is_main = [&](std::size_t index) {
-    return analysis.cell(index).problem == analysis.cell(subject.problem.front()).problem;
+    return analysis.cell(index).problem == analysis.cell(topic.problem.front()).problem;
   };
-  for (const Winner& winner : find_winners(analysis, subject.experiment)) {
+  for (const Winner& winner : find_winners(analysis, topic.experiment)) {
     if (is_main(winner.cell)) out.sentences.push_back(describe_winner(analysis, winner));
   }
-  for (const Compromise& compromise : find_compromises(analysis, subject.experiment)) {
+  for (const Compromise& compromise : find_compromises(analysis, topic.experiment)) {
     if (is_main(compromise.cells.front())) out.sentences.push_back(describe_compromise(analysis, compromise));
   }
 }
 
 }  // namespace
 
-void devices(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  const Cells bests = analysis.fastest_by(subject.problem, facet::device);
+void devices(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  const Cells bests = analysis.fastest_by(topic.problem, facet::device);
   const std::size_t best = bests.front();
   const std::string& device = analysis.cell(best).device;
   const std::string problem = cell_label(analysis, best, facet::problem);
   const std::string opening = problem.empty() ? "" : "At " + problem + ", ";
-  Facets chosen = analysis.varying(analysis.matching(subject.problem, best, facet::device)) & choice;
+  Facets chosen = analysis.varying(analysis.matching(topic.problem, best, facet::device)) & choice;
   if (analysis.cell(best).is_baseline()) chosen |= facet::variant;
   const std::string result = time_and_choice(analysis, best, chosen);
   const std::string caveats = vouch_for(analysis, best) + credit_constants(analysis, bests);
@@ -206,7 +206,7 @@ void devices(const Subject& subject, Conclusions& out) {
     // A rival that also ran with the winner's flags had its chance. Baselines are the native answer's
     // business.
     const Cells same_flags =
-        analysis.matching(analysis.matching(subject.problem, bests[i], facet::device), best, facet::flags);
+        analysis.matching(analysis.matching(topic.problem, bests[i], facet::device), best, facet::flags);
     if (!analysis.cell(best).is_baseline() && !rival.is_baseline()) {
       warn_if_unfair(analysis, best, analysis.fastest(same_flags).value_or(bests[i]), out);
     }
@@ -219,8 +219,8 @@ void devices(const Subject& subject, Conclusions& out) {
                                             result, listed(margins, most_devices), caveats));
 }
 
-void native(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
+void native(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
   struct Sides {
     Cells kernels;
     Cells baselines;
@@ -232,7 +232,7 @@ void native(const Subject& subject, Conclusions& out) {
     Sides fast;  // With fast maths.
   };
   std::map<std::string, Host> hosts;
-  for (const std::size_t index : subject.problem) {
+  for (const std::size_t index : topic.problem) {
     const Cell& cell = analysis.cell(index);
     const Device& device = analysis.device(index);
     if (!analysis.sound(index) || (!cell.is_baseline() && device.type != DeviceType::cpu)) continue;
@@ -256,7 +256,7 @@ void native(const Subject& subject, Conclusions& out) {
       warn_if_unfair(analysis, *analysis.fastest(all.kernels), *analysis.fastest(all.baselines), out);
 
     const Cells ways = analysis.fastest_by(all.baselines, facet::variant);
-    if (subject.question != Question::native || ways.size() < 2) continue;
+    if (topic.question != Question::native || ways.size() < 2) continue;
     std::vector<std::string> parts;
     for (const std::size_t index : ways) {
       parts.push_back(
@@ -267,9 +267,9 @@ void native(const Subject& subject, Conclusions& out) {
   }
 }
 
-void flags(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  const Cells kernels = kernels_only(analysis, subject.problem);
+void flags(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  const Cells kernels = kernels_only(analysis, topic.problem);
 
   // For each flag set and device, the effect on the launch that is fastest without it.
   std::vector<std::string> order;
@@ -307,15 +307,14 @@ void flags(const Subject& subject, Conclusions& out) {
   }
 }
 
-void portability(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  if (subject.question == Question::tuning) return;
-  const std::vector<Standing> standings = variant_standings(analysis, subject.problem);
+void portability(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  if (topic.question == Question::tuning) return;
+  const std::vector<VariantBest> ranked = variant_bests(analysis, topic.problem);
   const std::size_t before = out.sentences.size();
-  for (auto first = standings.begin();
-       first != standings.end() && out.sentences.size() < before + most_devices;) {
+  for (auto first = ranked.begin(); first != ranked.end() && out.sentences.size() < before + most_devices;) {
     const auto last =
-        std::find_if(first, standings.end(), [&](const Standing& s) { return s.device_best != first->cell; });
+        std::find_if(first, ranked.end(), [&](const VariantBest& s) { return s.device_best != first->cell; });
     std::vector<std::string> others;
     for (auto other = first + 1; other != last; ++other) {
       others.push_back(analysis.cell(other->cell).variant + " " + describe_against(other->comparison));
@@ -328,15 +327,14 @@ void portability(const Subject& subject, Conclusions& out) {
     }
     first = last;
   }
-  if (out.sentences.size() > before && subject.question == Question::portability)
-    name_compromise(subject, out);
+  if (out.sentences.size() > before && topic.question == Question::portability) name_compromise(topic, out);
 }
 
-void tuning(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  if (was_searched(analysis, subject.experiment)) return name_winners(subject, out);
+void tuning(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  if (was_searched(analysis, topic.experiment)) return name_winners(topic, out);
   const std::size_t before = out.sentences.size();
-  for (const Cells& device : analysis.group(kernels_only(analysis, subject.problem), facet::device)) {
+  for (const Cells& device : analysis.group(kernels_only(analysis, topic.problem), facet::device)) {
     const auto best = analysis.fastest(device);
     if (!best || out.sentences.size() == before + most_devices) continue;
     const Cells rivals = analysis.matching(device, *best, facet::flags | facet::units);
@@ -369,8 +367,7 @@ void tuning(const Subject& subject, Conclusions& out) {
     }
     out.sentences.push_back(sentence + ".");
   }
-  if (out.sentences.size() > before && subject.question != Question::portability)
-    name_compromise(subject, out);
+  if (out.sentences.size() > before && topic.question != Question::portability) name_compromise(topic, out);
 }
 
 }  // namespace kl::answers

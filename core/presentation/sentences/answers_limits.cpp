@@ -56,9 +56,9 @@ std::string describe_launch(const Cell& cell) {
 
 }  // namespace
 
-void scaling(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  const auto curves = scaling_curves(analysis, analysis.main_problem(subject.experiment));
+void scaling(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  const auto curves = scaling_curves(analysis, analysis.main_problem(topic.experiment));
   constexpr std::size_t most_curves = 12;
   for (std::size_t i = 0; i < std::min(curves.size(), most_curves); ++i) {
     const auto& curve = curves[i];
@@ -77,30 +77,30 @@ void scaling(const Subject& subject, Conclusions& out) {
   }
 }
 
-void launch_cost(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  for (const std::size_t cell : launch_cost_cells(analysis, analysis.cells_of(subject.experiment)))
+void launch_cost(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  for (const std::size_t cell : launch_cost_cells(analysis, analysis.cells_of(topic.experiment)))
     out.sentences.push_back(describe_launch(analysis.cell(cell)));
 }
 
-void crossover(const Subject& subject, Conclusions& out) {
-  const bool asked = subject.question == Question::crossover;
+void crossover(const Topic& topic, Conclusions& out) {
+  const bool asked = topic.question == Question::crossover;
   for (const bool with_transfers : {false, true}) {
-    for (const Crossover& found : crossovers(subject.analysis, subject.experiment, with_transfers)) {
+    for (const Crossover& found : crossovers(topic.analysis, topic.experiment, with_transfers)) {
       if (asked || found.outcome == Crossover::Outcome::from)
         out.sentences.push_back(describe_crossover(found));
     }
   }
-  const auto& devices = subject.analysis.results().devices;
+  const auto& devices = topic.analysis.results().devices;
   if (asked &&
       std::ranges::none_of(devices, [](const Device& device) { return device.type == DeviceType::gpu; })) {
     out.warnings.emplace_back("No GPU took part, so the crossover is between the devices that did.");
   }
 }
 
-void roofline(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  const Cells& cells = analysis.cells_of(subject.experiment);
+void roofline(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  const Cells& cells = analysis.cells_of(topic.experiment);
   const Facets facets = analysis.varying(cells) & (facet::variant | facet::problem);
   for (const Cells& device : analysis.group(cells, facet::device)) {
     std::vector<RooflinePoint> points = roofline_points(analysis, device);
@@ -140,16 +140,16 @@ void roofline(const Subject& subject, Conclusions& out) {
   }
 }
 
-void cost(const Subject& subject, Conclusions& out) {
-  const auto values = speed_per_cost(subject.analysis, subject.problem);
+void cost(const Topic& topic, Conclusions& out) {
+  const auto values = speed_per_cost(topic.analysis, topic.problem);
   if (values.size() < 2) return;
   std::vector<std::string> others;
   for (std::size_t i = 1; i < values.size(); ++i) {
-    others.push_back(fmt::format("{} (price {}) gives {}", subject.analysis.cell(values[i].cell).device,
+    others.push_back(fmt::format("{} (price {}) gives {}", topic.analysis.cell(values[i].cell).device,
                                  format_count(values[i].price), format_percent(values[i].relative)));
   }
   out.sentences.push_back(fmt::format("{} (price {}) gives the most speed for its price; of that, {}.",
-                                      subject.analysis.cell(values.front().cell).device,
+                                      topic.analysis.cell(values.front().cell).device,
                                       format_count(values.front().price), listed(others)));
 }
 

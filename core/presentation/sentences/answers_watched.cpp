@@ -20,9 +20,9 @@ bool is_gpu(const Analysis& analysis, std::size_t index) {
 
 }  // namespace
 
-void findings(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  for (const Cells& variant : analysis.group(analysis.cells_of(subject.experiment), facet::variant)) {
+void findings(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  for (const Cells& variant : analysis.group(analysis.cells_of(topic.experiment), facet::variant)) {
     const auto spoilt = std::ranges::find_if(
         variant, [&](std::size_t index) { return spoiling_finding(analysis.cell(index)) != nullptr; });
     if (spoilt != variant.end()) {
@@ -47,11 +47,11 @@ void findings(const Subject& subject, Conclusions& out) {
   }
 }
 
-void reasons(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  for (const std::size_t leader : analysis.fastest_by(subject.problem, facet::device)) {
+void reasons(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  for (const std::size_t leader : analysis.fastest_by(topic.problem, facet::device)) {
     const Cells rivals =
-        analysis.fastest_by(analysis.matching(subject.problem, leader, facet::device), facet::variant);
+        analysis.fastest_by(analysis.matching(topic.problem, leader, facet::device), facet::variant);
     const Profile* faster = profile_of(analysis.cell(rivals.front()));
     const Profile* slower = profile_of(analysis.cell(rivals.back()));
     if (faster == nullptr || slower == nullptr || rivals.size() < 2) continue;
@@ -64,9 +64,9 @@ void reasons(const Subject& subject, Conclusions& out) {
   }
 }
 
-void advice(const Subject& subject, Conclusions& out) {
-  const Analysis& analysis = subject.analysis;
-  for (const std::size_t best : analysis.fastest_by(subject.problem, facet::device)) {
+void advice(const Topic& topic, Conclusions& out) {
+  const Analysis& analysis = topic.analysis;
+  for (const std::size_t best : analysis.fastest_by(topic.problem, facet::device)) {
     const Profile* profile = profile_of(analysis.cell(best));
     if (profile == nullptr || profile->advice.empty() || !is_gpu(analysis, best)) continue;
     const Advice& first = profile->advice.front();

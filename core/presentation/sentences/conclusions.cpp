@@ -21,7 +21,7 @@ namespace {
 
 struct Answer {
   Question question;
-  void (*write)(const answers::Subject&, Conclusions&);
+  void (*write)(const answers::Topic&, Conclusions&);
   std::string_view text;
   std::string_view lacking;  // What to do when the cells cannot answer the question.
 };
@@ -178,12 +178,12 @@ void warn_of_cells(const Analysis& analysis, const Cells& cells, Conclusions& ou
   }
 }
 
-void warn_of_noise(const answers::Subject& subject, Conclusions& out) {
+void warn_of_noise(const answers::Topic& topic, Conclusions& out) {
   constexpr double worrying_precision = 0.15;
   std::vector<std::string> noisy;
-  for (const std::size_t best : subject.analysis.fastest_by(subject.problem, facet::device)) {
-    if (subject.analysis.time(best).precision() > worrying_precision)
-      noisy.push_back(subject.analysis.cell(best).device);
+  for (const std::size_t best : topic.analysis.fastest_by(topic.problem, facet::device)) {
+    if (topic.analysis.time(best).precision() > worrying_precision)
+      noisy.push_back(topic.analysis.cell(best).device);
   }
   if (noisy.empty()) return;
   out.warnings.push_back(fmt::format(
@@ -215,39 +215,39 @@ std::string_view question_text(Question question) {
 
 Conclusions conclude(const Analysis& analysis, std::string_view experiment) {
   const Experiment* definition = analysis.results().find_experiment(experiment);
-  const answers::Subject subject{analysis, std::string(experiment),
-                                 definition ? definition->question : Question::devices,
-                                 on_most_cores(analysis, analysis.main_problem(experiment))};
+  const answers::Topic topic{analysis, std::string(experiment),
+                             definition ? definition->question : Question::devices,
+                             on_most_cores(analysis, analysis.main_problem(experiment))};
   const Cells& cells = analysis.cells_of(experiment);
-  const bool has_winner = analysis.fastest(subject.problem).has_value();
+  const bool has_winner = analysis.fastest(topic.problem).has_value();
   Conclusions out;
-  answers::findings(subject, out);
+  answers::findings(topic, out);
   state_faults(analysis, cells, out);
   state_missing_answers(analysis, cells, has_winner ? out.warnings : out.sentences);
   warn_of_failures(analysis, cells, out);
 
-  if (has_winner) answers::reasons(subject, out);
+  if (has_winner) answers::reasons(topic, out);
   const std::size_t opening = out.sentences.size();
   if (has_winner) {
     auto order = all_answers;
     std::ranges::stable_partition(order,
-                                  [&](const Answer& answer) { return answer.question == subject.question; });
+                                  [&](const Answer& answer) { return answer.question == topic.question; });
     for (const Answer& answer : order) {
-      if (answer.write) answer.write(subject, out);
+      if (answer.write) answer.write(topic, out);
       if (out.sentences.size() == opening && !answer.lacking.empty())
         out.warnings.emplace_back(answer.lacking);
     }
-    answers::cost(subject, out);
-    answers::advice(subject, out);
-    warn_of_noise(subject, out);
-    if (subject.question == Question::regression) {
+    answers::cost(topic, out);
+    answers::advice(topic, out);
+    warn_of_noise(topic, out);
+    if (topic.question == Question::regression) {
       out.sentences.emplace_back(
           "To test a driver, save this run, repeat it after the upgrade, and compare the two results files.");
     }
   } else {
     if (opening == 0) out.sentences.emplace_back("No cell has a correct result and a time.");
     // An empty kernel is a fair way to measure these.
-    answers::launch_cost(subject, out);
+    answers::launch_cost(topic, out);
   }
 
   warn_of_cells(analysis, cells, out);

@@ -10,9 +10,9 @@
 namespace kl {
 namespace {
 
-constexpr std::uint64_t noise_probes = 3;
+constexpr std::uint64_t noise_nudges = 3;
 /// A digest is worth a few more launches only if they are this short.
-constexpr double longest_digest_probe_ns = 0.2e9;
+constexpr double longest_digest_nudge_ns = 0.2e9;
 
 bool is_relaxed(const Trial& trial) {
   return trial.fast_math() || trial.approximates();
@@ -121,7 +121,7 @@ void Answer::record_outputs() {
     const BufferData& output = *written_[i];
     // A few numbers may each be a long sum that cancels, and have no neighbours to show it.
     const bool wants_noise = output.count() * output.type.components.size() <= digest_entries &&
-                             source_.wall_ns < longest_digest_probe_ns;
+                             source_.wall_ns < longest_digest_nudge_ns;
     record.digest = std::make_shared<const Digest>(
         make_digest(output, yardsticks_.input(i), tolerance(i, *this), wants_noise ? noise(i) : nullptr));
   }
@@ -168,7 +168,7 @@ bool Answer::writes_what_needs_witness() const {
 
 const Noise* Answer::noise(std::size_t buffer) {
   if (!outputs_[buffer].changed || !has_floats(written_.at(buffer)->type)) return nullptr;
-  if (!std::exchange(probed_, true)) {
+  if (!std::exchange(nudged_, true)) {
     if (trial_ != nullptr) {
       measure_noise(*trial_);
     } else {
@@ -191,9 +191,9 @@ void Answer::measure_noise(Trial& trial) {
     const double size = has_floats(data_.buffers()[i].type) ? spread_of_floats(data_.input(i)) : 0;
     if (size > 0 && (input_spread == 0 || size < input_spread)) input_spread = size;
   }
-  for (std::uint64_t seed = 1; seed <= noise_probes; ++seed) {
-    const std::vector<BufferData> once = trial.probe(seed, 1, buffers);
-    const std::vector<BufferData> twice = once.empty() ? once : trial.probe(seed, 2, buffers);
+  for (std::uint64_t seed = 1; seed <= noise_nudges; ++seed) {
+    const std::vector<BufferData> once = trial.nudge(seed, 1, buffers);
+    const std::vector<BufferData> twice = once.empty() ? once : trial.nudge(seed, 2, buffers);
     if (twice.empty()) return;
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       const BufferData& plain = *written_[buffers[i]];

@@ -83,7 +83,7 @@ private:
   std::vector<protocol::Output> outputs_;
   std::map<std::size_t, std::shared_ptr<const BufferData>> written_;
   bool holds_contents_ = true;
-  bool probed_ = false;
+  bool nudged_ = false;
   std::map<std::size_t, Noise> noises_;
 
   std::vector<OutputRecord> records_;

@@ -240,12 +240,12 @@ void Trial::revive() {
   worker_.warm();
 }
 
-std::vector<BufferData> Trial::probe(std::uint64_t seed, std::uint64_t steps,
+std::vector<BufferData> Trial::nudge(std::uint64_t seed, std::uint64_t steps,
                                      const std::vector<std::size_t>& buffers) {
   std::vector<BufferData> outputs;
   try {
     revive();
-    worker_.probe(seed, steps);
+    worker_.nudge(seed, steps);
     for (const std::size_t buffer : buffers) outputs.push_back(worker_.fetch(buffer));
   } catch (const protocol::Failed&) {
     outputs.clear();

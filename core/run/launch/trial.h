@@ -45,7 +45,7 @@ public:
   void forget_outputs() { fetched_.clear(); }
   /// Launches it on nudged inputs, and returns those `buffers`. The inputs are not the user's, so a fault is
   /// not the cell's: nothing is returned then.
-  std::vector<BufferData> probe(std::uint64_t seed, std::uint64_t steps,
+  std::vector<BufferData> nudge(std::uint64_t seed, std::uint64_t steps,
                                 const std::vector<std::size_t>& buffers);
 
   /// Adds one turn's samples. The first replaces the provisional sample.

@@ -101,8 +101,8 @@ protocol::WarmReply WorkerCell::warm() {
   return reply;
 }
 
-void WorkerCell::probe(std::uint64_t seed, std::uint64_t steps) {
-  call(Kind::probe, protocol::encode(protocol::ProbeRequest{number_.value, seed, steps}));
+void WorkerCell::nudge(std::uint64_t seed, std::uint64_t steps) {
+  call(Kind::nudge, protocol::encode(protocol::NudgeRequest{number_.value, seed, steps}));
 }
 
 BufferData WorkerCell::fetch(std::size_t buffer) {

@@ -66,7 +66,7 @@ public:
   void load(Job job, const ProblemData& data);
   protocol::VerifyReply verify();
   protocol::WarmReply warm();
-  void probe(std::uint64_t seed, std::uint64_t steps);
+  void nudge(std::uint64_t seed, std::uint64_t steps);
   /// By its name's index, as the last launch left it.
   BufferData fetch(std::size_t buffer);
   Build inspect();

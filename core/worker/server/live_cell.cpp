@@ -158,13 +158,13 @@ void LiveCell::require_warm() const {
   if (!launcher_) throw protocol::Failed({.message = "the worker has not launched this cell"});
 }
 
-void LiveCell::probe(const protocol::ProbeRequest& request) {
+void LiveCell::nudge(const protocol::NudgeRequest& request) {
   require_warm();
   shared_->dirty.assign(inputs_.size(), true);
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     enter_stage(Stage::upload);
     std::string nudged = *inputs_[i];
-    nudge(job_.buffers[i].type, nudged, request.seed * inputs_.size() + i, request.steps);
+    kl::nudge(job_.buffers[i].type, nudged, request.seed * inputs_.size() + i, request.steps);
     shared_->storage->write(i, 0, nudged);
   }
   enter_stage(Stage::launch);

@@ -17,7 +17,7 @@ public:
   void load(Job job, Inputs& inputs);
   protocol::VerifyReply verify();
   protocol::WarmReply warm(Inputs& inputs);
-  void probe(const protocol::ProbeRequest& request);
+  void nudge(const protocol::NudgeRequest& request);
   std::string get(std::size_t name, std::uint64_t offset);
   protocol::Samples sample(const protocol::SampleRequest& request);
   LaunchCosts costs();

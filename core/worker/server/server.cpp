@@ -87,9 +87,9 @@ Frame Server::answer(const Frame& request) {
       return reply(cell(number()).verify());
     case Kind::warm:
       return reply(cell(number()).warm(inputs_));
-    case Kind::probe: {
-      const auto probe = decode<protocol::ProbeRequest>(request.text);
-      cell(probe.cell).probe(probe);
+    case Kind::nudge: {
+      const auto nudge = decode<protocol::NudgeRequest>(request.text);
+      cell(nudge.cell).nudge(nudge);
       return {};
     }
     case Kind::get: {

@@ -35,25 +35,25 @@ std::vector<Constant*> add_hooks(SourceKernel& kernel, const ProgramContext& con
   FunctionType* step =
       FunctionType::get(Type::getVoidTy(context.llvm_context), {pointer, pointer, pointer, pointer}, false);
   kernel.function->setName("kl.kernel");
-  Subject subject{context, use, move_body(kernel, step, entry_name)};
-  subject.tables.start = place_of(subject.function);
-  bind_arguments(subject, *kernel.function);
-  std::exchange(kernel.function, &subject.function)->eraseFromParent();
+  Draft draft{context, use, move_body(kernel, step, entry_name)};
+  draft.tables.start = place_of(draft.function);
+  bind_arguments(draft, *kernel.function);
+  std::exchange(kernel.function, &draft.function)->eraseFromParent();
   if (use == Use::profile) {
-    join_local_accesses(subject);
+    join_local_accesses(draft);
   } else {
-    promote_variables(subject);
-    narrow_vector_stores(subject.function);
-    narrow_vector_loads(subject.function, max_lanes);
+    promote_variables(draft);
+    narrow_vector_stores(draft.function);
+    narrow_vector_loads(draft.function, max_lanes);
   }
-  list_variables(subject);
-  bind_address_spaces(subject);
-  if (use == Use::trace) announce_lines(subject);
-  choose_points(subject);
-  instrument(subject);
-  bind_work_item(subject);
-  std::vector<Constant*> held = give_addresses(subject);
-  tables = std::move(subject.tables);
+  list_variables(draft);
+  bind_address_spaces(draft);
+  if (use == Use::trace) announce_lines(draft);
+  choose_points(draft);
+  instrument(draft);
+  bind_work_item(draft);
+  std::vector<Constant*> held = give_addresses(draft);
+  tables = std::move(draft.tables);
   return held;
 }
 

@@ -17,8 +17,8 @@
 #include "cpu-backend/compiler/guarded_run.h"
 #include "cpu-backend/compiler/passes/inline_calls.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
+#include "cpu-backend/watch/code/draft.h"
 #include "cpu-backend/watch/code/gpu_port.h"
-#include "cpu-backend/watch/code/subject.h"
 
 using namespace llvm;
 

@@ -50,7 +50,7 @@ void separate_spaces(Function& kernel) {
 }
 
 /// `run` holds loads alone or stores alone, with nothing between them that they must not cross.
-void join(Subject& subject, ScalarEvolution& evolution, ArrayRef<Instruction*> run) {
+void join(Draft& draft, ScalarEvolution& evolution, ArrayRef<Instruction*> run) {
   const auto address = [&](Instruction* access) { return evolution.getSCEV(accessed_address(*access)); };
   const auto size_of = [](Instruction* access) {
     return access->getDataLayout().getTypeStoreSize(getLoadStoreType(access)).getFixedValue();
@@ -58,7 +58,7 @@ void join(Subject& subject, ScalarEvolution& evolution, ArrayRef<Instruction*> r
   for (unsigned width = widest_access; width >= 8; width /= 2) {
     for (Instruction* first : run) {
       const std::uint64_t size = size_of(first);
-      if (subject.joined_sizes.contains(first) || size < 4 || size >= width ||
+      if (draft.joined_sizes.contains(first) || size < 4 || size >= width ||
           evolution.getMinTrailingZeros(address(first)) < Log2_32(width))
         continue;
       SmallVector<Instruction*> rest;
@@ -66,14 +66,14 @@ void join(Subject& subject, ScalarEvolution& evolution, ArrayRef<Instruction*> r
         const auto* next = find_if(run, [&](Instruction* other) {
           const auto distance = evolution.computeConstantDifference(address(other), address(first));
           return distance && *distance == offset && size_of(other) == size &&
-                 !subject.joined_sizes.contains(other);
+                 !draft.joined_sizes.contains(other);
         });
         if (next == run.end()) break;
         rest.push_back(*next);
       }
       if ((rest.size() + 1) * size != width) continue;
-      subject.joined_sizes[first] = width;
-      for (Instruction* other : rest) subject.joined_sizes[other] = 0;
+      draft.joined_sizes[first] = width;
+      for (Instruction* other : rest) draft.joined_sizes[other] = 0;
     }
   }
 }
@@ -150,11 +150,11 @@ Cost cost_of(const Instruction& instruction) {
   }
 }
 
-Work work_of(const Subject& subject, const Instruction& instruction) {
+Work work_of(const Draft& draft, const Instruction& instruction) {
   if (const Value* address = accessed_address(instruction)) {
-    const auto joined = subject.joined_sizes.find(&instruction);
+    const auto joined = draft.joined_sizes.find(&instruction);
     const bool is_free = isa<Argument>(getUnderlyingObject(address)) ||
-                         (joined != subject.joined_sizes.end() && joined->second == 0);
+                         (joined != draft.joined_sizes.end() && joined->second == 0);
     return {.instructions = is_free ? 0 : access_slots};
   }
   if (callee_name(instruction).contains("_image")) return {.instructions = image_slots};
@@ -193,10 +193,10 @@ void optimise_as_for_gpu(Function& kernel, Optimiser& optimiser) {
   optimiser.run(kernel, "adce,lower-switch,loop-simplify");
 }
 
-void join_local_accesses(Subject& subject) {
+void join_local_accesses(Draft& draft) {
   // The search takes the square of a run's length.
   constexpr std::size_t longest_run = 256;
-  Function& function = subject.function;
+  Function& function = draft.function;
   const TargetLibraryInfoImpl libraries(function.getParent()->getTargetTriple());
   TargetLibraryInfo library(libraries);
   AssumptionCache assumptions(function);
@@ -210,17 +210,17 @@ void join_local_accesses(Subject& subject) {
     const bool differs = is_local && !run.empty() && run.front()->getOpcode() != instruction.getOpcode();
     if (differs || instruction.isTerminator() || callee_name(instruction) == "barrier" ||
         run.size() == longest_run) {
-      join(subject, evolution, run);
+      join(draft, evolution, run);
       run.clear();
     }
     if (may_join) run.push_back(&instruction);
   }
 }
 
-std::vector<Work> count_work(const Subject& subject, const BasicBlock& block) {
+std::vector<Work> count_work(const Draft& draft, const BasicBlock& block) {
   std::vector<Work> lines;
   for (const Instruction& instruction : block) {
-    const Work work = work_of(subject, instruction);
+    const Work work = work_of(draft, instruction);
     if (work.instructions == 0) continue;
     const Place place = place_of(instruction);
     auto line = find_if(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu-backend/watch/code/subject.h"
+#include "cpu-backend/watch/code/draft.h"
 
 namespace kl::cpu::watch {
 
@@ -9,9 +9,9 @@ namespace kl::cpu::watch {
 void optimise_as_for_gpu(llvm::Function& kernel, Optimiser& optimiser);
 
 /// Finds neighbouring accesses to local memory that a GPU would make as one. Fills in `joined_sizes`.
-void join_local_accesses(Subject& subject);
+void join_local_accesses(Draft& draft);
 
 /// The work in a block, by line.
-std::vector<Work> count_work(const Subject& subject, const llvm::BasicBlock& block);
+std::vector<Work> count_work(const Draft& draft, const llvm::BasicBlock& block);
 
 }  // namespace kl::cpu::watch

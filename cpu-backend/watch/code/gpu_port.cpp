@@ -1,7 +1,7 @@
 #include "cpu-backend/watch/code/gpu_port.h"
 
 #include "cpu-backend/compiler/diagnostics.h"
-#include "cpu-backend/watch/code/subject.h"
+#include "cpu-backend/watch/code/draft.h"
 
 using namespace llvm;
 

@@ -42,12 +42,12 @@ bool is_part(const Value& base, const Type* array) {
 
 class Instrumenter {
 public:
-  explicit Instrumenter(Subject& subject)
-      : subject_(subject), marks_(subject), order_(subject.function), b_(subject.function.getContext()) {}
+  explicit Instrumenter(Draft& draft)
+      : draft_(draft), marks_(draft), order_(draft.function), b_(draft.function.getContext()) {}
 
   void run() {
     SmallVector<Instruction*> original;
-    for (BasicBlock* block : ReversePostOrderTraversal(&subject_.function))
+    for (BasicBlock* block : ReversePostOrderTraversal(&draft_.function))
       append_range(original, make_pointer_range(*block));
     for (const Instruction* instruction : original) {
       if (guards_atomic(*instruction)) guards_.insert(instruction);
@@ -78,7 +78,7 @@ private:
         require_unmarked(instruction, *instruction.getOperand(0), Action::branch);
     } else if (callee == meeting_name) {
       watch_meeting(instruction);
-    } else if (subject_.use == Use::check && instruction.getType()->isFPOrFPVectorTy() &&
+    } else if (draft_.use == Use::check && instruction.getType()->isFPOrFPVectorTy() &&
                isa<BinaryOperator, CallInst>(instruction)) {
       watch_arithmetic(instruction);
     }
@@ -89,14 +89,14 @@ private:
     site.is_aware = !site.changes && (instruction.isVolatile() || guards_.contains(&instruction));
     site.is_released = order_.may_be_released(instruction);
     site.is_acquiring = order_.may_have_acquired(instruction);
-    if (const auto joined = subject_.joined_sizes.find(&instruction); joined != subject_.joined_sizes.end())
+    if (const auto joined = draft_.joined_sizes.find(&instruction); joined != draft_.joined_sizes.end())
       site.joined_size = joined->second;
-    note_reach(subject_, address, site);
-    return subject_.add_site(std::move(site));
+    note_reach(draft_, address, site);
+    return draft_.add_site(std::move(site));
   }
 
   Site describe(Type* type, Align alignment) const {
-    const std::uint64_t size = subject_.function.getDataLayout().getTypeStoreSize(type);
+    const std::uint64_t size = draft_.function.getDataLayout().getTypeStoreSize(type);
     if (size > max_value_bytes || lanes_of(type) > max_lanes)
       throw CompileError("the kernel moves a value that is too wide to watch");
     const bool is_lowered = type->isVectorTy() && alignment == lowered_alignment &&
@@ -109,31 +109,31 @@ private:
 
   void watch_access(Instruction& access, Value& address) {
     require_unmarked(access, address, Action::address);
-    if (subject_.use == Use::check) watch_indices(access, address);
+    if (draft_.use == Use::check) watch_indices(access, address);
     b_.SetInsertPoint(&access);
     if (access.isAtomic()) return watch_atomic(access, address);
     Site site = describe(getLoadStoreType(&access), getLoadStoreAlignment(&access));
-    Value* marks = subject_.field(b_, offsetof(Port, marks));
+    Value* marks = draft_.field(b_, offsetof(Port, marks));
     if (auto* store = dyn_cast<StoreInst>(&access)) {
       Value& value = *store->getValueOperand();
       site.action = Action::write;
       site.changes = true;
       site.has_marks = marks_.may_be_marked(value);
       if (site.has_marks) b_.CreateAlignedStore(marks_.of(value), marks, Align(alignof(Mark)));
-      b_.CreateAlignedStore(&value, subject_.field(b_, offsetof(Port, value)), Align(1));
-      subject_.call_hook(b_, offsetof(Port, write), add_access(access, address, site), &address);
+      b_.CreateAlignedStore(&value, draft_.field(b_, offsetof(Port, value)), Align(1));
+      draft_.call_hook(b_, offsetof(Port, write), add_access(access, address, site), &address);
       replaced_.push_back(store);
       return;
     }
     if (access.use_empty()) {
       site.place = place_of(access);
-      subject_.call_hook(b_, offsetof(Port, probe), subject_.add_site(site), &address);
+      draft_.call_hook(b_, offsetof(Port, probe), draft_.add_site(site), &address);
       replaced_.push_back(&access);
       return;
     }
     site.has_marks = marks_.may_be_marked(access);
-    access.setOperand(0, subject_.call_hook(b_, offsetof(Port, read), add_access(access, address, site),
-                                            &address, b_.getPtrTy()));
+    access.setOperand(0, draft_.call_hook(b_, offsetof(Port, read), add_access(access, address, site),
+                                          &address, b_.getPtrTy()));
     cast<LoadInst>(access).setAlignment(Align(1));
     access.dropUnknownNonDebugMetadata();
     if (site.has_marks)
@@ -152,8 +152,8 @@ private:
     site.changes = operand != &access;
     site.compares = isa<AtomicCmpXchgInst>(access);
     site.replaces = stores || (modify && modify->getOperation() == AtomicRMWInst::Xchg);
-    access.setOperand(stores, subject_.call_hook(b_, offsetof(Port, atomic),
-                                                 add_access(access, address, site), &address, b_.getPtrTy()));
+    access.setOperand(stores, draft_.call_hook(b_, offsetof(Port, atomic), add_access(access, address, site),
+                                               &address, b_.getPtrTy()));
     access.dropUnknownNonDebugMetadata();
   }
 
@@ -174,35 +174,35 @@ private:
       Value* from = copy->getRawSource();
       const std::uint32_t read = add_access(transfer, *from, site_for(from, copy->getSourceAlign(), false));
       add_access(transfer, *to, write);
-      subject_.call_hook(b_, offsetof(Port, copy), read, {to, from, transfer.getLength()});
+      draft_.call_hook(b_, offsetof(Port, copy), read, {to, from, transfer.getLength()});
     } else {
-      subject_.call_hook(b_, offsetof(Port, fill), add_access(transfer, *to, write),
-                         {to, cast<MemSetInst>(transfer).getValue(), transfer.getLength()});
+      draft_.call_hook(b_, offsetof(Port, fill), add_access(transfer, *to, write),
+                       {to, cast<MemSetInst>(transfer).getValue(), transfer.getLength()});
     }
     replaced_.push_back(&transfer);
   }
 
   void watch_lifetime(IntrinsicInst& marker) {
-    const auto object = find(subject_.objects, marker.getArgOperand(marker.arg_size() - 1));
-    if (subject_.tracks_marks() && marker.getIntrinsicID() == Intrinsic::lifetime_start &&
-        object != subject_.objects.end())
-      subject_.call_hook(b_, offsetof(Port, forget), object - subject_.objects.begin());
+    const auto object = find(draft_.objects, marker.getArgOperand(marker.arg_size() - 1));
+    if (draft_.tracks_marks() && marker.getIntrinsicID() == Intrinsic::lifetime_start &&
+        object != draft_.objects.end())
+      draft_.call_hook(b_, offsetof(Port, forget), object - draft_.objects.begin());
     replaced_.push_back(&marker);
   }
 
   void watch_meeting(Instruction& call) {
     const bool starts_copy = call.getOperand(0) == b_.getTrue();
     const std::uint32_t site =
-        subject_.add_site({.action = starts_copy ? Action::write : Action::barrier, .place = place_of(call)});
-    subject_.call_hook(b_, offsetof(Port, meet), site, call.getOperand(1));
-    subject_.tables.has_meetings = true;
+        draft_.add_site({.action = starts_copy ? Action::write : Action::barrier, .place = place_of(call)});
+    draft_.call_hook(b_, offsetof(Port, meet), site, call.getOperand(1));
+    draft_.tables.has_meetings = true;
     replaced_.push_back(&call);
   }
 
   /// Stores up to four numbers in a member of the port's `Pixel`.
   void store_numbers(Value* numbers, bool is_signed, std::size_t member) {
     Type* doubles = numbers->getType()->getWithNewType(b_.getDoubleTy());
-    Value* field = subject_.field(b_, offsetof(Port, value) + member);
+    Value* field = draft_.field(b_, offsetof(Port, value) + member);
     b_.CreateAlignedStore(Constant::getNullValue(FixedVectorType::get(b_.getDoubleTy(), 4)), field, Align(1));
     b_.CreateAlignedStore(
         b_.CreateCast(CastInst::getCastOpcode(numbers, is_signed, doubles, true), numbers, doubles), field,
@@ -223,14 +223,14 @@ private:
     store_numbers(at, true, offsetof(Pixel, at));
     store_numbers(colour, !callee_name(call).ends_with("ui"), offsetof(Pixel, colour));
     if (site.has_marks)
-      b_.CreateAlignedStore(marks_.of(*colour), subject_.field(b_, offsetof(Port, marks)),
+      b_.CreateAlignedStore(marks_.of(*colour), draft_.field(b_, offsetof(Port, marks)),
                             Align(alignof(Mark)));
     Value* is_bounded = b_.getInt1(at->getType()->isIntOrIntVectorTy());
     if (has_sampler)
       is_bounded = b_.CreateAnd(is_bounded,
                                 b_.CreateIsNull(b_.CreateAnd(call.getArgOperand(1), sampler_address_mode)));
     Value* image = call.getArgOperand(0);
-    subject_.call_hook(b_, offsetof(Port, image), add_access(call, *image, site), {image, is_bounded});
+    draft_.call_hook(b_, offsetof(Port, image), add_access(call, *image, site), {image, is_bounded});
   }
 
   /// An index can leave a row or a member and stay inside the object. An array of one is let off, since it
@@ -248,10 +248,10 @@ private:
       Value* count = b_.getInt64(array->getNumElements());
       Value* is_outside = b_.CreateICmpUGE(index, count);
       if (is_outside == b_.getFalse()) continue;
-      const std::uint32_t site = subject_.add_site(
+      const std::uint32_t site = draft_.add_site(
           {.action = isa<LoadInst>(access) ? Action::read : Action::write, .place = place_of(access)});
       b_.SetInsertPoint(rarely(is_outside, &access));
-      subject_.call_hook(b_, offsetof(Port, overrun), site, {&address, index, count});
+      draft_.call_hook(b_, offsetof(Port, overrun), site, {&address, index, count});
     }
   }
 
@@ -266,20 +266,20 @@ private:
     for (Value* operand : make_filter_range(operation.operands(), is_real))
       is_passed_on = b_.CreateOr(is_nan(b_, operand), is_passed_on);
     b_.SetInsertPoint(rarely(b_.CreateNot(is_passed_on), found));
-    subject_.call_hook(b_, offsetof(Port, make_nan),
-                       subject_.add_site({.action = Action::arithmetic, .place = place_of(operation)}));
+    draft_.call_hook(b_, offsetof(Port, make_nan),
+                     draft_.add_site({.action = Action::arithmetic, .place = place_of(operation)}));
   }
 
   void require_unmarked(Instruction& user, Value& value, Action action) {
     if (!marks_.may_be_marked(value)) return;
-    const std::uint32_t site = subject_.add_site({.action = action, .place = place_of(user)});
+    const std::uint32_t site = draft_.add_site({.action = action, .place = place_of(user)});
     b_.SetInsertPoint(&user);
     Value* mark = marks_.any_of(b_, value);
     b_.SetInsertPoint(rarely(b_.CreateIsNotNull(mark), &user));
-    subject_.call_hook(b_, offsetof(Port, use_marked), site, mark);
+    draft_.call_hook(b_, offsetof(Port, use_marked), site, mark);
   }
 
-  Subject& subject_;
+  Draft& draft_;
   Marks marks_;
   const AtomicOrder order_;
   DenseSet<const Instruction*> guards_;
@@ -298,19 +298,19 @@ bool is_visible(const Instruction& instruction) {
 
 }  // namespace
 
-void instrument(Subject& subject) {
+void instrument(Draft& draft) {
   // A faulty kernel breaks what these flags promise, and the tests must see that happen.
-  for (Instruction& instruction : make_early_inc_range(instructions(subject.function))) {
+  for (Instruction& instruction : make_early_inc_range(instructions(draft.function))) {
     instruction.dropPoisonGeneratingAnnotations();
     if (isa<NoAliasScopeDeclInst, AssumeInst>(instruction)) instruction.eraseFromParent();
   }
-  Instrumenter(subject).run();
+  Instrumenter(draft).run();
 }
 
-void announce_lines(Subject& subject) {
+void announce_lines(Draft& draft) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
-  FindFunctionBackedges(subject.function, back_edges);
-  for (BasicBlock& block : subject.function) {
+  FindFunctionBackedges(draft.function, back_edges);
+  for (BasicBlock& block : draft.function) {
     bool is_repeat = is_contained(make_second_range(back_edges), &block);
     const DILocation* last = nullptr;
     for (Instruction& instruction : block) {
@@ -319,15 +319,15 @@ void announce_lines(Subject& subject) {
       if (last && last->getLine() == at->getLine() && last->getFile() == at->getFile()) continue;
       last = at;
       IRBuilder<> b(&instruction);
-      subject.call_hook(b, offsetof(Port, line), subject.tables.lines.size(),
-                        b.getInt1(std::exchange(is_repeat, false)));
-      subject.tables.lines.push_back(place_of(instruction));
+      draft.call_hook(b, offsetof(Port, line), draft.tables.lines.size(),
+                      b.getInt1(std::exchange(is_repeat, false)));
+      draft.tables.lines.push_back(place_of(instruction));
     }
   }
 }
 
-void bind_work_item(Subject& subject) {
-  for (Instruction& call : make_early_inc_range(instructions(subject.function))) {
+void bind_work_item(Draft& draft) {
+  for (Instruction& call : make_early_inc_range(instructions(draft.function))) {
     const StringRef name = callee_name(call);
     const std::size_t offset = StringSwitch<std::size_t>(name)
                                    .Case("get_work_dim", offsetof(Port, dimensions))
@@ -345,7 +345,7 @@ void bind_work_item(Subject& subject) {
                                    .Default(0);
     if (offset == 0) continue;
     IRBuilder<> b(&call);
-    Value* field = subject.field(b, offset);
+    Value* field = draft.field(b, offset);
     Value* result = nullptr;
     if (cast<CallInst>(call).arg_empty()) {
       result = b.CreateLoad(call.getType(), field);

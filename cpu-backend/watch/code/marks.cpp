@@ -49,9 +49,9 @@ Constant* absorber_of(const Instruction& instruction) {
 
 }  // namespace
 
-Marks::Marks(Subject& subject)
-    : function_(subject.function), mark_type_(Type::getInt32Ty(subject.function.getContext())) {
-  if (!subject.tracks_marks()) return;
+Marks::Marks(Draft& draft)
+    : function_(draft.function), mark_type_(Type::getInt32Ty(draft.function.getContext())) {
+  if (!draft.tracks_marks()) return;
   const PostDominatorTree tree(function_);
   SmallVector<const Instruction*> pending;
   for (const Instruction& instruction : instructions(function_))

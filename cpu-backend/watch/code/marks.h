@@ -2,15 +2,15 @@
 
 #include <llvm/ADT/MapVector.h>
 
-#include "cpu-backend/watch/code/subject.h"
+#include "cpu-backend/watch/code/draft.h"
 
 namespace kl::cpu::watch {
 
 /// Computes a `Mark` beside each lane of every value that may stem from memory that nobody wrote.
 class Marks {
 public:
-  /// Finds those values, if the subject's use tracks marks at all.
-  explicit Marks(Subject& subject);
+  /// Finds those values, if the draft's use tracks marks at all.
+  explicit Marks(Draft& draft);
 
   bool may_be_marked(const llvm::Value& value) const { return suspects_.contains(&value); }
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "cpu-backend/watch/code/subject.h"
+#include "cpu-backend/watch/code/draft.h"
 
 using namespace llvm;
 

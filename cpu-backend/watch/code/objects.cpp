@@ -20,23 +20,23 @@ const DILocalVariable* declaration_of(AllocaInst& variable) {
   return records.empty() ? nullptr : records.front()->getVariable();
 }
 
-void add_object(Subject& subject, Object object, Value& value) {
-  if (subject.objects.size() == max_objects) throw CompileError("the kernel has too many variables to watch");
-  subject.tables.objects.push_back(std::move(object));
-  subject.objects.push_back(&value);
+void add_object(Draft& draft, Object object, Value& value) {
+  if (draft.objects.size() == max_objects) throw CompileError("the kernel has too many variables to watch");
+  draft.tables.objects.push_back(std::move(object));
+  draft.objects.push_back(&value);
 }
 
-void mark_unset(Subject& subject, AllocaInst& variable, std::string own_name, Place place) {
+void mark_unset(Draft& draft, AllocaInst& variable, std::string own_name, Place place) {
   Type* type = variable.getAllocatedType();
   std::string name = unset_prefix.str();
   raw_string_ostream(name) << *type;
   IRBuilder<> b(variable.getContext());
-  FunctionCallee unset = subject.function.getParent()->getOrInsertFunction(name, type, b.getInt32Ty());
+  FunctionCallee unset = draft.function.getParent()->getOrInsertFunction(name, type, b.getInt32Ty());
   auto* function = cast<Function>(unset.getCallee());
   function->setDoesNotAccessMemory();
   function->setDoesNotThrow();
   function->setWillReturn();
-  const std::uint32_t site = subject.add_site(
+  const std::uint32_t site = draft.add_site(
       {.action = Action::declaration, .variable = std::move(own_name), .place = std::move(place)});
   SmallVector<Instruction*> births{&variable};
   for (User* user : variable.users())
@@ -73,21 +73,21 @@ void collect_globals(Value& value, SetVector<GlobalVariable*>& found) {
 
 }  // namespace
 
-void bind_arguments(Subject& subject, Function& kernel) {
-  IRBuilder<> b(&subject.function.front().front());
+void bind_arguments(Draft& draft, Function& kernel) {
+  IRBuilder<> b(&draft.function.front().front());
   b.SetCurrentDebugLocation({});
   for (Argument& old : kernel.args()) {
-    const ArgInfo& arg = subject.context.kernel.args.at(old.getArgNo());
+    const ArgInfo& arg = draft.context.kernel.args.at(old.getArgNo());
     Value* value = b.CreateAlignedLoad(
-        old.getType(), b.CreateConstGEP1_64(b.getInt8Ty(), subject.args(), arg.offset), Align(1), arg.name);
+        old.getType(), b.CreateConstGEP1_64(b.getInt8Ty(), draft.args(), arg.offset), Align(1), arg.name);
     if (old.hasByValAttr()) {
       cast<Instruction>(value)->eraseFromParent();
-      Constant* address = b.getInt64(address_of(subject.objects.size()));
+      Constant* address = b.getInt64(address_of(draft.objects.size()));
       value = b.Insert(new IntToPtrInst(address, old.getType()));
     }
     old.replaceAllUsesWith(value);
     if (!old.getType()->isPointerTy()) continue;
-    const DIType* type = parameter_type(subject.function.getSubprogram(), old.getArgNo());
+    const DIType* type = parameter_type(draft.function.getSubprogram(), old.getArgNo());
     Object object{.name = arg.name, .space = arg.address_space, .argument = old.getArgNo()};
     if (arg.kind == ArgKind::value) {
       object.type = value_type(type);
@@ -95,42 +95,42 @@ void bind_arguments(Subject& subject, Function& kernel) {
     } else {
       object.type = {.kind = ValueType::Kind::array, .size = 0, .parts = {pointee_type(type)}};
     }
-    add_object(subject, std::move(object), *value);
+    add_object(draft, std::move(object), *value);
   }
 }
 
-void promote_variables(Subject& subject) {
-  DominatorTree dominators(subject.function);
+void promote_variables(Draft& draft) {
+  DominatorTree dominators(draft.function);
   // Once a pointer is a value, what it pointed to may become one.
   for (;;) {
     SmallVector<AllocaInst*> variables;
-    for (Instruction& instruction : subject.function.front()) {
+    for (Instruction& instruction : draft.function.front()) {
       auto* variable = dyn_cast<AllocaInst>(&instruction);
       if (variable && isAllocaPromotable(variable) && variable->getAllocatedType()->isSingleValueType() &&
-          (subject.use != Use::trace || !declaration_of(*variable)))
+          (draft.use != Use::trace || !declaration_of(*variable)))
         variables.push_back(variable);
     }
     if (variables.empty()) break;
     for (AllocaInst* variable : variables) {
       const DILocalVariable* declaration = declaration_of(*variable);
-      if (subject.tracks_marks() && declaration && !declaration->isParameter())
-        mark_unset(subject, *variable, declaration->getName().str(), place_of(*declaration));
+      if (draft.tracks_marks() && declaration && !declaration->isParameter())
+        mark_unset(draft, *variable, declaration->getName().str(), place_of(*declaration));
       const auto* owner = cast_or_null<DISubprogram>(variable->getMetadata(result_tag));
-      if (subject.tracks_marks() && !declaration && owner)
-        mark_unset(subject, *variable, "the result of " + owner->getName().str(),
+      if (draft.tracks_marks() && !declaration && owner)
+        mark_unset(draft, *variable, "the result of " + owner->getName().str(),
                    {owner->getFilename().str(), owner->getLine()});
       for (DbgVariableRecord* record : findDVRDeclares(variable)) record->eraseFromParent();
     }
     PromoteMemToReg(variables, dominators);
   }
-  for (Instruction& instruction : make_early_inc_range(instructions(subject.function)))
+  for (Instruction& instruction : make_early_inc_range(instructions(draft.function)))
     if (instruction.use_empty() && callee_name(instruction).starts_with(unset_prefix))
       instruction.eraseFromParent();
 }
 
-void list_variables(Subject& subject) {
+void list_variables(Draft& draft) {
   SetVector<GlobalVariable*> globals;
-  for (Instruction& instruction : instructions(subject.function)) {
+  for (Instruction& instruction : instructions(draft.function)) {
     for (Value* operand : instruction.operands()) collect_globals(*operand, globals);
     auto* variable = dyn_cast<AllocaInst>(&instruction);
     if (!variable) continue;
@@ -142,19 +142,19 @@ void list_variables(Subject& subject) {
       object.function = place_of(*declaration).function;
       object.type = value_type(declaration->getType());
     }
-    add_object(subject, std::move(object), *variable);
+    add_object(draft, std::move(object), *variable);
   }
-  for (GlobalVariable* variable : globals) add_object(subject, describe(*variable), *variable);
+  for (GlobalVariable* variable : globals) add_object(draft, describe(*variable), *variable);
 }
 
-void note_reach(Subject& subject, const Value& pointer, const Site& site) {
+void note_reach(Draft& draft, const Value& pointer, const Site& site) {
   SmallVector<const Value*> bases;
   getUnderlyingObjects(&pointer, bases, nullptr, 0);
   if (all_of(bases, [](const Value* base) { return isa<AllocaInst>(base); })) return;
-  const bool is_known = all_of(bases, [&](const Value* base) { return is_contained(subject.objects, base); });
+  const bool is_known = all_of(bases, [&](const Value* base) { return is_contained(draft.objects, base); });
   const unsigned space = pointer.getType()->getPointerAddressSpace();
   const unsigned granule = MinAlign(site.size, site.alignment);
-  for (auto [object, value] : zip(subject.tables.objects, subject.objects)) {
+  for (auto [object, value] : zip(draft.tables.objects, draft.objects)) {
     const bool shares_space = space >= generic_space || space == static_cast<unsigned>(object.space);
     if (is_known ? !is_contained(bases, value) : !shares_space) continue;
     object.granule = std::min(object.granule, granule);
@@ -164,10 +164,10 @@ void note_reach(Subject& subject, const Value& pointer, const Site& site) {
   }
 }
 
-std::vector<Constant*> give_addresses(Subject& subject) {
-  Function& function = subject.function;
-  std::vector<Constant*> held(subject.objects.size());
-  for (const auto [index, value] : enumerate(subject.objects)) {
+std::vector<Constant*> give_addresses(Draft& draft) {
+  Function& function = draft.function;
+  std::vector<Constant*> held(draft.objects.size());
+  for (const auto [index, value] : enumerate(draft.objects)) {
     if (!isa<AllocaInst, GlobalVariable>(value)) continue;
     Constant* number = ConstantInt::get(Type::getInt64Ty(function.getContext()), address_of(index));
     Constant* address = ConstantExpr::getIntToPtr(number, value->getType());
@@ -177,13 +177,13 @@ std::vector<Constant*> give_addresses(Subject& subject) {
         const auto* user = dyn_cast<Instruction>(use.getUser());
         return user && user->getFunction() == &function;
       });
-      if (subject.tables.objects[index].space != AddressSpace::local) held[index] = global;
+      if (draft.tables.objects[index].space != AddressSpace::local) held[index] = global;
     } else {
       value->replaceAllUsesWith(address);
       cast<Instruction>(value)->eraseFromParent();
     }
   }
-  subject.objects.clear();
+  draft.objects.clear();
   return held;
 }
 

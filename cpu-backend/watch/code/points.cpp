@@ -42,23 +42,23 @@ void order_blocks(ArrayRef<BasicBlock*> blocks, const LoopInfo& loops, const Loo
   }
 }
 
-Point barrier_point(Subject& subject, const Instruction& barrier) {
+Point barrier_point(Draft& draft, const Instruction& barrier) {
   const auto* flags = dyn_cast<ConstantInt>(barrier.getOperand(0));
   const std::uint64_t fences = flags ? flags->getZExtValue() : local_fence | global_fence;
   return {.kind = Point::Kind::barrier,
           .fences_local = (fences & local_fence) != 0,
           .fences_global = (fences & (global_fence | image_fence)) != 0,
-          .site = subject.add_site({.action = Action::barrier, .place = place_of(barrier)})};
+          .site = draft.add_site({.action = Action::barrier, .place = place_of(barrier)})};
 }
 
-void burn_fuel(Subject& subject, Instruction* before) {
+void burn_fuel(Draft& draft, Instruction* before) {
   IRBuilder<> b(before);
-  Value* field = subject.field(b, offsetof(Port, fuel));
+  Value* field = draft.field(b, offsetof(Port, fuel));
   Value* left = b.CreateSub(b.CreateLoad(b.getInt64Ty(), field), b.getInt64(1));
   b.CreateStore(left, field);
   Instruction* empty = rarely(b.CreateIsNeg(left), before);
   b.SetInsertPoint(empty);
-  Value* is_over = b.CreateIsNotNull(subject.call_hook(b, offsetof(Port, refuel), 0, {}, b.getInt64Ty()));
+  Value* is_over = b.CreateIsNotNull(draft.call_hook(b, offsetof(Port, refuel), 0, {}, b.getInt64Ty()));
   ReplaceInstWithInst(SplitBlockAndInsertIfThen(is_over, empty, true), ReturnInst::Create(b.getContext()));
 }
 
@@ -74,9 +74,9 @@ void spill_crossing_values(Function& function) {
 
 }  // namespace
 
-void choose_points(Subject& subject) {
-  Function& function = subject.function;
-  subject.tables.has_exchanges = has_sub_group_calls(function);
+void choose_points(Draft& draft) {
+  Function& function = draft.function;
+  draft.tables.has_exchanges = has_sub_group_calls(function);
   for (Instruction* barrier : to_vector(make_pointer_range(instructions(function))))
     if (callee_name(*barrier) == "barrier" || sub_group_operation(*barrier))
       SplitBlock(barrier->getParent(), barrier);
@@ -94,28 +94,28 @@ void choose_points(Subject& subject) {
     Instruction* first = &*block->getFirstNonPHIIt();
     Point point;
     if (callee_name(*first) == "barrier") {
-      point = barrier_point(subject, *first);
+      point = barrier_point(draft, *first);
     } else if (sub_group_operation(*first)) {
-      point = {.kind = Point::Kind::exchange, .exchange = route_through_port(subject, *first)};
-      subject.tables.has_sub_group_barriers |= point.exchange.operation == SubGroupOperation::barrier;
+      point = {.kind = Point::Kind::exchange, .exchange = route_through_port(draft, *first)};
+      draft.tables.has_sub_group_barriers |= point.exchange.operation == SubGroupOperation::barrier;
     } else if (tops.contains(block)) {
       turns.push_back(block->getTerminator());
       const Loop* loop = loops.isLoopHeader(block) ? loops.getLoopFor(block) : nullptr;
       const auto waits = [](const BasicBlock* b) { return any_of(*b, observes_others); };
       if (loop ? any_of(loop->blocks(), waits) : any_of(order, waits)) point.kind = Point::Kind::poll;
     }
-    if (subject.use == Use::profile) {
-      point.work = count_work(subject, *block);
+    if (draft.use == Use::profile) {
+      point.work = count_work(draft, *block);
       point.branch = place_of(*block->getTerminator());
-    } else if (point.kind == Point::Kind::block && block != order.front() && !subject.tables.has_exchanges) {
+    } else if (point.kind == Point::Kind::block && block != order.front() && !draft.tables.has_exchanges) {
       continue;
     }
     IRBuilder<> b(first);
     const bool is_replaced = point.kind == Point::Kind::barrier || point.kind == Point::Kind::exchange;
-    place(b, subject.tables, std::move(point));
+    place(b, draft.tables, std::move(point));
     if (is_replaced) first->eraseFromParent();
   }
-  for (Instruction* turn : turns) burn_fuel(subject, turn);
+  for (Instruction* turn : turns) burn_fuel(draft, turn);
 }
 
 void make_resumable(Function& function, Tables& tables, ArrayRef<Constant*> held) {

@@ -26,8 +26,9 @@ protected:
     write("j/instructions.json", journal::encode(journal::Instructions{}));
     write("j/1/notes", journal::encode({1, journal::Subject{.kernel = "once"}}) + "\n" +
                            journal::encode({2, journal::Subject{activity, "k"}}));
-    write("j/1/tallies", bytes_of<journal::Tally>(
-                             {{1, 1, 0, 1, 1, 1}, {2, 10'000, 1 << 20, 1000, 10'000, 10'000 * time_ns}, {}}));
+    write("j/1/counters",
+          bytes_of<journal::Counter>(
+              {{1, 1, 0, 1, 1, 1}, {2, 10'000, 1 << 20, 1000, 10'000, 10'000 * time_ns}, {}}));
     write("j/1/spans", bytes_of(spans));
     return read_recording(path("j"), {}).capture;
   }

@@ -14,7 +14,7 @@
 namespace kl::cpu::watch {
 
 /// A kernel on its way to watched code. `function` is a `Step` that cannot yet stop.
-struct Subject {
+struct Draft {
   const ProgramContext& context;
   Use use;
   llvm::Function& function;

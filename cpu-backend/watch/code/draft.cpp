@@ -1,4 +1,4 @@
-#include "cpu-backend/watch/code/subject.h"
+#include "cpu-backend/watch/code/draft.h"
 
 #include <llvm/IR/MDBuilder.h>
 
@@ -37,12 +37,12 @@ std::string function_name(const DISubprogram* function) {
 
 }  // namespace
 
-Value* Subject::field(IRBuilderBase& b, std::size_t offset) const {
+Value* Draft::field(IRBuilderBase& b, std::size_t offset) const {
   return b.CreateConstGEP1_64(b.getInt8Ty(), port(), offset);
 }
 
-Value* Subject::call_hook(IRBuilderBase& b, std::size_t offset, std::uint32_t number,
-                          ArrayRef<Value*> arguments, Type* result) const {
+Value* Draft::call_hook(IRBuilderBase& b, std::size_t offset, std::uint32_t number,
+                        ArrayRef<Value*> arguments, Type* result) const {
   SmallVector<Value*> values{port(), b.getInt32(number)};
   for (Value* argument : arguments) {
     const bool is_pointer = argument->getType()->isPointerTy();
@@ -66,7 +66,7 @@ void bind_hooks(Function& function) {
   }
 }
 
-std::uint32_t Subject::add_site(Site site) {
+std::uint32_t Draft::add_site(Site site) {
   tables.sites.push_back(std::move(site));
   return tables.sites.size() - 1;
 }
