@@ -1,5 +1,6 @@
 #include "cpu-backend/compiler/specialisation.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
@@ -28,6 +29,12 @@ std::uint64_t value_of(const ArgInfo& arg, const LaunchRequest& request) {
   if (arg.kind != ArgKind::image) return bits;
   const auto* image = std::bit_cast<const ImageDescriptor*>(bits);
   return llvm::Make_64(image->channel_order, image->channel_type);
+}
+
+std::uint32_t member_of(const ArgInfo& arg, std::size_t member, const LaunchRequest& request) {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, request.args.data() + arg.offset + arg.int_members[member], sizeof bits);
+  return bits;
 }
 
 bool overlap(const MemoryRange& a, const MemoryRange& b) {
@@ -77,6 +84,8 @@ Specialisation Specialisation::exact(const KernelInfo& kernel, const LaunchReque
                    .is_huge = arg.kind == ArgKind::buffer};
     if (is_integer(arg) || arg.kind == ArgKind::sampler || arg.kind == ArgKind::image)
       known.value = value_of(arg, request);
+    for (std::size_t member = 0; member < arg.int_members.size(); ++member)
+      known.members.emplace_back(member_of(arg, member, request));
     facts.args.push_back(known);
   }
   facts.generalise(kernel, request);
@@ -92,6 +101,8 @@ bool Specialisation::admits(const KernelInfo& kernel, const LaunchRequest& reque
   if ((narrow_ids && !has_narrow_ids(range)) || (small_memory && !has_small_memory(request))) return false;
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) return false;
+    for (const auto [member, known] : llvm::enumerate(args[i].members))
+      if (known && known != member_of(kernel.args[i], member, request)) return false;
     if (args[i].is_huge && request.memory[i].size < huge_bytes) return false;
     if (request.memory[i].size == 0) continue;
     for (std::size_t j = 0; j < i; ++j)
@@ -114,6 +125,8 @@ void Specialisation::generalise(const KernelInfo& kernel, const LaunchRequest& r
   aligned_memory &= has_aligned_memory(request);
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].value && args[i].value != value_of(kernel.args[i], request)) args[i].value.reset();
+    for (auto [member, known] : llvm::enumerate(args[i].members))
+      if (known != member_of(kernel.args[i], member, request)) known.reset();
     args[i].is_huge &= request.memory[i].size >= huge_bytes;
     for (std::size_t j = 0; j < i; ++j) {
       if (!overlap(request.memory[i], request.memory[j])) continue;
@@ -129,6 +142,7 @@ void Specialisation::forget_values(const KernelInfo& kernel) {
     if (size != 1) size.reset();
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (kernel.args[i].kind == ArgKind::value) args[i].value.reset();
+    args[i].members.clear();
     args[i].is_huge = false;
   }
 }
@@ -136,6 +150,12 @@ void Specialisation::forget_values(const KernelInfo& kernel) {
 void Specialisation::forget_reach() {
   small_memory = false;
   for (Argument& arg : args) arg.is_huge = false;
+}
+
+void Specialisation::fold(std::uint64_t row_length) {
+  const std::uint64_t rows = llvm::divideCeil(global[0].value(), row_length);
+  global = {row_length, rows, 1};
+  granule = {llvm::MinAlign(max_granule, row_length), llvm::MinAlign(max_granule, rows), 1};
 }
 
 std::optional<std::uint64_t> Specialisation::work_items() const {
@@ -158,6 +178,8 @@ std::vector<std::string> Specialisation::describe(const KernelInfo& kernel, bool
   for (std::size_t i = 0; i < args.size(); ++i) {
     const ArgInfo& arg = kernel.args[i];
     if (is_memory(arg)) classes.push_back(args[i].overlap_class);
+    if (std::ranges::any_of(args[i].members, &std::optional<std::uint32_t>::has_value))
+      facts.push_back(arg.name + ": its integers");
     if (!args[i].value) continue;
     if (arg.kind != ArgKind::value)
       facts.push_back(arg.name + (arg.kind == ArgKind::image ? ": its format" : ": its modes"));
@@ -184,6 +206,8 @@ std::string Specialisation::key() const {
   for (bool fact : {zero_offset, narrow_ids, small_memory, aligned_memory, few_items}) add(fact);
   for (const Argument& arg : args) {
     add(arg.value);
+    add(arg.members.size());
+    for (const auto& member : arg.members) add(member);
     add(arg.overlap_class);
     add(arg.is_huge);
   }

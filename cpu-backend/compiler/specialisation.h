@@ -24,8 +24,9 @@ struct Specialisation {
 
   struct Argument {
     std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, or an image's format
-    unsigned overlap_class = 0;          ///< memory arguments of different classes share no byte
-    bool is_huge = false;                ///< a buffer of at least `huge_bytes`
+    std::vector<std::optional<std::uint32_t>> members;  ///< a struct's, by `ArgInfo::int_members`
+    unsigned overlap_class = 0;  ///< memory arguments of different classes share no byte
+    bool is_huge = false;        ///< a buffer of at least `huge_bytes`
   };
 
   Extent local{1, 1, 1};
@@ -56,6 +57,9 @@ struct Specialisation {
 
   /// Gives up what takes the arguments to be the only way to global memory.
   void forget_reach();
+
+  /// Takes the range, whose one dimension is known, to be in rows of `row_length`; see `TileRule`.
+  void fold(std::uint64_t row_length);
 
   /// How many work-items a launch has, if that is known.
   std::optional<std::uint64_t> work_items() const;

@@ -9,8 +9,8 @@ struct Tactic {
   enum class Mode : std::uint8_t {
     modelled,
     scalar,     ///< work-items run one at a time; with barriers, only in irregular regions
-    predicted,  ///< the same, with branches in the place of jump tables, and of the selects that loops wait
-                ///< for
+    predicted,  ///< the same, with branches in the place of the selects that loops wait for
+    tabled,     ///< the same, with jump tables in the place of trees of tests
     lanes,      ///< regions run in lanes whatever the model says that they cost
     unbundled,  ///< each work-group runs by itself
     strands     ///< as `scalar`, with several work-items taking turns at a loop
@@ -19,7 +19,9 @@ struct Tactic {
   Mode mode = Mode::modelled;
   std::int8_t doublings = 0;  ///< of each region's width; halvings if negative
 
-  bool is_scalar() const { return mode == Mode::scalar || mode == Mode::predicted || mode == Mode::strands; }
+  bool is_scalar() const {
+    return mode == Mode::scalar || mode == Mode::predicted || mode == Mode::tabled || mode == Mode::strands;
+  }
   bool operator==(const Tactic&) const = default;
 };
 
@@ -27,6 +29,7 @@ struct Tactic {
 struct Doubts {
   bool scalar = false;
   bool predicted = false;
+  bool tabled = false;
   bool strands = false;
   bool lanes = false;
   bool unbundled = false;

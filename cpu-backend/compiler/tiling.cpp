@@ -26,7 +26,9 @@ std::uint64_t best_divisor(std::uint64_t size, std::uint64_t limit) {
 
 }  // namespace
 
-LaunchGeometry cut_into_tiles(const TileRule& rule, const NdRange& range, unsigned threads) {
+LaunchGeometry cut_into_tiles(const TileRule& rule, NdRange range, unsigned threads) {
+  if (rule.row_length != 0)
+    range.global = {rule.row_length, llvm::divideCeil(range.global[0], rule.row_length), 1};
   LaunchGeometry geometry{.range = range};
   const auto cut = [&](unsigned d, std::uint64_t pieces) {
     geometry.tile[d] = llvm::alignTo(llvm::divideCeil(range.global[d], pieces), rule.granule[d]);

@@ -22,6 +22,9 @@ struct TileRule {
   /// If not 0, a tile is a bundle of this many small groups, neighbours along dimension 0. Each has one lane,
   /// and each row of the tile is one linear local id. The bundle's true sides are in `granule`.
   unsigned bundle = 0;
+  /// If not 0, a range of one dimension is folded into rows of this length, the last of which may reach
+  /// beyond it.
+  std::uint64_t row_length = 0;
 
   bool operator==(const TileRule&) const = default;
   /// The part of the index space that the largest tile covers.
@@ -29,7 +32,7 @@ struct TileRule {
 };
 
 /// Cuts `range` into tiles, enough of them to keep `threads` busy where the rule allows.
-LaunchGeometry cut_into_tiles(const TileRule& rule, const NdRange& range, unsigned threads);
+LaunchGeometry cut_into_tiles(const TileRule& rule, NdRange range, unsigned threads);
 
 /// A local size that divides the global size, fills vectors, and leaves groups for every thread.
 Extent default_local_size(const NdRange& range, unsigned threads);

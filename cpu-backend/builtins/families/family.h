@@ -49,6 +49,9 @@ Emitter find_relational(llvm::StringRef name);
 Emitter find_vector_access(llvm::StringRef name);
 Emitter find_work_group_function(llvm::StringRef name);
 
+/// A function of the library on vectors, if it need not go by components; otherwise null.
+llvm::Value* emit_on_whole_vectors(const Overload& overload);
+
 enum class Rounding { nearest, zero, up, down };
 
 /// What a name's suffix, such as `_rtz`, asks for.

@@ -61,20 +61,8 @@ Value* call_form(const Overload& overload, Function* function, SmallVector<Value
   return cast_float(overload.ir, overload.call(function, args), result);
 }
 
-/// By components, each would take three instructions, and code that keeps its vectors would be mostly those.
-Value* extreme_of_vectors(const Overload& overload) {
-  Type* type = overload.result_type();
-  const bool is_least = overload.name == "fmin";
-  if (!type->isVectorTy() || type->getScalarType()->isHalfTy() || !(is_least || overload.name == "fmax"))
-    return nullptr;
-  Value* second = overload.arg(1);
-  if (second->getType() != type) second = overload.ir.CreateVectorSplat(lane_count(type), second);
-  return overload.ir.CreateBinaryIntrinsic(is_least ? Intrinsic::minnum : Intrinsic::maxnum, overload.arg(0),
-                                           second);
-}
-
 Value* emit(const Overload& overload) {
-  if (Value* extreme = extreme_of_vectors(overload)) return extreme;
+  if (Value* whole = emit_on_whole_vectors(overload)) return whole;
   IRBuilder<>& ir = overload.ir;
   Type* result_type = overload.result_type();
   SmallVector<Value*> args(make_pointer_range(overload.function.args()));
@@ -86,8 +74,8 @@ Value* emit(const Overload& overload) {
     parameters.pop_back();
     const bool stores_int = is_contained({"frexp", "remquo", "lgamma_r"}, overload.name);
     stored = stores_int ? ir.getInt32Ty() : result_type->getScalarType();
-  } else if (Function* whole = find_form(overload, parameters, nullptr).function) {
-    return call_form(overload, whole, args, result_type);
+  } else if (Function* exact = find_form(overload, parameters, nullptr).function) {
+    return call_form(overload, exact, args, result_type);
   }
 
   for (Type*& type : parameters) type = type->getScalarType();

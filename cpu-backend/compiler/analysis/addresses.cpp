@@ -140,6 +140,9 @@ private:
         if (*a != 0 && *b != 0) return std::nullopt;
         // A mask that cuts through a vector's own bits gives neither one value nor a run.
         if (!runs_ && constant && std::abs(*a) == 1 && cuts_lane_bits(*constant)) return std::nullopt;
+        if (constant && *a > 0 &&
+            std::cmp_equal(constant->countr_zero(), llvm::countr_zero<std::uint64_t>(*a)))
+          return a;
         return clears_low_bits(operation.getOperand(*b == 0)) ? 0 : *a + *b;
       case Instruction::URem:
       case Instruction::SRem:

@@ -21,6 +21,9 @@ using Node = ControlTree::Node;
 /// How often a conditional block is taken to run, and one that is marked as unlikely.
 constexpr double conditional_share = 0.7;
 constexpr double cold_share = 0.001;
+/// Of two arms a work-item runs one, and a vector mostly both. In a switch that makes all the difference.
+constexpr double item_arm_share = 0.55;
+constexpr double vector_arm_share = 0.8;
 /// A way is cold when the other is this many times as likely.
 constexpr unsigned cold_ratio = 100;
 /// The share of a divergent loop's lanes that are taken to be at work.
@@ -91,6 +94,23 @@ double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, const
   return alone * registers;
 }
 
+/// Whether `node` is one of the two arms of a branch that diverges.
+bool is_divergent_arm(const Node& node) {
+  const auto is_arm = [](const Node* child) {
+    return child->masked() && child->block->getSinglePredecessor();
+  };
+  return node.parent && is_contained(node.parent->children, &node) && is_arm(&node) &&
+         count_if(node.parent->children, is_arm) > 1;
+}
+
+/// The frequency of `node`, if each such arm round it runs that `share` of the time.
+double frequency_with_arms(const Node& node, double share) {
+  double result = frequency(node);
+  for (const Node* outer = &node; outer; outer = outer->parent)
+    if (is_divergent_arm(*outer)) result *= share / conditional_share;
+  return result;
+}
+
 }  // namespace
 
 bool is_cold(const BasicBlock& block) {
@@ -119,7 +139,7 @@ double scalar_cost(const Shapes& shapes, const TargetTraits& target) {
     for (const Instruction& instruction : *node.block)
       if (repeats || !all_of(instruction.operands(), [&](const Value* v) { return shapes.is_uniform(v); }))
         cost += cost_alone(instruction, target.costs);
-    total += cost * frequency(node);
+    total += cost * frequency_with_arms(node, item_arm_share);
   }
   return total;
 }
@@ -132,7 +152,7 @@ double vector_cost(const Shapes& shapes, const TargetTraits& target) {
     for (const Loop* loop = shapes.control().loops().getLoopFor(node.block); loop;
          loop = loop->getParentLoop())
       if (shapes.control()[loop->getHeader()].divergent_loop) cost /= divergent_efficiency;
-    total += cost * frequency(node);
+    total += cost * frequency_with_arms(node, vector_arm_share);
   }
   return total;
 }

@@ -231,7 +231,9 @@ Stride Shapes::of_low_bits(const BinaryOperator& operation, unsigned axis) const
   const unsigned bits = lane_bits(source, axis).value_or(0);
   if (bits == 0) return Stride::varying();
   const std::int64_t constant = *small_constant(operation.getOperand(1));
-  const auto low = maskTrailingOnes<std::uint64_t>(bits);
+  // Bit by bit, what lies below the step's lowest is the same for all.
+  const unsigned shared_bits = operation.isBitwiseLogicOp() ? llvm::countr_zero<std::uint64_t>(step) : 0;
+  const auto low = maskTrailingOnes<std::uint64_t>(bits) & maskTrailingZeros<std::uint64_t>(shared_bits);
   const bool none = (constant & low) == 0;
   const bool all = (constant & low) == low;
   const Stride kept = stepping(step, true);

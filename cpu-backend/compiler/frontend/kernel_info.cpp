@@ -36,6 +36,11 @@ ArgInfo describe_arg(const llvm::Argument& arg) {
                .access = arg_text(arg, "kernel_arg_access_qual"),
                .layout = arg_text(arg, arg_layout_metadata)};
   llvm::Type* type = arg.hasByValAttr() ? arg.getParamByValType() : arg.getType();
+  if (auto* record = llvm::dyn_cast<llvm::StructType>(type)) {
+    const llvm::StructLayout& places = *arg.getParent()->getDataLayout().getStructLayout(record);
+    for (const auto [index, member] : llvm::enumerate(record->elements()))
+      if (member->isIntegerTy(32)) info.int_members.push_back(places.getElementOffset(index));
+  }
   if (const auto* opaque = llvm::dyn_cast<llvm::TargetExtType>(type)) {
     if (!llvm::is_contained({"spirv.Sampler", "spirv.Image"}, opaque->getName()))
       throw BuildError("error: argument '" + info.name +

@@ -26,11 +26,13 @@ struct WorkItem {
   std::unique_ptr<llvm::Module> module;
   llvm::Function* function = nullptr;
   bool needs_local_size = false;
-  bool grouped = true;     ///< as in `TileRule`; `find_groups` decides
-  unsigned sub_group = 0;  ///< as in `TileRule`
-  bool flat = false;       ///< as in `TileRule`
+  bool grouped = true;           ///< as in `TileRule`; `find_groups` decides
+  unsigned sub_group = 0;        ///< as in `TileRule`
+  bool flat = false;             ///< as in `TileRule`
+  std::uint64_t row_length = 0;  ///< as in `TileRule`
   bool runs_singly =
       false;  ///< no region will have lanes, so nothing is prepared for them; `scalarise` decides
+  bool has_own_vectors = false;  ///< wide enough to rival lanes
   AliasClasses alias_classes;
 };
 
@@ -41,6 +43,7 @@ struct TiledItem {
   TileRule tiling;
   bool needs_local_size = false;
   bool runs_singly = false;
+  bool has_own_vectors = false;
   AliasClasses alias_classes;
   MemoryPlan memory;
 };
@@ -54,6 +57,7 @@ struct Regions {
   TileRule tiling;
   bool needs_local_size = false;
   bool runs_singly = false;
+  bool has_own_vectors = false;
   MemoryPlan memory;
   std::uint64_t frame_bytes = 0;
   Doubts doubts;

@@ -8,6 +8,7 @@ namespace kl::cpu {
 namespace {
 
 // Ratios to the holder's time.
+constexpr double ruinous = 3;
 constexpr double hopeless = 1.5;
 constexpr double faster_by_turns = 0.93;
 /// Entrants that share launches also share the machine's drift.
@@ -33,8 +34,8 @@ bool is_steady(const std::vector<double>& times) {
 }  // namespace
 
 // NOLINTNEXTLINE(bugprone-random-generator-seed): the order only has to be unrelated to the launches.
-Contest::Contest(std::size_t entrants, bool shares_launches)
-    : shares_launches_(shares_launches), round_(entrants), times_(entrants) {
+Contest::Contest(std::size_t entrants, bool shares_launches, double usual_time)
+    : shares_launches_(shares_launches), usual_time_(usual_time), round_(entrants), times_(entrants) {
   std::iota(round_.begin(), round_.end(), 0);
 }
 
@@ -63,6 +64,9 @@ double Contest::clearly_faster() const {
 bool Contest::has_lost(std::size_t entrant) const {
   const std::size_t rounds = times_.front().size();
   const std::vector<double> ratios = this->ratios(entrant);
+  // One launch is enough where the holder's are all alike.
+  const bool is_as_usual = shares_launches_ || is_steady({usual_time_, times_.front().back()});
+  if (is_as_usual && ratios.front() > ruinous) return true;
   if (shares_launches_ ? rounds > 1 : is_steady(times_.front()) && is_steady(times_[entrant]))
     return ratios.front() > (rounds < steady_rounds ? hopeless : clearly_faster());
   return rounds >= telling_rounds && ratios[rounds / stray_share] > clearly_faster();

@@ -13,7 +13,8 @@ namespace kl::cpu {
 /// share of the same launches. Entrant 0 holds the title, and keeps it unless another is clearly faster.
 class Contest {
 public:
-  explicit Contest(std::size_t entrants, bool shares_launches = false);
+  /// `usual_time` is the holder's mean so far, or 0.
+  explicit Contest(std::size_t entrants, bool shares_launches = false, double usual_time = 0);
 
   /// The entrants of this round, in order.
   std::span<const std::size_t> round() const { return round_; }
@@ -32,6 +33,7 @@ private:
   bool has_won(std::size_t entrant) const;
 
   bool shares_launches_;
+  double usual_time_;
   std::vector<std::size_t> round_;
   std::vector<std::vector<double>> times_;
   std::minstd_rand random_;

@@ -76,6 +76,7 @@ struct KernelCode::State {
   std::shared_ptr<const MeasuredVersion> latest;
   std::shared_ptr<const Candidate> latest_candidate;
   LaunchGeometry latest_geometry;  ///< kept, since its divisions take longer than a small kernel
+  NdRange latest_range;
   unsigned latest_threads = 0;
   std::chrono::nanoseconds compile_time{};
   std::optional<Specialisation> stable;  ///< what has held for every launch so far
@@ -137,10 +138,11 @@ PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned thread
   state_->compile_time += version->take_compile_time();
   const LaunchLayout& layout = candidate->version.layout;
   LaunchGeometry& geometry = state_->latest_geometry;
-  if (state_->latest_candidate != candidate || geometry.range != request.range ||
+  if (state_->latest_candidate != candidate || state_->latest_range != request.range ||
       state_->latest_threads != threads) {
     state_->latest = version;
     state_->latest_candidate = candidate;
+    state_->latest_range = request.range;
     state_->latest_threads = threads;
     geometry = cut_into_tiles(layout.tiling, request.range, threads);
   }

@@ -92,6 +92,7 @@ std::vector<Tactic> MeasuredVersion::untried_rivals() const {
       {true, {}},
       {doubts.scalar, {scalar}},
       {doubts.predicted, {predicted}},
+      {doubts.tabled, {tabled}},
       {doubts.strands, {strands}},
       {doubts.lanes, {lanes}},
       // Lanes that wait for memory may pay only when there are many.
@@ -134,7 +135,8 @@ void MeasuredVersion::start_contest(const NdRange& range, unsigned threads) {
   const Extent tiles =
       common_layout_ ? cut_into_tiles(common_layout_->tiling, range, threads).tiles : Extent{};
   if (tiles[0] * tiles[1] * tiles[2] < least_shared_tasks * threads) common_layout_.reset();
-  if (entrants_.size() > 1) contest_.emplace(entrants_.size(), common_layout_.has_value());
+  const double usual_ns = static_cast<double>(best().total_ns) / static_cast<double>(best().items);
+  if (entrants_.size() > 1) contest_.emplace(entrants_.size(), common_layout_.has_value(), usual_ns);
   compile_time_ += Clock::now() - start;
 }
 
@@ -174,12 +176,11 @@ void MeasuredVersion::finish_round(std::span<const double> times) {
   contest_.reset();
   entrants_.front() = entrants_[*winner];
   entrants_.resize(1);
-  if (*winner == 0) return;
   // This counts as compiling, which tells those who measure that their earlier times are of other code.
   const auto start = Clock::now();
-  if (const DiskCache* cache = cache_of(program_))
+  if (const DiskCache* cache = cache_of(program_); cache && *winner != 0)
     cache->put(cache_key("winner", {}), {reinterpret_cast<const char*>(&best().tactic), sizeof(Tactic)});
-  plan_contest();
+  if (*winner != 0) plan_contest();
   compile_time_ += Clock::now() - start;
 }
 
@@ -189,7 +190,11 @@ MeasuredVersion::Turn MeasuredVersion::next(const NdRange& range, unsigned threa
   if (heat_) judge_heat();
   if (contest_ && turn_items_.size() == contest_->round().size()) judge_turns();
   if (contest_after_ns_ != 0 && best().total_ns >= contest_after_ns_) start_contest(range, threads);
-  if (!contest_) return {entrants_.front(), contest_after_ns_ != 0 ? &entrants_.front()->total_ns : nullptr};
+  if (!contest_ && contest_after_ns_ == 0) return {entrants_.front()};
+  if (!contest_) {
+    entrants_.front()->items += items;
+    return {entrants_.front(), &entrants_.front()->total_ns};
+  }
   if (common_layout_) {
     if (!heat_) start_heat();
     return {++launches_ahead_ <= most_launches_ahead ? heat_ : entrants_.front()};

@@ -21,6 +21,7 @@ struct Candidate {
   std::size_t object_hash = 0;
   LoadedCode code;
   std::unique_ptr<Heat> heat;  ///< if this stands for all the entrants of a round
+  std::uint64_t items = 0;     ///< of the launches that count towards `total_ns`
   // Launches add their times to these.
   std::atomic<std::uint64_t> total_ns{0};
   std::atomic<std::uint64_t> trial_ns{0};

@@ -19,6 +19,7 @@
 #include "cpu-backend/compiler/passes/expand_roots.h"
 #include "cpu-backend/compiler/passes/float_atomics.h"
 #include "cpu-backend/compiler/passes/fold_image_formats.h"
+#include "cpu-backend/compiler/passes/fold_range.h"
 #include "cpu-backend/compiler/passes/generic_pointers.h"
 #include "cpu-backend/compiler/passes/guard_division.h"
 #include "cpu-backend/compiler/passes/index_pointers.h"
@@ -74,6 +75,7 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"promote", promote_arrays},
     {"separate-memory", separate_memory},
     {"simplify", simplify},
+    {"fold-range", fold_range},
     {"pointers", index_stepped_pointers},
     {"unroll", unroll_short_loops},
     {"structs", split_private_structs},
@@ -133,6 +135,7 @@ public:
     WorkItem item = make_item(/*may_bundle=*/tactic.mode != Tactic::Mode::unbundled && !tactic.is_scalar());
     // Ids are bound before the code is plain enough to tell.
     if (context_.bundle != 0 && !can_share_vectors(*item.function)) item = make_item(/*may_bundle=*/false);
+    if (item.row_length != 0) facts_.fold(item.row_length);
     TiledItem tiled = refine("tiling", choose_tiling(std::move(item), context_), tiled_passes);
     Regions regions = refine("regions", split_regions(std::move(tiled), context_), region_passes);
     Entry entry = build_entry(std::move(regions), context_);

@@ -92,6 +92,26 @@ bool is_only_read(const Value& pointer) {
   });
 }
 
+using KnownMembers = SmallDenseMap<std::int64_t, std::uint32_t>;
+
+/// Replaces the loads of members whose values are known, through a `pointer` to `offset` in their struct.
+void fold_members(Value& pointer, std::int64_t offset, const KnownMembers& members) {
+  for (User* user : pointer.users()) {
+    auto* step = dyn_cast<GetElementPtrInst>(user);
+    if (APInt distance(64, 0); step && step->accumulateConstantOffset(step->getDataLayout(), distance))
+      fold_members(*step, offset + distance.getSExtValue(), members);
+    else if (isa<LoadInst>(user) && user->getType()->isIntegerTy(32) && members.contains(offset))
+      user->replaceAllUsesWith(ConstantInt::get(user->getType(), members.at(offset)));
+  }
+}
+
+KnownMembers known_members(const ArgInfo& arg, const Specialisation::Argument& facts) {
+  KnownMembers members;
+  for (const auto [offset, value] : zip(arg.int_members, facts.members))
+    if (value) members[offset] = *value;
+  return members;
+}
+
 void bind_arguments(WorkItem& stage, const LaunchContext& context, Function& kernel) {
   Function& item = *stage.function;
   IRBuilder<> b(&item.front().front());
@@ -111,7 +131,9 @@ void bind_arguments(WorkItem& stage, const LaunchContext& context, Function& ker
       const Align alignment =
           std::max(Align(PreparedLaunch::scratch_alignment), old.getParamAlign().valueOrOne());
       mark_constant(argument, arg.size, alignment);
-      if (!is_only_read(old)) {
+      if (is_only_read(old)) {
+        fold_members(old, 0, known_members(arg, context.facts.args[old.getArgNo()]));
+      } else {
         AllocaInst* copy = b.CreateAlloca(old.getParamByValType());
         copy->setAlignment(old.getParamAlign().value_or(copy->getAlign()));
         b.CreateMemCpy(copy, copy->getAlign(), &argument, alignment, arg.size);

@@ -42,6 +42,9 @@ public:
 
   void check_value(unsigned index) {
     const ArgInfo& arg = kernel_.args[index];
+    for (const auto [offset, member] : zip(arg.int_members, facts_.args[index].members))
+      if (member)
+        expect_equal(read(args_, arg.offset + offset, sizeof *member), *member, "a member of " + arg.name);
     const auto& value = facts_.args[index].value;
     if (!value) return;
     if (arg.kind != ArgKind::image) {

@@ -165,8 +165,11 @@ void find_groups(WorkItem& stage, const LaunchContext& context) {
 
 TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
   const TileChooser chooser(item, context);
-  TileRule tiling{
-      .grouped = item.grouped, .sub_group = item.sub_group, .flat = item.flat, .bundle = context.bundle};
+  TileRule tiling{.grouped = item.grouped,
+                  .sub_group = item.sub_group,
+                  .flat = item.flat,
+                  .bundle = context.bundle,
+                  .row_length = item.row_length};
   if (context.options.optimise) {
     canonicalise_control_flow(*item.function, context.optimiser, item.runs_singly);
     if (item.sub_group == 0 && tiling.bundle == 0) tiling.axes = chooser.order_axes();
@@ -184,6 +187,7 @@ TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
           .tiling = tiling,
           .needs_local_size = item.needs_local_size,
           .runs_singly = item.runs_singly,
+          .has_own_vectors = item.has_own_vectors,
           .alias_classes = std::move(item.alias_classes)};
 }
 

@@ -3,7 +3,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <numeric>
 #include <thread>
@@ -17,8 +16,9 @@
 #include "cpu-backend/compiler/analysis/strand_choice.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
 #include "cpu-backend/compiler/passes/interleave_strands.h"
-#include "cpu-backend/compiler/passes/predict_selects.h"
+#include "cpu-backend/compiler/passes/mask_first.h"
 #include "cpu-backend/compiler/passes/settle_flags.h"
+#include "cpu-backend/compiler/passes/tune_scalar_code.h"
 #include "cpu-backend/compiler/vectoriser/combine_accesses.h"
 
 using namespace llvm;
@@ -56,15 +56,6 @@ bool counts_on_lock_step(const Region& region) {
   });
 }
 
-/// A short scalar loop that straddles two cache lines can take a sixth longer.
-void align_inner_loops(Function& function) {
-  constexpr unsigned cache_line = 64;
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  for (Loop* loop : loops.getLoopsInPreorder())
-    if (loop->isInnermost()) addStringMetadataToLoop(loop, "llvm.loop.align", cache_line);
-}
-
 class Planner {
 public:
   Planner(Regions& stage, const LaunchContext& context, Region& region)
@@ -86,7 +77,6 @@ public:
       if (context_.options.optimise && region_.bounds.empty() && !take_strands() && may_vectorise() &&
           lanes_are_free)
         vectorise_own_loops();
-      if (context_.options.optimise) align_inner_loops(function_);
       context_.remarks.add(obstacle.where, RemarkKind::scalar,
                            Twine("runs one work-item at a time: ") + obstacle.reason);
       return;
@@ -184,6 +174,7 @@ private:
       return {nullptr, "its private arrays are too large to have a copy for each lane"};
 
     canonicalise_control_flow(function_, context_.optimiser);
+    mask_before_shifting(function_);
     settle_poison_flags(function_, context_.facts.small_memory);
     const unsigned widest = std::clamp<unsigned>(PowerOf2Ceil(reach(0)), min_width, max_width);
     const Lanes one_register{std::min(target_.lanes(), widest)};
@@ -282,7 +273,9 @@ void plan_lanes(Regions& stage, const LaunchContext& context) {
       tiling.granule[d] = std::max<std::uint64_t>(tiling.granule[d], side);
   }
   stage.doubts.unbundled = tiling.bundle != 0 && context.options.vector_width == 0;
-  if (context.options.optimise) predict_selects(stage, context);
+  if (stage.has_own_vectors && context.options.optimise && !context.lacks_items(tiling.grouped))
+    (stage.runs_singly ? stage.doubts.lanes : stage.doubts.scalar) = true;
+  if (context.options.optimise) tune_scalar_code(stage, context);
   if (any_of(stage.list, counts_on_lock_step)) stage.doubts = {};
 }
 

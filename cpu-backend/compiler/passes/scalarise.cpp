@@ -30,6 +30,8 @@ constexpr double record_bytes = 16;
 constexpr double dependent_arithmetic_cost = 1.5;
 constexpr double transposed_access_cost = 5;
 constexpr double spilling_cost = 3;
+/// Whole vectors that seem to cost this many times as much need not be tried.
+constexpr double sure_ratio = 3;
 
 void expand_block_operation(MemIntrinsic& operation) {
   const auto* length = dyn_cast<ConstantInt>(operation.getLength());
@@ -136,7 +138,9 @@ void add_vector_use(Function& function, const LaunchContext& context, VectorUse&
     const double weight = std::pow(assumed_trips, loops.getLoopDepth(instruction.getParent()));
     const double registers = bytes / context.target.traits().vector_bytes;
     whole += weight * std::ceil(registers) * (accesses ? 1 : dependent_arithmetic_cost);
-    split += weight * registers * (accesses && bytes > record_bytes ? transposed_access_cost : 1);
+    // Split, each component of a vector comes out of a word or goes into one.
+    const double widening = type->isVectorTy() ? std::max(1.0, 32.0 / type->getScalarSizeInBits()) : 1;
+    split += weight * registers * widening * (accesses && bytes > record_bytes ? transposed_access_cost : 1);
     if (const auto* vector = dyn_cast<FixedVectorType>(type); vector && bytes >= record_bytes) {
       components += vector->getNumElements();
       ++vectors;
@@ -146,9 +150,7 @@ void add_vector_use(Function& function, const LaunchContext& context, VectorUse&
 
 /// Whether the kernel mostly moves vectors that fill a register. Splitting those would cost a transposition
 /// for each access, and gain nothing.
-bool is_written_in_vectors(const WorkItem& stage, const LaunchContext& context) {
-  VectorUse use;
-  for (Function* function : with_subroutines(*stage.function)) add_vector_use(*function, context, use);
+bool is_written_in_vectors(const VectorUse& use, const WorkItem& stage, const LaunchContext& context) {
   const auto [whole, split, components, vectors] = use;
   // With no lanes to fill, splitting would leave scalar code.
   if (vectors > 0 && context.lacks_items(stage.grouped)) return true;
@@ -186,13 +188,17 @@ void expand_block_operations(Function& function) {
 
 void scalarise(WorkItem& stage, const LaunchContext& context) {
   const bool needs_lanes = stage.sub_group != 0 || context.bundle != 0 || context.options.vector_width != 0;
-  stage.runs_singly = !needs_lanes && is_written_in_vectors(stage, context);
+  VectorUse use;
+  for (Function* function : with_subroutines(*stage.function)) add_vector_use(*function, context, use);
+  stage.has_own_vectors = !needs_lanes && use.vectors > 0 && use.whole < sure_ratio * use.split;
+  stage.runs_singly = !needs_lanes && context.tactic.mode != Tactic::Mode::lanes &&
+                      is_written_in_vectors(use, stage, context);
   if (stage.runs_singly) return;
   stage.runs_singly = (context.tactic.is_scalar() || context.options.vector_width == 1) &&
                       stage.sub_group == 0 && !has_barriers(*stage.function);
   for (Function* function : with_subroutines(*stage.function)) {
     expand_block_operations(*function);
-    if (!stage.runs_singly) split_vectors(*function, context.optimiser);
+    if (!stage.runs_singly || use.vectors == 0) split_vectors(*function, context.optimiser);
   }
 }
 

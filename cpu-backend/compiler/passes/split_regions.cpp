@@ -51,6 +51,7 @@ public:
             .tiling = stage_.tiling,
             .needs_local_size = stage_.needs_local_size,
             .runs_singly = stage_.runs_singly,
+            .has_own_vectors = stage_.has_own_vectors,
             .memory = std::move(stage_.memory),
             .frame_bytes = frame_bytes_};
   }

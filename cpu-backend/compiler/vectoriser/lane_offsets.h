@@ -22,8 +22,6 @@ public:
   OffsetBuilder(WideBuilder& b, unsigned row) : b_(b), row_(row) {}
 
   Offsets of(llvm::Value* address);
-  /// The low word of a wider integer in each lane, computed in words where its operations allow.
-  llvm::Value* truncated(llvm::Value* value) { return whole(low_word(value, 0)); }
 
 private:
   /// The low word of an integer: `lanes + constant`.

@@ -13,6 +13,7 @@
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
 #include "cpu-backend/compiler/vectoriser/wide_call.h"
+#include "cpu-backend/compiler/vectoriser/wide_division.h"
 #include "cpu-backend/compiler/vectoriser/wide_sub_group.h"
 
 using namespace llvm;
@@ -41,8 +42,6 @@ public:
     if (instruction_.isIntDivRem()) return division();
     if (Value* half = half_of_product()) return half;
     if (Value* pair = pair_of_words()) return pair;
-    if (isa<TruncInst>(instruction_) && instruction_.getType()->isIntegerTy(32))
-      return OffsetBuilder(b_, row_.index).truncated(instruction_.getOperand(0));
     if (auto* call = dyn_cast<CallInst>(&instruction_)) return widen_call(*call);
     if (Value* part = component()) return part;
     const auto is_plain = [](const Value* value) {
@@ -122,24 +121,9 @@ private:
     return b_.Insert(copy, instruction_.getName());
   }
 
-  /// No processor divides vectors of integers, but doubles hold every 32-bit quotient exactly.
   Value* division() {
     if (isa<Constant>(instruction_.getOperand(1))) return varying();
-    const auto opcode = cast<BinaryOperator>(instruction_).getOpcode();
-    Type* type = b_.wide_type(instruction_.getType());
-    if (type->getScalarSizeInBits() > 32)
-      return b_.CreateBinOp(
-          opcode, wide(0),
-          row_.mask ? b_.CreateSelect(row_.mask, wide(1), ConstantInt::get(type, 1)) : wide(1));
-    const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    Type* real = b_.wide_type(b_.getDoubleTy());
-    const auto to_real = [&](Value* v) {
-      return is_signed ? b_.CreateSIToFP(v, real) : b_.CreateUIToFP(v, real);
-    };
-    Value* ratio = b_.CreateFDiv(to_real(wide(0)), to_real(wide(1)));
-    Value* quotient = is_signed ? b_.CreateFPToSI(ratio, type) : b_.CreateFPToUI(ratio, type);
-    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
-    return b_.CreateSub(wide(0), b_.CreateMul(quotient, wide(1)));
+    return emit_wide_division(b_, cast<BinaryOperator>(instruction_), row_);
   }
 
   /// No processor multiplies vectors of 64-bit integers into 128 bits, but four products of words do that.

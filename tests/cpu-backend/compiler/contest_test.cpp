@@ -118,6 +118,15 @@ TEST_F(Chase, EntrantsShareLargeLaunchesAndGiveTheSameBits) {
   EXPECT_EQ(outputs.size(), 1);
 }
 
+TEST(Contest, DropsAFarSlowerRivalAtOnceOnlyIfLaunchesAreAlike) {
+  const auto first_verdict = [](double usual_time) {
+    Contest contest(2, /*shares_launches=*/false, usual_time);
+    return contest.finish_round(std::array{10.0, 50.0});
+  };
+  EXPECT_EQ(first_verdict(11), 0);
+  EXPECT_EQ(first_verdict(60), std::nullopt);
+}
+
 TEST(Contest, HasStrandsForAChaseAndTheyGiveTheSameBits) {
   Runner runner(R"(kernel void k(global uint* out, global const uint* next) {
     uint at = get_global_id(0), sum = 0;

@@ -123,6 +123,22 @@ TEST(Versions, AChangingArgumentIsCompiledForOnlyTwice) {
   EXPECT_EQ(versions.size(), 2);
 }
 
+TEST(Versions, AStructGivesUpOnlyTheMembersThatChange) {
+  Runner runner(R"(typedef struct { int width, step; } Shape;
+    kernel void k(global uint* out, Shape shape) { out[get_global_id(0)] = get_global_id(0) / shape.width + shape.step; })",
+                "-kl-check");
+  std::set<PreparedLaunch::Entry> entries;
+  const auto last_word = [&](std::uint32_t width, std::uint32_t step) {
+    GuardedWords out{Words(1000)};
+    entries.insert(runner.run(line(1000, 1), {&out, llvm::Make_64(step, width)}).entry);
+    return out.words().back();
+  };
+  for (std::uint32_t step = 0; step < 6; ++step) EXPECT_EQ(last_word(100, step), 9 + step);
+  EXPECT_EQ(entries.size(), 2);
+  EXPECT_THAT(runner.code().explain().ir, testing::Not(testing::HasSubstr("div <")));
+  EXPECT_EQ(last_word(30, 0), 33);
+}
+
 TEST(Versions, ChangingSizesAreBoundedToo) {
   Runner runner(add_source);
   GuardedWords in{Words(200, 1)};
