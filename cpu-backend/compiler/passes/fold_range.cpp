@@ -1,5 +1,6 @@
 #include "cpu-backend/compiler/passes/fold_range.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -29,6 +30,17 @@ void collect_divisions(Value& id, std::uint64_t end, SmallVectorImpl<Division>& 
              divisor->ult(end))
       divisions.push_back({instruction, divisor->getZExtValue()});
   }
+}
+
+/// Whether the result of some division goes into an address. Otherwise rows would only leave lanes idle.
+bool lead_to_memory(ArrayRef<Division> divisions) {
+  SmallSetVector<const Value*, 32> derived;
+  for (const Division& division : divisions) derived.insert(division.instruction);
+  for (unsigned next = 0; next < derived.size(); ++next) {
+    if (isa<GetElementPtrInst>(derived[next])) return true;
+    derived.insert_range(derived[next]->users());
+  }
+  return false;
 }
 
 void limit(Argument& argument, std::uint64_t end) {
@@ -107,6 +119,7 @@ void fold_range(WorkItem& stage, const LaunchContext& context) {
   const auto least =
       min_element(divisions, [](const Division& a, const Division& b) { return a.divisor < b.divisor; });
   if (least == divisions.end() || least->divisor < least_row * context.target.traits().lanes()) return;
+  if (!lead_to_memory(divisions)) return;
   stage.row_length = least->divisor;
   Folder(*stage.function, *items, stage.row_length).fold(divisions);
   context.optimiser.run(*stage.function, "combine");

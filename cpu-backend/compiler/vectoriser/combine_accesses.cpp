@@ -119,6 +119,28 @@ unsigned combine_run(ArrayRef<Member> members, bool aligned) {
   return 1;
 }
 
+/// Whether `members` are the three fields of records that lie side by side, as pixels or points do.
+bool are_dense_triples(ArrayRef<Member> members, const Shapes& shapes) {
+  const Member& first = members.front();
+  const auto follows = [&](const Member& a, const Member& b) {
+    return a.end() == b.offset && b.size == a.size;
+  };
+  return members.size() == 3 && follows(first, members[1]) && follows(members[1], members[2]) &&
+         shapes.stride(accessed_address(*first.access)).is(3 * first.size);
+}
+
+void join_triple(ArrayRef<Member> stores) {
+  const auto earlier = [](const Member& a, const Member& b) { return a.access->comesBefore(b.access); };
+  IRBuilder<> b(max_element(stores, earlier)->access);
+  Type* field = b.getIntNTy(8 * stores.front().size);
+  Value* record = PoisonValue::get(FixedVectorType::get(field, stores.size()));
+  for (const auto [index, store] : enumerate(stores))
+    record = b.CreateInsertElement(record, b.CreateBitCast(store.access->getOperand(0), field), index);
+  const Instruction& first = *stores.front().access;
+  b.CreateAlignedStore(record, accessed_address(first), Align(1))->setAAMetadata(first.getAAMetadata());
+  for (const Member& store : stores) store.access->eraseFromParent();
+}
+
 class Collector {
 public:
   Collector(const Shapes& shapes, bool small_memory) : shapes_(shapes), small_memory_(small_memory) {}
@@ -191,6 +213,11 @@ bool combine_accesses(Function& function, const Shapes& shapes, const Specialisa
   bool changed = false;
   for (Group& group : groups) {
     std::ranges::stable_sort(group.members, {}, &Member::offset);
+    if (are_dense_triples(group.members, shapes)) {
+      // Each load is a few vectors and a shuffle as it is.
+      if (isa<StoreInst>(group.first())) join_triple(group.members);
+      continue;
+    }
     const bool aligned =
         facts.aligned_memory && isa<Argument>(group.address.base) &&
         all_of(group.address.terms, [](const auto& term) { return term.second % record_bytes == 0; });

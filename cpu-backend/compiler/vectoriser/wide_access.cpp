@@ -4,6 +4,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/analysis/lane_pattern.h"
 #include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/launch_layout.h"
@@ -18,8 +19,6 @@ namespace {
 
 /// Elements further apart are gathered, rather than loaded with their gaps.
 constexpr std::int64_t max_spacing = 4;
-/// In a wider vector, too many lanes may be idle for each to store.
-constexpr unsigned max_repeating_lanes = 16;
 
 }  // namespace
 
@@ -183,6 +182,7 @@ Value* WideAccess::load() {
   };
   if (stride.is_varying()) {
     const auto step = likely_step(address_, b_.shapes);
+    if (Value* shuffled = load_in_pattern(lane_by_lane)) return shuffled;
     const LaneRuns runs(b_, access_, row_);
     const auto in_runs = [&] { return runs.load(lane_by_lane); };
     if (step == 0 && runs.may_span_vector())
@@ -252,6 +252,37 @@ Value* WideAccess::load_spaced(Value* first, unsigned spacing) {
   for (unsigned at = 0; at < width * spacing; at += spacing)
     picks.push_back(at < last ? at : at + spacing - 1);
   return b_.CreateShuffleVector(concatenateVectors(b_, vectors), picks);
+}
+
+/// Where the lanes repeat or swap neighbouring elements, loads those and shuffles them. Null elsewhere.
+Value* WideAccess::load_in_pattern(function_ref<Value*()> otherwise) {
+  const unsigned width = b_.lanes.width;
+  if (is_record() || row_.may_be_empty) return nullptr;
+  const auto distances = likely_pattern(address_, b_.shapes, width);
+  if (distances.empty()) return nullptr;
+  const auto [least, most] = std::ranges::minmax(distances);
+  const std::int64_t count = (most - least) / size_ + 1;
+  const bool is_run = count == width && is_sorted(distances);
+  if (count == 1 || count > max_spacing * width || is_run ||
+      any_of(distances, [&](std::int64_t distance) { return distance % size_ != 0; }))
+    return nullptr;
+  const Offsets split = offsets();
+  if (!split.bytes) return nullptr;
+
+  SmallVector<Constant*, 64> expected;
+  SmallVector<int, 64> picks;
+  for (const std::int64_t distance : distances) {
+    expected.push_back(ConstantInt::getSigned(b_.getInt32Ty(), distance));
+    picks.push_back(static_cast<int>((distance - least) / size_));
+  }
+  Value* bytes = b_.CreateFreeze(split.bytes);
+  Value* first = b_.CreateExtractElement(bytes, std::uint64_t{0});
+  Value* holds = b_.all(b_.CreateICmpEQ(b_.CreateSub(bytes, ConstantVector::get(expected)), b_.splat(first)));
+  Value* start = b_.CreatePtrAdd(b_.CreatePtrAdd(split.base(b_), first), b_.getInt64(least));
+  const auto shuffled = [&] {
+    return b_.CreateShuffleVector(plain_load(FixedVectorType::get(type_, count), start), picks);
+  };
+  return b_.choose(holds, [&] { return if_readable(start, count * size_, shuffled, otherwise); }, otherwise);
 }
 
 /// Reads the whole table into registers, where that cannot fault, and permutes them.
@@ -357,6 +388,21 @@ void WideAccess::store() {
   }
 }
 
+bool WideAccess::store_dense_triples() {
+  const auto* triple = dyn_cast<FixedVectorType>(type_);
+  if (!triple || triple->getNumElements() != 3 || triple->getScalarSizeInBits() % 8 != 0 ||
+      !b_.shapes.stride(address_).is(size_))
+    return false;
+  if_all_on([&] {
+    Value* records = b_.wide(access_.getOperand(0), row_.index);
+    const auto fields = map_to_vector(seq(3U), [&](unsigned i) { return b_.CreateExtractValue(records, i); });
+    return plain_store(
+        b_.CreateShuffleVector(concatenateVectors(b_, fields), createInterleaveMask(b_.lanes.width, 3)),
+        b_.form(address_, row_.index));
+  });
+  return true;
+}
+
 void WideAccess::store_irregular() {
   Value* values = b_.wide(access_.getOperand(0), row_.index);
   const LaneRuns runs(b_, access_, row_);
@@ -436,7 +482,7 @@ void WideAccess::store_spaced(Value* first, Value* values, unsigned spacing) {
 
 void WideAccess::store_scattered() {
   Value* values = b_.wide(access_.getOperand(0), row_.index);
-  if (!is_record() && b_.target.mask_registers && size_ >= 4 && b_.target.quick_gathers) {
+  if (!is_record() && b_.target.mask_registers && size_ >= 4 && (row_.mask || b_.target.quick_gathers)) {
     tagged(b_.CreateMaskedScatter(values, lane_pointers(), Align(1), row_.mask));
   } else if (is_record()) {
     if_all_on([&] {
@@ -447,24 +493,11 @@ void WideAccess::store_scattered() {
       return nullptr;
     });
   } else if (!row_.mask) {
-    store_each(values, each_pointer(nullptr));
-  } else if (Offsets split =
-                 row_.may_be_empty || b_.lanes.width > max_repeating_lanes ? Offsets{} : offsets();
-             split.bytes) {
-    // Idle lanes repeat the last store, which is cheaper than to mispredict the end of a loop.
-    const auto repeated = [&](Value* lanes) {
-      return b_.CreateSelect(row_.mask, lanes, b_.splat(b_.last_on(lanes, row_.mask)));
-    };
-    split.bytes = repeated(split.bytes);
-    store_each(repeated(values), each_pointer(split));
+    for (const auto [lane, pointer] : enumerate(each_pointer(nullptr)))
+      plain_store(b_.CreateExtractElement(values, lane), pointer);
   } else {
     emit_lane_loop(b_, access_, row_);
   }
-}
-
-void WideAccess::store_each(Value* values, ArrayRef<Value*> pointers) {
-  for (const auto [lane, pointer] : enumerate(pointers))
-    plain_store(b_.CreateExtractElement(values, lane), pointer);
 }
 
 void WideAccess::store_records(ArrayRef<Value*> words) {

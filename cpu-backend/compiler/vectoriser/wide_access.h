@@ -19,6 +19,8 @@ public:
 
   llvm::Value* load();
   void store();
+  /// False, with nothing emitted, unless this stores vectors of three that lie side by side.
+  bool store_dense_triples();
 
   /// The next three rows' elements follow this row's in memory. All lanes are on.
   llvm::SmallVector<llvm::Value*, 4> load_four_rows();
@@ -55,6 +57,7 @@ private:
   void fetch_ahead(llvm::Value* first);
   llvm::Value* load_run(llvm::Value* first, bool backwards);
   llvm::Value* load_spaced(llvm::Value* first, unsigned spacing);
+  llvm::Value* load_in_pattern(llvm::function_ref<llvm::Value*()> otherwise);
   llvm::Value* look_up(const LookUp& table);
   llvm::Value* load_scattered();
   llvm::Value* gather_from_words(const Offsets& split);
@@ -64,7 +67,6 @@ private:
   void store_spaced(llvm::Value* first, llvm::Value* values, unsigned spacing);
   void store_irregular();
   void store_scattered();
-  void store_each(llvm::Value* values, llvm::ArrayRef<llvm::Value*> pointers);
   void store_records(llvm::ArrayRef<llvm::Value*> words);
 
   llvm::Value* plain_load(llvm::Type* type, llvm::Value* address);

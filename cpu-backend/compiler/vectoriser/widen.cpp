@@ -218,8 +218,9 @@ private:
   Value* access() {
     const bool loads = isa<LoadInst>(instruction_);
     if (is_uniform(loads ? 0 : 1)) return loads ? uniform_load() : uniform_store();
-    if (!WideAccess::is_regular(instruction_)) return lane_loop();
     WideAccess wide_access(b_, instruction_, row_);
+    if (!loads && wide_access.store_dense_triples()) return nullptr;
+    if (!WideAccess::is_regular(instruction_)) return lane_loop();
     if (loads) return wide_access.load();
     wide_access.store();
     return nullptr;

@@ -135,7 +135,7 @@ TEST(Versions, AStructGivesUpOnlyTheMembersThatChange) {
   };
   for (std::uint32_t step = 0; step < 6; ++step) EXPECT_EQ(last_word(100, step), 9 + step);
   EXPECT_EQ(entries.size(), 2);
-  EXPECT_THAT(runner.code().explain().ir, testing::Not(testing::HasSubstr("div <")));
+  EXPECT_THAT(runner.code().explain().specialised, testing::Contains("shape: its integers"));
   EXPECT_EQ(last_word(30, 0), 33);
 }
 
