@@ -38,6 +38,14 @@ function(kl_share_headers target owner)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 endfunction()
 
+# For code that should be quick, but is never what a user times. Little inlining saves a quarter of its build.
+function(kl_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>
+      "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-mllvm -inline-threshold=25 -mllvm -inlinehint-threshold=25>")
+  endforeach()
+endfunction()
+
 # Sets `variable` to every C++ file under the given folders.
 function(kl_sources variable)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE sources)

@@ -24,11 +24,26 @@ target_precompile_headers(kl-base PRIVATE ${KL_COMMON_HEADERS} <nlohmann/json.hp
 kl_sources(core_sources ${CMAKE_CURRENT_SOURCE_DIR})
 list(FILTER core_sources EXCLUDE REGEX "/core/(worker|capture/layer)/")
 list(REMOVE_ITEM core_sources ${base_sources})
+set(core_headers ${KL_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
+
+# What loops over all the cells of a run, or all the lines of a text.
+kl_sources(cell_sources support stats experiment guide formats plan analysis presentation editing)
+list(REMOVE_ITEM cell_sources ${base_sources})
+list(REMOVE_ITEM core_sources ${cell_sources})
+add_library(kl-cells STATIC ${cell_sources})
+target_link_libraries(kl-cells PUBLIC kl-base fmt::fmt tomlplusplus::tomlplusplus PRIVATE ${KL_MUPARSER})
+kl_optimise_lightly(kl-cells)
+target_precompile_headers(kl-cells PRIVATE ${core_headers})
+
+# The rest waits for workers and files, so optimising it would only lengthen the build.
 add_library(kl-core STATIC ${core_sources})
-target_link_libraries(kl-core PUBLIC kl-base fmt::fmt tomlplusplus::tomlplusplus PRIVATE ${KL_MUPARSER})
-# Nothing here runs while a kernel is timed.
-target_compile_options(kl-core PRIVATE $<$<CONFIG:Release>:-O1>)
-target_precompile_headers(kl-core PRIVATE ${KL_COMMON_HEADERS} <fmt/format.h> <nlohmann/json.hpp>)
+target_link_libraries(kl-core PUBLIC kl-cells)
+target_compile_options(kl-core PRIVATE -O0)
+target_precompile_headers(kl-core PRIVATE ${core_headers})
+# The linker keeps the first copy of each template's code, which must not be an unoptimised one.
+target_link_options(kl-core INTERFACE
+                    LINKER:--whole-archive,$<TARGET_FILE:kl-base>,$<TARGET_FILE:kl-cells>,--no-whole-archive)
+
 # A search's own time is taken from its tries.
 kl_sources(guide_sources guide)
 set_source_files_properties(${guide_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-O2;-ffp-contract=off")

@@ -74,6 +74,9 @@ kl_sources(watch_run_sources watch/run)
 add_library(kl-cpu-watch STATIC ${watch_run_sources})
 target_link_libraries(kl-cpu-watch PUBLIC kl-cpu-watch-code kl-cpu-runtime)
 
+# Their time goes into LLVM's own code.
+kl_optimise_lightly(kl-cpu-builtins kl-cpu-compiler kl-cpu-frontend kl-cpu-watch-code)
+
 # Some of LLVM's objects have no type information for UBSan to check.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   foreach(target kl-cpu-builtins kl-cpu-compiler kl-cpu-frontend kl-cpu-watch-code)
@@ -86,7 +89,8 @@ add_library(kernel-lab-cpu SHARED ${api_sources})
 target_link_libraries(kernel-lab-cpu PRIVATE kl-cpu-runtime kl-cpu-frontend kl-cpu-watch)
 target_compile_definitions(kernel-lab-cpu PRIVATE KL_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(kernel-lab-cpu PRIVATE <algorithm> <atomic> <boost/container/small_vector.hpp>
-  <chrono> <condition_variable> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <string> <vector>)
+  <chrono> <condition_variable> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <span> <string> <vector>
+  <llvm/ADT/IntrusiveRefCntPtr.h> <llvm/ADT/STLExtras.h> <llvm/Support/JSON.h>)
 # The build id keys the disk cache. The library's threads outlive any dlclose, so it is never unloaded.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 target_link_options(kernel-lab-cpu PRIVATE

@@ -10,9 +10,6 @@ target_link_libraries(kl_window PUBLIC kl_charts Qt6::DBus ${KL_QSCINTILLA})
 kl_share_headers(kl_window kl_charts)
 # They loop over whole buffers.
 set_source_files_properties(buffers/buffer_pair.cpp buffers/colour_view.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
-# The linker keeps the first copy of each template's code, which must not be an unoptimised one.
-target_link_options(kl_window INTERFACE
-                    LINKER:--whole-archive,$<TARGET_FILE:kl-base>,$<TARGET_FILE:kl-core>,--no-whole-archive)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/actions/*.svg
      ${PROJECT_SOURCE_DIR}/resources/icons/controls/*.svg)
