@@ -10,6 +10,7 @@
 #include "core/data/compare.h"
 #include "core/editing/baseline_stub.h"
 #include "core/experiment/expression.h"
+#include "core/support/names.h"
 
 namespace kl::gui {
 namespace {

@@ -140,7 +140,8 @@ void add_vector_use(Function& function, const LaunchContext& context, VectorUse&
     whole += weight * std::ceil(registers) * (accesses ? 1 : dependent_arithmetic_cost);
     // Split, each component of a vector comes out of a word or goes into one.
     const double widening = type->isVectorTy() ? std::max(1.0, 32.0 / type->getScalarSizeInBits()) : 1;
-    split += weight * registers * widening * (accesses && bytes > record_bytes ? transposed_access_cost : 1);
+    const bool is_transposed = accesses && bytes * widening > record_bytes;
+    split += weight * registers * widening * (is_transposed ? transposed_access_cost : 1);
     if (const auto* vector = dyn_cast<FixedVectorType>(type); vector && bytes >= record_bytes) {
       components += vector->getNumElements();
       ++vectors;
