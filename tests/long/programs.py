@@ -29,6 +29,8 @@ def run_on(driver, case, folder, seconds):
     """The case's result, from a process of its own that sees only this driver."""
     place = folder / case.name
     (place / "vendors").mkdir(parents=True, exist_ok=True)
+    # Without this folder, OpenCV keeps its binaries in /var/tmp, from one run to the next.
+    (folder / "cache").mkdir(exist_ok=True)
     (place / "vendors/only.icd").write_text(driver.read_text() if driver.suffix == ".icd" else f"{driver}\n")
     result, log = place / "result.pickle", place / "log.txt"
     environment = dict(os.environ, OCL_ICD_VENDORS=place / "vendors", HOME=folder, XDG_CACHE_HOME=folder / "cache",
