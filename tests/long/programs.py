@@ -29,12 +29,12 @@ def run_on(driver, case, folder, seconds):
     """The case's result, from a process of its own that sees only this driver."""
     place = folder / case.name
     (place / "vendors").mkdir(parents=True, exist_ok=True)
-    # Without this folder, OpenCV keeps its binaries in /var/tmp, from one run to the next.
-    (folder / "cache").mkdir(exist_ok=True)
+    # Without this folder, OpenCV keeps its binaries in /var/tmp. Two darktables that fill one cache at once fail.
+    (place / "cache").mkdir(exist_ok=True)
     (place / "vendors/only.icd").write_text(driver.read_text() if driver.suffix == ".icd" else f"{driver}\n")
     result, log = place / "result.pickle", place / "log.txt"
-    environment = dict(os.environ, OCL_ICD_VENDORS=place / "vendors", HOME=folder, XDG_CACHE_HOME=folder / "cache",
-                       XDG_DATA_HOME=folder / "data", XDG_CONFIG_HOME=folder / "config",
+    environment = dict(os.environ, OCL_ICD_VENDORS=place / "vendors", HOME=place, XDG_CACHE_HOME=place / "cache",
+                       XDG_DATA_HOME=place / "data", XDG_CONFIG_HOME=place / "settings",
                        KERNEL_LAB_CPU_CACHE=place / "compiled", KERNEL_LAB_CPU_DEBUG="1")
     environment.pop("OCL_ICD_FILENAMES", None)
     library = Path((place / "vendors/only.icd").read_text().strip())
