@@ -27,6 +27,9 @@ public:
   void store_four_rows();
 
 private:
+  /// Elements further apart are gathered, rather than loaded with their gaps.
+  static constexpr std::int64_t max_spacing = 4;
+
   bool is_record() const { return type_->isVectorTy(); }
   /// Whether a contiguous access can take a mask.
   bool takes_mask() const;
