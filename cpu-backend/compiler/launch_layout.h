@@ -14,6 +14,9 @@ inline constexpr const char* entry_name = "run_tiles";
 /// Scratch memory has this much slack at both ends, so that a whole vector can be read or rewritten round
 /// any valid address in it.
 inline constexpr std::uint64_t scratch_margin = 1024;
+/// Follows each local argument outside bundles, so that arrays and planes whose sizes are powers of two do
+/// not compete for the same sets of the cache.
+inline constexpr std::uint64_t local_padding = 512;
 
 struct TalliedArgument {
   std::uint32_t index = 0;

@@ -33,8 +33,8 @@ struct ArgInfo {
   std::string qualifiers;  ///< any of `const`, `restrict` and `volatile`
   std::string access;      ///< `read_only`, `write_only`, `read_write` or `none`
   std::string layout;      ///< JSON: the layout of the value, or of what a pointer points to
-  std::vector<std::uint32_t>
-      int_members;  ///< of a struct that is passed by value: the offsets of its own `int`s
+  /// Of a struct or vector that is passed by value: the offsets of the words of its `int`s and `long`s.
+  std::vector<std::uint32_t> int_members;
 };
 
 /// The metadata of a kernel that holds one string for each argument: `ArgInfo::layout`.

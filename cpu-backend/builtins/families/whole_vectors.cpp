@@ -30,11 +30,20 @@ Value* clamped(const Overload& overload, Intrinsic::ID least, Intrinsic::ID grea
 
 Value* of_floats(const Overload& overload) {
   if (overload.name == "clamp") return clamped(overload, Intrinsic::minnum, Intrinsic::maxnum);
+  if (overload.name == "mix") {
+    Value* difference = overload.ir.CreateFSub(overload.arg(1), overload.arg(0));
+    return overload.ir.CreateIntrinsic(overload.result_type(), Intrinsic::fmuladd,
+                                       {difference, spread(overload, 2), overload.arg(0)});
+  }
   const Intrinsic::ID id = StringSwitch<Intrinsic::ID>(overload.name)
                                .Case("fmin", Intrinsic::minnum)
                                .Case("fmax", Intrinsic::maxnum)
                                .Case("fabs", Intrinsic::fabs)
                                .Case("floor", Intrinsic::floor)
+                               .Case("ceil", Intrinsic::ceil)
+                               .Case("trunc", Intrinsic::trunc)
+                               .Case("sqrt", Intrinsic::sqrt)
+                               .Case("copysign", Intrinsic::copysign)
                                .Case("fma", Intrinsic::fma)
                                .Case("mad", Intrinsic::fmuladd)
                                .Default(Intrinsic::not_intrinsic);

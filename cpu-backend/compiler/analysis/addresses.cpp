@@ -19,6 +19,7 @@ namespace {
 constexpr unsigned max_depth = 10;
 constexpr unsigned max_guesses = 64;
 constexpr std::int64_t max_guessed_step = 4096;
+constexpr std::uint64_t usual_width = 16;
 constexpr const char* step_note = "kl.likely_step";
 
 struct Sum {
@@ -118,8 +119,10 @@ private:
     if (!a || !b) return std::nullopt;
     const APInt* constant = nullptr;
     const bool small = match(operation.getOperand(1), m_APInt(constant)) && constant->isSignedIntN(16);
-    // Dividing by less than a vector's length changes the result within every vector.
-    const bool coarse = *b == 0 && (runs_ || !small || constant->uge(operation.isShift() ? 4 : 16));
+    // Dividing by less than a vector spans changes the result within every vector.
+    const std::uint64_t span = usual_width * std::max<std::int64_t>(1, std::abs(*a));
+    const bool coarse =
+        *b == 0 && (runs_ || !small || constant->uge(operation.isShift() ? Log2_64_Ceil(span) : span));
     if (runs_ && (*a == 0) != (*b == 0)) note_runs(operation, std::abs(*a + *b));
     switch (operation.getOpcode()) {
       case Instruction::Xor:
@@ -227,6 +230,18 @@ LinearAddress LinearAddress::of(const Value* address, const DataLayout& layout, 
   for (const auto& [value, factor] : sum.terms)
     if (reduce(factor) != 0) result.terms.emplace_back(value, reduce(factor));
   return result;
+}
+
+Value* LinearAddress::emit_low_word(IRBuilderBase& b) const {
+  Value* sum = nullptr;
+  for (const auto& [value, factor] : terms) {
+    Value* term = b.CreateSExtOrTrunc(const_cast<Value*>(value), b.getInt32Ty());
+    if (factor != 1) term = b.CreateMul(term, b.getInt32(Lo_32(factor)));
+    sum = sum ? b.CreateAdd(sum, term) : term;
+  }
+  Value* constant = b.getInt32(Lo_32(offset));
+  if (!sum) return constant;
+  return offset == 0 ? sum : b.CreateAdd(sum, constant);
 }
 
 Value* offset_from_base(IRBuilderBase& b, Value* address) {

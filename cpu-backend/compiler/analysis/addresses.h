@@ -20,6 +20,9 @@ struct LinearAddress {
   /// With `small_memory`, the sum need only be right modulo 2^32, so it can see through any index type.
   static LinearAddress of(const llvm::Value* address, const llvm::DataLayout& layout, bool small_memory);
 
+  /// Emits the distance from `base` in 32-bit arithmetic.
+  llvm::Value* emit_low_word(llvm::IRBuilderBase& b) const;
+
   bool parallels(const LinearAddress& other) const { return base == other.base && terms == other.terms; }
 };
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/analysis/lane_pattern.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/ir/inverse_root.h"
 #include "cpu-backend/compiler/ir/subroutine.h"
@@ -28,6 +29,8 @@ constexpr double vector_arm_share = 0.8;
 constexpr unsigned cold_ratio = 100;
 /// The share of a divergent loop's lanes that are taken to be at work.
 constexpr double divergent_efficiency = 0.6;
+/// A pattern that is spread over more registers' worth of memory is as good as scattered.
+constexpr unsigned max_pattern_registers = 4;
 
 unsigned words(const Type* type) {
   if (const auto* vector = dyn_cast<FixedVectorType>(type))
@@ -65,11 +68,18 @@ double access_cost(const Instruction& access, const Shapes& shapes, const Target
   if (type->isVectorTy()) return target.lanes() * costs.record_lane;
   if (stride.is(size) || stride.is(-size)) return words(type);
   if (!stores && is_dense(access, shapes)) return costs.spaced_load;
+  const bool is_masked = !shapes.control().is_convergent(access.getParent());
+  if (const auto pattern = certain_pattern(access, shapes);
+      pattern && (!is_masked || allows_idle_lanes(access, *pattern))) {
+    SmallDenseSet<std::int64_t> registers;
+    for (const std::int64_t place : pattern->places)
+      registers.insert(divideFloorSigned(place, std::int64_t{target.vector_bytes}));
+    if (registers.size() <= max_pattern_registers) return costs.pattern_register * registers.size();
+  }
   if (const auto step = likely_step(address, shapes); step == size || step == 0) return costs.guessed_access;
   if (const auto table = find_look_up(access, shapes, target.table_words))
     return costs.table_register * static_cast<double>(divideCeil(table->bytes, target.vector_bytes) + 1);
 
-  const bool is_masked = !shapes.control().is_convergent(access.getParent());
   // No instruction set gathers or scatters less than a word.
   const CostTable& masked = size < 4 ? avx2_costs : costs;
   if (is_masked) return target.lanes() * (stores ? masked.masked_scatter_lane : masked.masked_gather_lane);

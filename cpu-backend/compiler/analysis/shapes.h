@@ -59,6 +59,9 @@ public:
   bool is_uniform(const llvm::Value* value) const;
   bool diverges(const llvm::Instruction& terminator) const;
   const ControlTree& control() const { return control_; }
+  /// How many work-items run together along the first axis.
+  unsigned width() const { return axes_.front().span; }
+  bool small_memory() const { return small_memory_; }
 
   /// How many low bits are known to be zero in the first lane's value, active or not.
   unsigned zero_bits(const llvm::Value* value, unsigned axis = 0) const;

@@ -5,6 +5,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include "cpu-backend/builtins/sub_group_call.h"
+#include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
@@ -33,7 +34,9 @@ bool is_float_retry(const Loop& loop) {
 
 bool may_wait_on_others(const Instruction& instruction, const LoopInfo& loops) {
   const Loop* loop = loops.getLoopFor(instruction.getParent());
-  if (!loop || !(instruction.isAtomic() || instruction.isVolatile()) || is_float_retry(*loop)) return false;
+  if (!loop || !(instruction.isAtomic() || instruction.isVolatile()) || is_float_retry(*loop) ||
+      retry_hint.is_on(instruction))
+    return false;
   SmallSetVector<const Instruction*, 8> dependants;
   dependants.insert(&instruction);
   for (unsigned i = 0; i < dependants.size(); ++i) {

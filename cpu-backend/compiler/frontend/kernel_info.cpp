@@ -25,6 +25,24 @@ std::size_t number(const llvm::MDNode& node, unsigned index) {
   return llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(index))->getZExtValue();
 }
 
+/// A long array is data, and no shape or stride.
+void add_integer_words(llvm::Type* type, std::uint64_t offset, const llvm::DataLayout& layout,
+                       std::vector<std::uint32_t>& words) {
+  constexpr std::uint64_t word = 4;
+  constexpr std::uint64_t longest_array = 4;
+  const std::uint64_t bytes = layout.getTypeStoreSize(type);
+  if (auto* record = llvm::dyn_cast<llvm::StructType>(type)) {
+    for (const auto [index, member] : llvm::enumerate(record->elements()))
+      add_integer_words(member, offset + layout.getStructLayout(record)->getElementOffset(index), layout,
+                        words);
+  } else if (type->isArrayTy() && type->getArrayNumElements() <= longest_array) {
+    for (std::uint64_t at = 0; at < bytes; at += layout.getTypeAllocSize(type->getArrayElementType()))
+      add_integer_words(type->getArrayElementType(), offset + at, layout, words);
+  } else if (type->isIntOrIntVectorTy(32) || type->isIntOrIntVectorTy(64)) {
+    for (std::uint64_t at = 0; at < bytes; at += word) words.push_back(offset + at);
+  }
+}
+
 ArgInfo describe_arg(const llvm::Argument& arg) {
   ArgInfo info{.size = sizeof(std::uint64_t),
                .name = arg_text(arg, "kernel_arg_name"),
@@ -36,11 +54,8 @@ ArgInfo describe_arg(const llvm::Argument& arg) {
                .access = arg_text(arg, "kernel_arg_access_qual"),
                .layout = arg_text(arg, arg_layout_metadata)};
   llvm::Type* type = arg.hasByValAttr() ? arg.getParamByValType() : arg.getType();
-  if (auto* record = llvm::dyn_cast<llvm::StructType>(type)) {
-    const llvm::StructLayout& places = *arg.getParent()->getDataLayout().getStructLayout(record);
-    for (const auto [index, member] : llvm::enumerate(record->elements()))
-      if (member->isIntegerTy(32)) info.int_members.push_back(places.getElementOffset(index));
-  }
+  if (type->isStructTy() || type->isVectorTy())
+    add_integer_words(type, 0, arg.getParent()->getDataLayout(), info.int_members);
   if (const auto* opaque = llvm::dyn_cast<llvm::TargetExtType>(type)) {
     if (!llvm::is_contained({"spirv.Sampler", "spirv.Image"}, opaque->getName()))
       throw BuildError("error: argument '" + info.name +

@@ -19,5 +19,7 @@ struct AccessHint {
 inline constexpr AccessHint streaming_hint{"kl.streaming"};
 /// A load in a loop that reads more rows at once than the processor's prefetchers follow.
 inline constexpr AccessHint prefetch_hint{"kl.prefetch"};
+/// On an exchange whose loop goes round only when another has got ahead, and so waits for nobody.
+inline constexpr AccessHint retry_hint{"kl.retry"};
 
 }  // namespace kl::cpu

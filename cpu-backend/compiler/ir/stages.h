@@ -33,6 +33,7 @@ struct WorkItem {
   bool runs_singly =
       false;  ///< no region will have lanes, so nothing is prepared for them; `scalarise` decides
   bool has_own_vectors = false;  ///< wide enough to rival lanes
+  Doubts doubts;
   AliasClasses alias_classes;
 };
 
@@ -44,6 +45,7 @@ struct TiledItem {
   bool needs_local_size = false;
   bool runs_singly = false;
   bool has_own_vectors = false;
+  Doubts doubts;
   AliasClasses alias_classes;
   MemoryPlan memory;
 };

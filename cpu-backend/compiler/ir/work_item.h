@@ -23,7 +23,8 @@ enum class Param : unsigned {
   work_dim = 21,       ///< i32
   scratch,             ///< the thread's scratch memory
   local_memory,        ///< the same, in the local address space
-  private_memory,      ///< the part of it that holds private arrays
+  local_end,           ///< of the last local argument
+  private_memory,      ///< the part of scratch memory that holds private arrays
   private_slot,        ///< i32: which copy of each private array is this work-item's
   private_slots,       ///< i32: how many copies there are
   frame,               ///< the values that a whole tile shares between regions

@@ -29,6 +29,7 @@ std::size_t scratch_bytes(const KernelInfo& kernel, const LaunchLayout& layout,
     if (arg.kind != ArgKind::local) continue;
     std::uint64_t bytes = 0;
     std::memcpy(&bytes, request.args.data() + arg.offset, sizeof bytes);
+    if (layout.tiling.bundle == 0) bytes += local_padding;
     total += llvm::alignTo(bytes, layout.alignment) * std::max(layout.tiling.bundle, 1U);
   }
   return total;

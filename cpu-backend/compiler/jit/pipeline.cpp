@@ -4,6 +4,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -34,6 +35,7 @@
 #include "cpu-backend/compiler/passes/schedule_loops.h"
 #include "cpu-backend/compiler/passes/separate_memory.h"
 #include "cpu-backend/compiler/passes/shield_rare_calls.h"
+#include "cpu-backend/compiler/passes/split_planes.h"
 #include "cpu-backend/compiler/passes/split_regions.h"
 #include "cpu-backend/compiler/passes/split_structs.h"
 #include "cpu-backend/compiler/passes/standard_passes.h"
@@ -78,6 +80,8 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"fold-range", fold_range},
     {"pointers", index_stepped_pointers},
     {"unroll", unroll_short_loops},
+    {"group-strides", unroll_group_strides},
+    {"stages", unroll_stages},
     {"structs", split_private_structs},
     {"optimise-item", optimise_item},
     {"float-atomics", recognise_float_atomics},
@@ -86,6 +90,7 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
 });
 
 constexpr auto tiled_passes = std::to_array<Pass<TiledItem>>({
+    {"planes", split_local_planes},
     {"row-words", read_rows_by_words},
     {"row-walks", unroll_row_walks},
     {"schedule", schedule_loops},
@@ -151,8 +156,9 @@ public:
   void dump(const char* step, const char* extension, function_ref<std::string()> contents) {
     if (!dump_folder_) return;
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start_;
-    const std::string name = formatv("{0}.{1,0+2}.{2}", context_.kernel.name, ++steps_, step);
-    errs() << formatv("{0,7:f2} ms  {1}\n", time.count(), name);
+    const std::string name = formatv("{0}.{1}.{2,0+2}.{3}", context_.kernel.name, number_, ++steps_, step);
+    std::ofstream(std::string(dump_folder_) + "/times.txt", std::ios::app)
+        << formatv("{0,7:f2} ms  {1}\n", time.count(), name).str();
     std::ofstream(std::string(dump_folder_) + "/" + name + extension, std::ios::binary) << contents();
     start_ = std::chrono::steady_clock::now();
   }
@@ -190,6 +196,8 @@ private:
   Specialisation facts_;
   LaunchContext context_;
   const char* dump_folder_ = std::getenv("KERNEL_LAB_CPU_DUMP");
+  static inline std::atomic<unsigned> started_ = 0;
+  const unsigned number_ = ++started_;  ///< keeps the dumps of a kernel's versions apart
   unsigned steps_ = 0;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };

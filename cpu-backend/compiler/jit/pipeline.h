@@ -7,7 +7,7 @@ namespace kl::cpu {
 
 /// Compiles `kernel` for launches that `facts` admits. Throws `CompileError`.
 ///
-/// With `KERNEL_LAB_CPU_DUMP` set to a folder, each pass leaves its verified IR there and prints its time.
+/// With `KERNEL_LAB_CPU_DUMP` set to a folder, each pass leaves its verified IR and its time there.
 Version compile_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,
                         Tactic tactic = {});
 

@@ -1,5 +1,6 @@
 #include "cpu-backend/compiler/passes/bind_launch.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -36,6 +37,7 @@ Function* declare_item(const LaunchContext& context, Function& kernel) {
   declare(Param::work_dim, "dimensions", b.getInt32Ty());
   declare(Param::scratch, "scratch", b.getPtrTy());
   declare(Param::local_memory, "local", b.getPtrTy(static_cast<unsigned>(AddressSpace::local)));
+  declare(Param::local_end, "local.end", b.getPtrTy(static_cast<unsigned>(AddressSpace::local)));
   declare(Param::private_memory, "private", b.getPtrTy());
   declare(Param::private_slot, "slot", b.getInt32Ty());
   declare(Param::private_slots, "slots", b.getInt32Ty());
@@ -94,14 +96,28 @@ bool is_only_read(const Value& pointer) {
 
 using KnownMembers = SmallDenseMap<std::int64_t, std::uint32_t>;
 
+/// The integer or vector of them at `offset`, if all its words are known.
+Constant* known_value(Type* type, std::int64_t offset, const KnownMembers& members,
+                      const DataLayout& layout) {
+  if (!type->isIntOrIntVectorTy(32) && !type->isIntOrIntVectorTy(64)) return nullptr;
+  SmallVector<std::uint32_t> words(layout.getTypeStoreSize(type) / sizeof(std::uint32_t));
+  for (std::uint32_t& word : words) {
+    if (!members.contains(offset)) return nullptr;
+    word = members.at(offset);
+    offset += sizeof word;
+  }
+  return ConstantFoldLoadFromConst(ConstantDataArray::get(type->getContext(), words), type, layout);
+}
+
 /// Replaces the loads of members whose values are known, through a `pointer` to `offset` in their struct.
 void fold_members(Value& pointer, std::int64_t offset, const KnownMembers& members) {
   for (User* user : pointer.users()) {
     auto* step = dyn_cast<GetElementPtrInst>(user);
     if (APInt distance(64, 0); step && step->accumulateConstantOffset(step->getDataLayout(), distance))
       fold_members(*step, offset + distance.getSExtValue(), members);
-    else if (isa<LoadInst>(user) && user->getType()->isIntegerTy(32) && members.contains(offset))
-      user->replaceAllUsesWith(ConstantInt::get(user->getType(), members.at(offset)));
+    else if (auto* load = dyn_cast<LoadInst>(user))
+      if (Constant* value = known_value(load->getType(), offset, members, load->getDataLayout()))
+        load->replaceAllUsesWith(value);
   }
 }
 
@@ -119,11 +135,14 @@ void bind_arguments(WorkItem& stage, const LaunchContext& context, Function& ker
     const ArgInfo& arg = context.kernel.args.at(old.getArgNo());
     const auto& known = context.facts.args[old.getArgNo()].value;
     Argument& argument = *parameter(item, Param::first_argument, old.getArgNo());
+    const KnownMembers members = known_members(arg, context.facts.args[old.getArgNo()]);
     Value* value = &argument;
     if (arg.kind == ArgKind::image) {
       mark_constant(argument, sizeof(ImageDescriptor), Align(alignof(ImageDescriptor)));
     } else if (known) {
       value = ConstantInt::get(old.getType(), *known);
+    } else if (Constant* vector = known_value(old.getType(), 0, members, item.getDataLayout())) {
+      value = vector;
     } else if (arg.kind == ArgKind::local) {
       if (const MaybeAlign alignment = old.getParamAlign())
         argument.addAttr(Attribute::getWithAlignment(argument.getContext(), *alignment));
@@ -132,7 +151,7 @@ void bind_arguments(WorkItem& stage, const LaunchContext& context, Function& ker
           std::max(Align(PreparedLaunch::scratch_alignment), old.getParamAlign().valueOrOne());
       mark_constant(argument, arg.size, alignment);
       if (is_only_read(old)) {
-        fold_members(old, 0, known_members(arg, context.facts.args[old.getArgNo()]));
+        fold_members(old, 0, members);
       } else {
         AllocaInst* copy = b.CreateAlloca(old.getParamByValType());
         copy->setAlignment(old.getParamAlign().value_or(copy->getAlign()));

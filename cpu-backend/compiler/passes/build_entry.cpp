@@ -121,6 +121,7 @@ private:
         value = b_.CreateInBoundsPtrAdd(argument(Param::local_memory), local_end_, arg.name);
         const std::uint64_t spare = stage_.memory.alignment - 1;
         Value* bytes = b_.CreateAlignedLoad(b_.getInt64Ty(), slot, Align(1));
+        if (tiling_.bundle == 0) bytes = b_.CreateAdd(bytes, b_.getInt64(local_padding));
         local_end_ = b_.CreateAdd(local_end_, b_.CreateAnd(b_.CreateAdd(bytes, b_.getInt64(spare)), ~spare));
       } else if (arg.kind == ArgKind::value && value->getType()->isPointerTy()) {
         AllocaInst* copy = b_.CreateAlloca(ArrayType::get(b_.getInt8Ty(), arg.size), nullptr, arg.name);
@@ -131,6 +132,7 @@ private:
         value = b_.CreateAlignedLoad(value->getType(), slot, Align(1), arg.name);
       }
     }
+    argument(Param::local_end) = b_.CreateInBoundsPtrAdd(argument(Param::local_memory), local_end_);
   }
 
   void note_bounds() {

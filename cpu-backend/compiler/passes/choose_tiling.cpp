@@ -188,6 +188,7 @@ TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
           .needs_local_size = item.needs_local_size,
           .runs_singly = item.runs_singly,
           .has_own_vectors = item.has_own_vectors,
+          .doubts = item.doubts,
           .alias_classes = std::move(item.alias_classes)};
 }
 

@@ -53,7 +53,8 @@ public:
             .runs_singly = stage_.runs_singly,
             .has_own_vectors = stage_.has_own_vectors,
             .memory = std::move(stage_.memory),
-            .frame_bytes = frame_bytes_};
+            .frame_bytes = frame_bytes_,
+            .doubts = stage_.doubts};
   }
 
 private:

@@ -45,18 +45,6 @@ void for_each_piece(IRBuilder<>& b, std::uint64_t piece_bytes, Value* bytes, con
   b.SetInsertPoint(after);
 }
 
-/// The bytes from its buffer's start to what `update` changes, in 32-bit arithmetic.
-Value* offset_in_words(IRBuilder<>& b, const AtomicRMWInst& update) {
-  const LinearAddress address =
-      LinearAddress::of(update.getPointerOperand(), update.getDataLayout(), /*small_memory=*/true);
-  Value* sum = b.getInt32(Lo_32(address.offset));
-  for (const auto& [value, factor] : address.terms) {
-    Value* word = b.CreateSExtOrTrunc(const_cast<Value*>(value), b.getInt32Ty());
-    sum = b.CreateAdd(b.CreateMul(word, b.getInt32(Lo_32(factor))), sum);
-  }
-  return sum;
-}
-
 /// Counts an update that lies outside the buffer in a spare element, and also makes it as it was written.
 void redirect(AtomicRMWInst& update, const Tally& tally, unsigned number) {
   const Function& item = *update.getFunction();
@@ -64,7 +52,8 @@ void redirect(AtomicRMWInst& update, const Tally& tally, unsigned number) {
   // Memory is small, so words will do, and twice as many fit a register.
   Value* end = b.CreateTrunc(b.CreateAnd(parameter(item, Param::tally_bytes, number), -element_bytes(tally)),
                              b.getInt32Ty());
-  Value* offset = offset_in_words(b, update);
+  Value* offset = LinearAddress::of(update.getPointerOperand(), update.getDataLayout(), /*small_memory=*/true)
+                      .emit_low_word(b);
   Value* is_outside = b.CreateICmpUGE(offset, end);
   Value* place = b.CreateBinaryIntrinsic(Intrinsic::umin, offset, end);
   Value* start =

@@ -23,6 +23,15 @@ namespace {
 constexpr std::uint64_t short_loop_size = 220;
 constexpr std::uint64_t private_array_loop_size = 3000;
 constexpr std::uint64_t row_walk_size = 60;
+constexpr std::uint64_t stages_size = 600;
+constexpr std::uint64_t contested_stages_size = 5000;
+/// A stage that must guess at its pattern has tests and other ways, which make it this much larger.
+constexpr std::uint64_t guessing_factor = 4;
+/// What a barrier adds in loops over work-items, and in values kept for each.
+constexpr std::uint64_t barrier_size = 10;
+/// Of the loops in a nest that are unrolled.
+constexpr unsigned max_depth = 4;
+constexpr std::uint64_t max_rounds = 8;
 
 void mark(Loop& loop, StringRef request, std::optional<unsigned> count = {}) {
   LLVMContext& context = loop.getHeader()->getContext();
@@ -35,9 +44,11 @@ void mark(Loop& loop, StringRef request, std::optional<unsigned> count = {}) {
 std::uint64_t size_of(const Loop& loop) {
   std::uint64_t size = 0;
   for (const BasicBlock* block : loop.blocks())
-    size += count_if(*block, [](const Instruction& i) {
-      return !isa<PHINode, CastInst, BranchInst, GetElementPtrInst>(i);
-    });
+    size += count_if(*block,
+                     [](const Instruction& i) {
+                       return !isa<PHINode, CastInst, BranchInst, GetElementPtrInst>(i);
+                     }) +
+            barrier_size * count_if(*block, is_barrier);
   return size;
 }
 
@@ -145,14 +156,85 @@ bool mark_short_loops(Function& item) {
   return marked;
 }
 
-/// Given a constant trip count, LLVM's pass would leave an exit between the copies, which keeps their
-/// accesses apart.
-void unroll_with_remainder(Loop& loop, unsigned count, LoopAnalyses& a) {
+/// Whether `value` combines something that doubles or halves with the counters of `nest` with anything else.
+bool is_shaped_by_counter(Value* value, const Loop& nest, ScalarEvolution& evolution,
+                          SmallPtrSetImpl<const Value*>& visited) {
+  auto* operation = dyn_cast<Instruction>(value);
+  if (!operation || !isa<BinaryOperator, CastInst, GetElementPtrInst>(operation) ||
+      !nest.contains(operation) || !visited.insert(value).second)
+    return false;
+  const auto is_counted = [&](const Value* operand) {
+    SmallPtrSet<const Value*, 8> seen;
+    return follows_from_counters(operand, nest, seen);
+  };
+  const auto is_stride = [&](Value* operand) {
+    return !isa<Constant>(operand) && is_counted(operand) &&
+           (operation->isShift() || !isa<SCEVAddRecExpr>(evolution.getSCEV(operand)));
+  };
+  const bool shapes = operation->isShift() || operation->isBitwiseLogicOp() || operation->isIntDivRem() ||
+                      operation->getOpcode() == Instruction::Mul;
+  if (shapes && any_of(operation->operands(), is_stride) && !is_counted(operation)) return true;
+  return any_of(operation->operands(),
+                [&](Value* operand) { return is_shaped_by_counter(operand, nest, evolution, visited); });
+}
+
+bool has_stages(const Loop& loop, ScalarEvolution& evolution) {
+  SmallPtrSet<const Value*, 32> visited;
+  return has_barriers(loop) && evolution.getSmallConstantTripCount(&loop) != 0 &&
+         any_of(loop.blocks(), [&](const BasicBlock* block) {
+           return any_of(*block, [&](const Instruction& instruction) {
+             Value* address = accessed_address(instruction);
+             return address && is_shaped_by_counter(address, loop, evolution, visited);
+           });
+         });
+}
+
+/// The size of `loop` once its stages are unrolled, or 0 if it has none but those of a loop inside it.
+std::uint64_t size_of_stages(const Loop& loop, ScalarEvolution& evolution) {
+  const auto is_staged = [&](const Loop* part) { return has_stages(*part, evolution); };
+  if (!is_staged(&loop) || count_if(loop.getLoopsInPreorder(), is_staged) > 1) return 0;
+  return unrolled_size(loop, loop, evolution);
+}
+
+/// Marks the loops of stages, and says whether there were any.
+bool mark_stages(Function& item) {
+  LoopAnalyses analyses(item);
+  bool marked = false;
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    const std::uint64_t size = size_of_stages(*loop, analyses.evolution);
+    if (size == 0 || size > contested_stages_size) continue;
+    mark(*loop, "llvm.loop.unroll.full");
+    marked = true;
+  }
+  return marked;
+}
+
+/// How often at most `loop` runs, if that differs only with the work-item's place in its group and is small.
+/// Or 0.
+unsigned rounds_of_group(const Loop& loop, ScalarEvolution& evolution) {
+  const Function& item = *loop.getHeader()->getParent();
+  const SCEV* count = evolution.getBackedgeTakenCount(&loop);
+  const auto is_data = [&](const SCEV* part) {
+    const auto* unknown = dyn_cast<SCEVUnknown>(part);
+    return unknown && none_of(seq(3U), [&](unsigned d) {
+             return unknown->getValue() == parameter(item, Param::position, d);
+           });
+  };
+  if (isa<SCEVCouldNotCompute, SCEVConstant>(count) || SCEVExprContains(count, is_data) ||
+      evolution.containsAddRecurrence(count) || !loop.isInnermost() || has_barriers(loop))
+    return 0;
+  const ConstantRange counts = evolution.getUnsignedRange(count);
+  const std::uint64_t rounds = counts.getUnsignedMax().getLimitedValue(max_rounds) + 1;
+  const bool is_even = counts.getUnsignedMin().getLimitedValue() + 2 >= rounds;
+  return is_even && rounds <= max_rounds && rounds * size_of(loop) <= short_loop_size ? rounds : 0;
+}
+
+void unroll(Loop& loop, const UnrollLoopOptions& options, LoopAnalyses& a) {
   if (!loop.isLoopSimplifyForm()) return;
   formLCSSARecursively(*loop.getOutermostLoop(), a.dominators, &a.loops, &a.evolution);
   const TargetTransformInfo costs(loop.getHeader()->getDataLayout());
-  UnrollLoop(&loop, {.Count = count, .Runtime = true, .SCEVExpansionBudget = 4}, &a.loops, &a.evolution,
-             &a.dominators, &a.assumptions, &costs, nullptr, /*PreserveLCSSA=*/true);
+  UnrollLoop(&loop, options, &a.loops, &a.evolution, &a.dominators, &a.assumptions, &costs, nullptr,
+             /*PreserveLCSSA=*/true);
 }
 
 }  // namespace
@@ -163,9 +245,50 @@ void unroll_short_loops(WorkItem& stage, const LaunchContext& context) {
 }
 
 void unroll_short_loops(Function& function, Optimiser& optimiser) {
-  constexpr unsigned max_depth = 4;
   for (unsigned depth = 0; depth < max_depth && mark_short_loops(function); ++depth)
     optimiser.run(function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
+}
+
+void unroll_group_strides(WorkItem& stage, const LaunchContext& context) {
+  if (!stage.grouped || stage.runs_singly || is_huge(*stage.function)) return;
+  bool changed = false;
+  {
+    LoopAnalyses a(*stage.function);
+    for (Loop* loop : a.loops.getLoopsInPreorder()) {
+      const unsigned rounds = loop->isLoopSimplifyForm() ? rounds_of_group(*loop, a.evolution) : 0;
+      if (rounds != 0) unroll(*loop, {.Count = rounds}, a);
+      changed |= rounds != 0;
+    }
+  }
+  if (!changed) return;
+  context.optimiser.run(*stage.function, "correlated-propagation,combine,simplifycfg,loop-simplify");
+  unroll_short_loops(*stage.function, context.optimiser);
+}
+
+void unroll_stages(WorkItem& stage, const LaunchContext& context) {
+  Function* barrier = stage.module->getFunction(barrier_name);
+  if (!barrier || stage.runs_singly || context.bundle != 0) return;
+  std::uint64_t size = 0;
+  std::uint64_t saved = 0;
+  {
+    LoopAnalyses analyses(*stage.function);
+    for (const Loop* loop : analyses.loops.getLoopsInPreorder()) {
+      const std::uint64_t unrolled = size_of_stages(*loop, analyses.evolution);
+      size = SaturatingAdd(size, unrolled);
+      if (unrolled != 0) saved += guessing_factor * size_of(*loop);
+    }
+  }
+  if (size == 0 || size > contested_stages_size) return;
+  if (size > saved + stages_size && context.tactic.mode != Tactic::Mode::staged &&
+      context.options.vector_width == 0) {
+    stage.doubts.staged = stage.doubts.is_irregular = true;
+    return;
+  }
+  // Each copy is a barrier of its own, at which the work-items that were in that iteration meet.
+  barrier->removeFnAttr(Attribute::NoDuplicate);
+  for (unsigned depth = 0; depth < max_depth && mark_stages(*stage.function); ++depth)
+    context.optimiser.run(*stage.function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
+  barrier->addFnAttr(Attribute::NoDuplicate);
 }
 
 std::uint64_t growth_by_unrolling(Function& function) {
@@ -186,8 +309,9 @@ void unroll_row_walks(TiledItem& stage, const LaunchContext& context) {
     if (!loop->isInnermost() || !loop->getExitingBlock() || size_of(*loop) > row_walk_size) continue;
     if (const unsigned count = row_walk_length(*loop, shapes, analyses.evolution); count > 1) {
       const unsigned trips = analyses.evolution.getSmallConstantTripCount(loop);
+      // LLVM's pass would leave an exit between the copies, which keeps their accesses apart.
       if (trips > count && trips % count != 0)
-        unroll_with_remainder(*loop, count, analyses);
+        unroll(*loop, {.Count = count, .Runtime = true, .SCEVExpansionBudget = 4}, analyses);
       else
         mark(*loop, "llvm.loop.unroll.count", count);
       marked = true;

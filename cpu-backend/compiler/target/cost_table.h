@@ -28,7 +28,9 @@ struct CostTable {
   double divergent_branch = 4;         ///< two masks, a test and a jump
   double spaced_load = 5;              ///< up to four vector loads and a shuffle
   double guessed_access = 6;           ///< a test of the addresses, then one access
-  double table_register = 1;           ///< for each register of a table: its share of permutations and blends
+  double pattern_register =
+      1.5;                    ///< for each register's worth that a pattern touches: an access and a shuffle
+  double table_register = 1;  ///< for each register of a table: its share of permutations and blends
   double long_product = 24;   ///< the high half of 64 by 64 bits: four products and their carries, twice
   double merged_atomic = 12;  ///< a reduction across the lanes, then one atomic
 

@@ -49,12 +49,23 @@ void forbid_assumptions_about_loops() {
     cl::getRegisteredOptions().at(limit)->addOccurrence(0, {}, "0");
 }
 
+void leave_order_alone() {
+  // InstCombine would move a sum's chains one after another into the block that stores it, and spill the
+  // terms.
+  cl::getRegisteredOptions().at("instcombine-code-sinking")->addOccurrence(0, {}, "false");
+  // The processor reorders anyway, and this takes a twelfth of the code generator's time.
+  cl::getRegisteredOptions().at("disable-post-ra")->addOccurrence(0, {}, "true");
+}
+
 }  // namespace
 
 struct Optimiser::Managers {
   explicit Managers(TargetMachine& machine) : builder(&machine), library(machine.getTargetTriple()) {
     static std::once_flag configured;
-    std::call_once(configured, forbid_assumptions_about_loops);
+    std::call_once(configured, [] {
+      forbid_assumptions_about_loops();
+      leave_order_alone();
+    });
     // Kernels have no C library for the passes to call.
     library.disableAllFunctions();
     functions.registerPass([this] { return TargetLibraryAnalysis(library); });

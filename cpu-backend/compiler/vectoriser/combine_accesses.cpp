@@ -141,6 +141,36 @@ void join_triple(ArrayRef<Member> stores) {
   for (const Member& store : stores) store.access->eraseFromParent();
 }
 
+/// Whether `members` start with three neighbouring bytes that are loaded, and have no fourth.
+bool are_three_bytes(ArrayRef<Member> members) {
+  const auto is_byte = [&](unsigned i) {
+    return members[i].size == 1 && members[i].offset == members.front().offset + i;
+  };
+  return members.size() >= 3 && isa<LoadInst>(members.front().access) && all_of(seq(3U), is_byte) &&
+         members.back().end() == members[2].end();
+}
+
+/// The word that starts at the even address at or before them reaches no other page.
+void join_three_bytes(ArrayRef<Member> loads) {
+  const auto earlier = [](const Member& a, const Member& b) { return a.access->comesBefore(b.access); };
+  const Member& anchor = *min_element(loads, earlier);
+  IRBuilder<> b(anchor.access);
+  Value* address = accessed_address(*anchor.access);
+  LinearAddress sum = LinearAddress::of(address, anchor.access->getDataLayout(), /*small_memory=*/true);
+  const std::int64_t to_first = loads.front().offset - anchor.offset;
+  sum.offset += to_first;
+  Value* base = b.CreatePtrToInt(const_cast<Value*>(sum.base), b.getInt32Ty());
+  Value* skew = b.CreateAnd(b.CreateAdd(sum.emit_low_word(b), base), 1);
+  Value* distance = b.CreateSExt(b.CreateSub(b.getInt32(Lo_32(to_first)), skew), b.getInt64Ty());
+  LoadInst* word = b.CreateAlignedLoad(b.getInt32Ty(), b.CreatePtrAdd(address, distance), Align(1));
+  word->setAAMetadata(anchor.access->getAAMetadata());
+  Value* bits = b.CreateLShr(word, b.CreateShl(skew, 3));
+  for (const Member& load : loads)
+    load.access->replaceAllUsesWith(
+        b.CreateTrunc(b.CreateLShr(bits, 8 * (load.offset - loads.front().offset)), b.getInt8Ty()));
+  for (const Member& load : loads) load.access->eraseFromParent();
+}
+
 class Collector {
 public:
   Collector(const Shapes& shapes, bool small_memory) : shapes_(shapes), small_memory_(small_memory) {}
@@ -218,10 +248,16 @@ bool combine_accesses(Function& function, const Shapes& shapes, const Specialisa
       if (isa<StoreInst>(group.first())) join_triple(group.members);
       continue;
     }
+    const bool is_scattered = shapes.stride(accessed_address(group.first())).is_varying();
     const bool aligned =
         facts.aligned_memory && isa<Argument>(group.address.base) &&
         all_of(group.address.terms, [](const auto& term) { return term.second % record_bytes == 0; });
     for (ArrayRef<Member> rest = group.members; !rest.empty();) {
+      if (are_three_bytes(rest) && shapes.stride(group.address.base).is_uniform() && is_scattered) {
+        join_three_bytes(rest);
+        changed = true;
+        break;
+      }
       const unsigned length = combine_run(rest, aligned);
       changed |= length > 1;
       rest = rest.drop_front(length);

@@ -3,6 +3,8 @@
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "cpu-backend/compiler/ir/subroutine.h"
+
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
@@ -15,6 +17,12 @@ constexpr unsigned max_depth = 8;
 constexpr std::int64_t max_constant = 1 << 20;
 /// The largest stride that an instruction applies to its index.
 constexpr std::uint64_t max_scale = 8;
+
+bool lies_in_object(const Value& pointer) {
+  if (const auto* argument = dyn_cast<Argument>(&pointer)) return !is_subroutine(*argument->getParent());
+  const auto* step = dyn_cast<GEPOperator>(&pointer);
+  return step ? step->isInBounds() : isa<GlobalVariable>(pointer);
+}
 
 }  // namespace
 
@@ -91,6 +99,7 @@ OffsetBuilder::Word OffsetBuilder::of_operation(BinaryOperator& operation, unsig
 Offsets OffsetBuilder::of(Value* address) {
   if (!b_.context.facts.small_memory) return {};
   Offsets result;
+  bool is_in_bounds = true;
   const auto add_term = [&](Word count, std::uint64_t stride) {
     const std::int64_t constant = SignExtend64<word_bits>(count.constant * stride);
     if (std::abs(constant) <= max_constant &&
@@ -105,12 +114,16 @@ Offsets OffsetBuilder::of(Value* address) {
     }
     // Without `nsw`, a gather could not apply the stride itself.
     Value*& term = results_[{Instruction::GetElementPtr, count.lanes, number(Lo_32(stride))}];
-    if (!term) term = b_.CreateMul(count.lanes, number(Lo_32(stride)), "", false, stride <= max_scale);
+    if (!term)
+      term = b_.CreateMul(count.lanes, number(Lo_32(stride)), "", false, is_in_bounds && stride <= max_scale);
     result.bytes = add(result.bytes, term);
   };
-  for (; b_.is_varying(address); address = cast<GetElementPtrInst>(address)->getPointerOperand()) {
+  // LLVM splits `p[i - 1]` into steps that may leave the object, and come back.
+  for (; b_.is_varying(address) || !(is_in_bounds || lies_in_object(*address));
+       address = cast<GetElementPtrInst>(address)->getPointerOperand()) {
     auto* step = dyn_cast<GetElementPtrInst>(address);
-    if (!step || !step->isInBounds()) return {};
+    if (!step) return {};
+    is_in_bounds = step->isInBounds();
     const DataLayout& layout = step->getDataLayout();
     for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
       if (StructType* record = index.getStructTypeOrNull()) {

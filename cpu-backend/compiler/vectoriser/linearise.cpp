@@ -7,6 +7,7 @@
 #include "cpu-backend/compiler/analysis/waiting.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
+#include "cpu-backend/compiler/vectoriser/lane_patterns.h"
 #include "cpu-backend/compiler/vectoriser/shape_checker.h"
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
 #include "cpu-backend/compiler/vectoriser/widen.h"
@@ -27,6 +28,7 @@ constexpr unsigned least_joined_scatters = 3;
 
 /// What an all-on copy of a subtree would cost, and what it would gain.
 struct CopyValue {
+  bool has_mask_registers = false;
   unsigned size = 0;
   unsigned accesses = 0;  ///< that would lose their mask
   bool in_loop = false;
@@ -37,9 +39,12 @@ struct CopyValue {
     for (const Instruction& instruction : *node.block) {
       const Value* address = accessed_address(instruction);
       if (!inside || !address || shapes.is_uniform(address)) continue;
+      // A load of the thread's own memory needs no mask, and a store to it only a blend.
+      const bool is_cheap =
+          !shapes.stride(address).is_varying() && is_thread_owned(*address, *node.block->getParent());
       if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy())
         ++accesses;
-      else if (!shapes.stride(address).is_varying() && is_thread_owned(*address, *node.block->getParent()))
+      else if (is_cheap && (isa<LoadInst>(instruction) || has_mask_registers))
         continue;
       ++accesses;
       in_loop |= looping || node.loop;
@@ -134,13 +139,16 @@ private:
     open(node.children, mask);
     const bool joins_scatters = !mask.is_full() && b_.lanes.rows == 1 && !b_.target.quick_gathers;
     SmallVector<Instruction*> scatters;
+    PatternStores patterns(b_, mask);
     for (Instruction& instruction : make_range(node.block->getFirstNonPHIIt(), node.block->end())) {
-      if (joins_scatters && WideAccess::is_scatter(b_, instruction)) {
+      const bool is_held = patterns.take(instruction);
+      if (!is_held && joins_scatters && WideAccess::is_scatter(b_, instruction)) {
         scatters.push_back(&instruction);
         continue;
       }
       if (instruction.mayReadOrWriteMemory() || instruction.isTerminator())
         emit_scatters(std::exchange(scatters, {}), mask);
+      if (is_held) continue;
       b_.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (auto* branch = dyn_cast<BranchInst>(&instruction)) emit_branch(*branch, mask);
       if (isa<ReturnInst>(instruction) && results_)
@@ -221,7 +229,7 @@ private:
 
   bool takes_copy(const Node& node) {
     if (!may_copy_ || is_cold(*node.block)) return false;
-    CopyValue value;
+    CopyValue value{b_.target.mask_registers};
     value.add(b_.shapes, node, true, false);
     const unsigned cost = value.size * divideCeil(b_.lanes.count(), b_.target.lanes());
     const bool gains =

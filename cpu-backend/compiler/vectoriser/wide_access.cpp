@@ -37,8 +37,6 @@ void WideAccess::remark_on_scatter(const WideBuilder& b, const Instruction& stor
   b.context.remarks.add(&store, RemarkKind::scatter, "neighbouring work-items store to scattered addresses");
 }
 
-// Addresses
-
 bool WideAccess::takes_mask() const {
   return b_.target.mask_registers || (b_.target.masked_words && size_ >= 4);
 }
@@ -153,7 +151,5 @@ Value* WideAccess::plain_load(Type* type, Value* address) {
 Value* WideAccess::plain_store(Value* value, Value* address) {
   return tagged(b_.CreateAlignedStore(value, address, Align(1)));
 }
-
-// Loads
 
 }  // namespace kl::cpu

@@ -60,14 +60,15 @@ private:
   void fetch_ahead(llvm::Value* first);
   llvm::Value* load_run(llvm::Value* first, bool backwards);
   llvm::Value* load_spaced(llvm::Value* first, unsigned spacing);
-  llvm::Value* load_in_pattern(llvm::function_ref<llvm::Value*()> otherwise);
+  llvm::Value* load_in_likely_pattern(llvm::function_ref<llvm::Value*()> otherwise);
   llvm::Value* look_up(const LookUp& table);
   llvm::Value* load_scattered();
+  /// Null where the processor has no instruction for it.
+  llvm::Value* gather();
   llvm::Value* gather_from_words(const Offsets& split);
   llvm::Value* load_each(llvm::Value* mask);
   void store_run(llvm::Value* first, llvm::Value* values, bool backwards);
   void stream(llvm::Value* values, llvm::Value* address);
-  void store_spaced(llvm::Value* first, llvm::Value* values, unsigned spacing);
   void store_irregular();
   void store_scattered();
   void store_records(llvm::ArrayRef<llvm::Value*> words);

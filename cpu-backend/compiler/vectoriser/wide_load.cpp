@@ -6,10 +6,10 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
-#include "cpu-backend/compiler/analysis/lane_pattern.h"
 #include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/launch_layout.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
+#include "cpu-backend/compiler/vectoriser/lane_patterns.h"
 #include "cpu-backend/compiler/vectoriser/lane_runs.h"
 #include "cpu-backend/compiler/vectoriser/transpose.h"
 
@@ -28,12 +28,13 @@ Value* WideAccess::load() {
     return parts;
   }
   const auto lane_by_lane = [&] {
-    return b_.target.gathers && size_ >= 4 && !is_record() ? load_scattered()
-                                                           : emit_lane_loop(b_, access_, row_);
+    Value* gathered = gather();
+    return gathered ? gathered : emit_lane_loop(b_, access_, row_);
   };
   if (stride.is_varying()) {
+    if (Value* shuffled = load_pattern(b_, cast<LoadInst>(access_), row_)) return shuffled;
     const auto step = likely_step(address_, b_.shapes);
-    if (Value* shuffled = load_in_pattern(lane_by_lane)) return shuffled;
+    if (Value* shuffled = load_in_likely_pattern(lane_by_lane)) return shuffled;
     const LaneRuns runs(b_, access_, row_);
     const auto in_runs = [&] { return runs.load(lane_by_lane); };
     if (step == 0 && runs.may_span_vector())
@@ -106,11 +107,13 @@ Value* WideAccess::load_spaced(Value* first, unsigned spacing) {
 }
 
 /// Where the lanes repeat or swap neighbouring elements, loads those and shuffles them. Null elsewhere.
-Value* WideAccess::load_in_pattern(function_ref<Value*()> otherwise) {
+Value* WideAccess::load_in_likely_pattern(function_ref<Value*()> otherwise) {
   const unsigned width = b_.lanes.width;
   if (is_record() || row_.may_be_empty) return nullptr;
-  const auto distances = likely_pattern(address_, b_.shapes, width);
-  if (distances.empty()) return nullptr;
+  const auto pattern = find_lane_pattern(address_, b_.shapes);
+  if (!pattern) return nullptr;
+  const auto distances =
+      map_to_vector<64>(pattern->places, [&](std::int64_t place) { return place - pattern->places.front(); });
   const auto [least, most] = std::ranges::minmax(distances);
   const std::int64_t count = (most - least) / size_ + 1;
   const bool is_run = count == width && is_sorted(distances);
@@ -170,15 +173,20 @@ Value* WideAccess::look_up(const LookUp& table) {
 }
 
 Value* WideAccess::load_scattered() {
+  const bool gathers_pay =
+      row_.mask || b_.target.quick_gathers || (size_ >= 4 && !is_affine(address_, b_.shapes));
+  Value* gathered = gathers_pay ? gather() : nullptr;
+  return gathered ? gathered : load_each(row_.mask);
+}
+
+Value* WideAccess::gather() {
+  if (is_record() || !b_.target.gathers) return nullptr;
   Type* type = b_.wide_type(type_);
-  if (!is_record() && b_.target.gathers && size_ >= 4 &&
-      (row_.mask || b_.target.quick_gathers || !is_affine(address_, b_.shapes)))
+  if (size_ >= 4)
     return tagged(
         b_.CreateMaskedGather(type, lane_pointers(), Align(1), row_.mask, Constant::getNullValue(type)));
-  const bool lies_in_one_word = size_ < 4 && getLoadStoreAlignment(&access_) >= size_;
-  if (b_.target.gathers && lies_in_one_word && (row_.mask || b_.target.quick_gathers))
-    if (const Offsets split = offsets(); split.bytes) return gather_from_words(split);
-  return load_each(row_.mask);
+  const Offsets split = getLoadStoreAlignment(&access_) >= size_ ? offsets() : Offsets{};
+  return split.bytes ? gather_from_words(split) : nullptr;
 }
 
 /// No instruction gathers less than a word, but the aligned word round an element is on the same page.
@@ -216,7 +224,5 @@ SmallVector<Value*, 4> WideAccess::load_four_rows() {
   return records_to_words(
       b_, map_to_vector(each_pointer(nullptr), [&](Value* pointer) { return plain_load(record, pointer); }));
 }
-
-// Stores
 
 }  // namespace kl::cpu

@@ -7,7 +7,6 @@
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/ir/access_hints.h"
-#include "cpu-backend/compiler/launch_layout.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/lane_runs.h"
 #include "cpu-backend/compiler/vectoriser/transpose.h"
@@ -26,11 +25,6 @@ void WideAccess::store() {
     }
   } else if (!is_record() && !stride.is_varying() && std::abs(stride.step) == size_) {
     store_run(b_.form(address_, row_.index), values(), stride.step < 0);
-  } else if (const std::int64_t spacing = stride.is_varying() ? 0 : stride.step / size_;
-             !is_record() && may_overrun() && spacing > 1 && spacing <= max_spacing &&
-             stride.step % size_ == 0 &&
-             stride.step * b_.lanes.width <= static_cast<std::int64_t>(scratch_margin)) {
-    store_spaced(b_.form(address_, row_.index), values(), spacing);
   } else {
     store_irregular();
   }
@@ -113,19 +107,6 @@ void WideAccess::store_run(Value* first, Value* values, bool backwards) {
   } else {
     if_all_on(unmasked);
   }
-}
-
-/// Rewrites the gaps with what they held. Untagged, since they may belong to other arrays.
-void WideAccess::store_spaced(Value* first, Value* values, unsigned spacing) {
-  const auto spread = createReplicatedMask(spacing, b_.lanes.width);
-  SmallVector<Constant*, 64> is_element;
-  for (unsigned at = 0; at < spread.size(); ++at) is_element.push_back(b_.getInt1(at % spacing == 0));
-  Value* changes = ConstantVector::get(is_element);
-  if (row_.mask) changes = b_.CreateAnd(b_.CreateShuffleVector(row_.mask, spread), changes);
-  values = b_.CreateShuffleVector(values, spread);
-  // Volatile, or LLVM would make a masked store of this.
-  Value* old = b_.CreateAlignedLoad(values->getType(), first, Align(1), true);
-  b_.CreateAlignedStore(b_.CreateSelect(changes, values, old), first, Align(1));
 }
 
 void WideAccess::store_scattered() {

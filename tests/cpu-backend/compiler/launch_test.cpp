@@ -139,6 +139,24 @@ TEST(Versions, AStructGivesUpOnlyTheMembersThatChange) {
   EXPECT_EQ(last_word(30, 0), 33);
 }
 
+TEST(Versions, AVectorOrALongMemberIsKnownUntilEitherHalfChanges) {
+  for (const auto* declaration :
+       {"typedef uint2 Pair;\n#define SUM p.x + p.y\n",
+        "typedef struct { ulong sizes[1]; } Pair;\n#define SUM p.sizes[0] + (p.sizes[0] >> 32)\n"}) {
+    Runner runner(std::string(declaration) + "kernel void k(global uint* out, Pair p) { out[0] = SUM; }",
+                  "-kl-check");
+    const auto sum = [&](std::uint32_t low, std::uint32_t high) {
+      GuardedWords out{Words(1)};
+      runner.run(line(1), {&out, llvm::Make_64(high, low)});
+      return out.words().front();
+    };
+    EXPECT_EQ(sum(1000, 234), 1234);
+    EXPECT_THAT(runner.code().explain().ir, testing::HasSubstr("store i32 1234"));
+    EXPECT_EQ(sum(1000, 5), 1005);
+    EXPECT_EQ(sum(7, 5), 12);
+  }
+}
+
 TEST(Versions, ChangingSizesAreBoundedToo) {
   Runner runner(add_source);
   GuardedWords in{Words(200, 1)};

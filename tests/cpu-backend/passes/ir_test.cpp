@@ -19,7 +19,7 @@ constexpr const char* item_signature = R"(define void @k(
   i32 %group.x, i32 %group.y, i32 %group.z, i32 %index.x, i32 %index.y, i32 %index.z,
   i32 %size.x, i32 %size.y, i32 %size.z, i32 %offset.x, i32 %offset.y, i32 %offset.z,
   i32 %extent.x, i32 %extent.y, i32 %extent.z, i32 %dimensions,
-  ptr %scratch, local %shared, ptr %private, i32 %slot, i32 %slots, ptr %frame,
+  ptr %scratch, local %shared, local %shared.end, ptr %private, i32 %slot, i32 %slots, ptr %frame,
   i64 %tally0, i64 %tally1, i64 %tally2, i64 %tally3, i64 %at0, i64 %at1, i64 %at2, i64 %at3,
   global %out, global %in, i32 %n))";
 

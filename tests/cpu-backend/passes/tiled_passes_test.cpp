@@ -2,6 +2,7 @@
 
 #include "cpu-backend/compiler/passes/place_memory.h"
 #include "cpu-backend/compiler/passes/schedule_loops.h"
+#include "cpu-backend/compiler/passes/split_planes.h"
 #include "cpu-backend/compiler/passes/split_regions.h"
 #include "cpu-backend/compiler/passes/tally_atomics.h"
 #include "cpu-backend/compiler/passes/unroll_loops.h"
@@ -65,6 +66,27 @@ TEST_F(TiledPass, MuchWorkAfterALoopWithBarriersGetsItsOwnRegion) {
   };
   EXPECT_EQ(yields_before(1), 0);
   EXPECT_EQ(yields_before(8), 1);
+}
+
+TEST_F(TiledPass, OnlyPairsThatNeighboursComputeWithBecomePlanes) {
+  const auto is_split = [&](const std::string& index) {
+    TiledItem stage =
+        tiled("%loaded = load i32, global %in\n %mixed = mul i32 %loaded, %x\n %wide = sext i32 " + index +
+                  R"( to i64
+      %real = getelementptr inbounds [2 x float], local @pairs, i64 %wide
+      %imaginary = getelementptr inbounds i8, local %real, i64 4
+      %a = load float, local %real
+      %b = load float, local %imaginary
+      %product = fmul float %a, %b
+      store float %product, global %out
+      ret void)",
+              "@pairs = internal addrspace(3) variable [64 x [2 x float]] poison");
+    split_local_planes(stage, context());
+    return occurrences(text(), "@planes") > 0;
+  };
+  EXPECT_TRUE(is_split("%x"));
+  EXPECT_FALSE(is_split("%mixed"));
+  EXPECT_FALSE(is_split("%loaded"));
 }
 
 TEST_F(TiledPass, OnlyUnreadUpdatesAreTallied) {
