@@ -173,17 +173,17 @@ Explanation KernelCode::explain() {
   return explanation;
 }
 
-std::pair<PreparedLaunch::Entry, std::string> KernelCode::latest_with_lines() {
+std::pair<std::vector<std::uintptr_t>, std::vector<std::string>> KernelCode::latest_with_lines() {
   std::unique_lock lock(state_->mutex);
   const auto latest = state_->latest;
   const auto candidate = state_->latest_candidate;
   lock.unlock();
   if (!latest) return {};
-  std::string object;
+  std::vector<std::string> objects;
   run_guarded([&] {
-    object = compile_with_lines(*state_->program, state_->kernel, latest->facts, candidate->tactic);
+    objects = compile_with_lines(*state_->program, state_->kernel, latest->facts, candidate->tactic);
   });
-  return {candidate->code.entry, std::move(object)};
+  return {candidate->code.anchors, std::move(objects)};
 }
 
 std::uint64_t KernelCode::compile_ns() const {

@@ -29,8 +29,9 @@ public:
   /// Compiles the latest launch's version again, keeping its text; a general version before any launch.
   Explanation explain();
 
-  /// Where the latest launch's code is, and that version compiled again with its line table.
-  std::pair<PreparedLaunch::Entry, std::string> latest_with_lines();
+  /// Where the latest launch's code is, as `LoadedCode::anchors`, and that version compiled again with its
+  /// line tables.
+  std::pair<std::vector<std::uintptr_t>, std::vector<std::string>> latest_with_lines();
 
   /// The remarks of the versions that are kept, each once.
   std::vector<Remark> remarks() const;

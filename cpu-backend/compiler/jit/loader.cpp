@@ -13,6 +13,7 @@
 #include "cpu-backend/compiler/diagnostics.h"
 #include "cpu-backend/compiler/ir/program_variables.h"
 #include "cpu-backend/compiler/ir/run_time_check.h"
+#include "cpu-backend/compiler/jit/emit_objects.h"
 #include "cpu-backend/compiler/launch_layout.h"
 
 using namespace llvm;
@@ -75,31 +76,41 @@ void unload(orc::JITDylib* library) {
   consumeError(linker.session.removeJITDylib(*library));
 }
 
-std::pair<orc::ExecutorAddr, std::shared_ptr<const void>> link(std::string_view object, const char* symbol,
-                                                               void* const* variables) {
+std::shared_ptr<orc::JITDylib> add_library(ArrayRef<std::string> objects, void* const* variables) {
   Linker& linker = Linker::shared();
   const std::scoped_lock lock(linker.mutex);
   const std::shared_ptr<orc::JITDylib> library(
       &linker.session.createBareJITDylib(std::to_string(linker.libraries++)), unload);
   library->addGenerator(std::make_unique<HostSymbols>(variables));
-  if (Error error = linker.layer.add(*library, MemoryBuffer::getMemBufferCopy(object)))
-    throw CompileError(toString(std::move(error)));
+  for (const std::string& object : objects)
+    if (Error error = linker.layer.add(*library, MemoryBuffer::getMemBufferCopy(object)))
+      throw CompileError(toString(std::move(error)));
+  return library;
+}
+
+/// Links what `symbol` needs.
+orc::ExecutorAddr address_in(orc::JITDylib& library, StringRef symbol) {
+  Linker& linker = Linker::shared();
+  const std::scoped_lock lock(linker.mutex);
   linker.reason.clear();
-  auto entry = linker.session.lookup({library.get()}, symbol);
-  if (!entry) throw CompileError(toString(entry.takeError()) + ": " + linker.reason);
-  return {entry->getAddress(), library};
+  auto found = linker.session.lookup({&library}, symbol);
+  if (!found) throw CompileError(toString(found.takeError()) + ": " + linker.reason);
+  return found->getAddress();
 }
 
 }  // namespace
 
-LoadedCode load_object(std::string_view object, void* const* variables) {
-  const auto [address, mapping] = link(object, entry_name, variables);
-  return {address.toPtr<PreparedLaunch::Entry>(), mapping};
+LoadedCode load_objects(const std::vector<std::string>& objects, void* const* variables) {
+  const auto library = add_library(objects, variables);
+  LoadedCode code{address_in(*library, entry_name).toPtr<PreparedLaunch::Entry>(), library};
+  for (std::size_t object = 0; object < objects.size(); ++object)
+    code.anchors.push_back(address_in(*library, anchor_name(object)).getValue());
+  return code;
 }
 
-std::shared_ptr<void* const> load_variables(std::string_view object) {
-  const auto [address, mapping] = link(object, variable_table_name, nullptr);
-  return {mapping, address.toPtr<void* const*>()};
+std::shared_ptr<void* const> load_variables(const std::string& object) {
+  const auto library = add_library(object, nullptr);
+  return {library, address_in(*library, variable_table_name).toPtr<void* const*>()};
 }
 
 }  // namespace kl::cpu

@@ -1,5 +1,7 @@
 #include "cpu-backend/compiler/jit/measured_version.h"
 
+#include <llvm/ADT/Hashing.h>
+
 #include <algorithm>
 #include <cstring>
 #include <future>
@@ -77,9 +79,9 @@ std::shared_ptr<Candidate> MeasuredVersion::find_or_compile(Tactic tactic) const
     version->compile_ns = std::chrono::nanoseconds(Clock::now() - start).count();
     if (cache) cache->put(key, version->serialise());
   }
-  const std::string object = std::exchange(version->object, {});
-  return std::make_shared<Candidate>(tactic, std::move(*version), std::hash<std::string>{}(object),
-                                     load_object(object, variables_));
+  const std::vector<std::string> objects = std::exchange(version->objects, {});
+  return std::make_shared<Candidate>(tactic, std::move(*version), llvm::hash_combine_range(objects),
+                                     load_objects(objects, variables_));
 }
 
 std::vector<Tactic> MeasuredVersion::untried_rivals() const {
@@ -142,8 +144,8 @@ void MeasuredVersion::start_contest(const NdRange& range, unsigned threads) {
 }
 
 void MeasuredVersion::start_heat() {
-  heat_ = std::make_shared<Candidate>(best().tactic, Version{*common_layout_}, 0,
-                                      LoadedCode{best().code.entry}, std::make_unique<Heat>());
+  heat_ = std::make_shared<Candidate>(best().tactic, Version{*common_layout_}, 0, best().code,
+                                      std::make_unique<Heat>());
   for (const std::size_t entrant : contest_->round())
     heat_->heat->add(entrants_[entrant]->code.entry, entrants_[entrant]);
 }

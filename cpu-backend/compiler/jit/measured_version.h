@@ -17,7 +17,7 @@ namespace kl::cpu {
 /// A version that was compiled with one tactic, and loaded.
 struct Candidate {
   Tactic tactic;
-  Version version;  ///< without its object
+  Version version;  ///< without its objects
   std::size_t object_hash = 0;
   LoadedCode code;
   std::unique_ptr<Heat> heat;  ///< if this stands for all the entrants of a round

@@ -13,6 +13,7 @@
 #include "cpu-backend/compiler/analysis/bundles.h"
 #include "cpu-backend/compiler/analysis/stored_pointers.h"
 #include "cpu-backend/compiler/ir/context.h"
+#include "cpu-backend/compiler/jit/emit_objects.h"
 #include "cpu-backend/compiler/passes/bind_launch.h"
 #include "cpu-backend/compiler/passes/build_entry.h"
 #include "cpu-backend/compiler/passes/check_facts.h"
@@ -27,6 +28,7 @@
 #include "cpu-backend/compiler/passes/inline_calls.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
 #include "cpu-backend/compiler/passes/narrow_stores.h"
+#include "cpu-backend/compiler/passes/outline_parts.h"
 #include "cpu-backend/compiler/passes/pin_arithmetic.h"
 #include "cpu-backend/compiler/passes/place_memory.h"
 #include "cpu-backend/compiler/passes/plan_lanes.h"
@@ -43,6 +45,7 @@
 #include "cpu-backend/compiler/passes/summarise_subroutines.h"
 #include "cpu-backend/compiler/passes/tally_atomics.h"
 #include "cpu-backend/compiler/passes/unroll_loops.h"
+#include "cpu-backend/compiler/passes/unroll_shared_loops.h"
 #include "cpu-backend/compiler/passes/widen_masks.h"
 
 using namespace llvm;
@@ -110,6 +113,7 @@ constexpr auto entry_passes = std::to_array<Pass<Entry>>({
     {"single-lanes", narrow_single_lane_stores},
     {"masks", widen_masks},
     {"rare-calls", shield_rare_calls},
+    {"outline", outline_parts},
 });
 
 std::string text_of(const Module& module) {
@@ -212,16 +216,16 @@ Version compile_version(const ProgramIr& program, const KernelInfo& kernel, cons
   Version version{.layout = entry.layout,
                   .doubts = entry.doubts,
                   .is_large = entry.module->getInstructionCount() > large_kernel,
-                  .object = pipeline.tools().target.emit_object(*entry.module),
+                  .objects = emit_objects(*entry.module, pipeline.tools()),
                   .remarks = pipeline.tools().remarks.all()};
-  pipeline.dump("emit", ".o", [&] { return version.object; });
+  for (const std::string& object : version.objects) pipeline.dump("emit", ".o", [&] { return object; });
   return version;
 }
 
-std::string compile_with_lines(const ProgramIr& program, const KernelInfo& kernel,
-                               const Specialisation& facts, Tactic tactic) {
+std::vector<std::string> compile_with_lines(const ProgramIr& program, const KernelInfo& kernel,
+                                            const Specialisation& facts, Tactic tactic) {
   Pipeline pipeline(program, kernel, facts, tactic);
-  return pipeline.tools().target.emit_object(*pipeline.run().module);
+  return emit_objects(*pipeline.run().module, pipeline.tools());
 }
 
 Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,

@@ -15,8 +15,8 @@ Version compile_version(const ProgramIr& program, const KernelInfo& kernel, cons
 Explanation explain_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,
                             Tactic tactic = {});
 
-/// The same code as `compile_version` gives, in an object file that has its line table.
-std::string compile_with_lines(const ProgramIr& program, const KernelInfo& kernel,
-                               const Specialisation& facts, Tactic tactic = {});
+/// The same code as `compile_version` gives, in object files that have their line tables.
+std::vector<std::string> compile_with_lines(const ProgramIr& program, const KernelInfo& kernel,
+                                            const Specialisation& facts, Tactic tactic = {});
 
 }  // namespace kl::cpu

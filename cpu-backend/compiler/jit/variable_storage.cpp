@@ -28,7 +28,7 @@ void construct(const ProgramIr& program, const KernelInfo& constructor, void* co
   run_guarded([&] {
     version = compile_version(program, constructor, Specialisation::general(constructor, {1, 1, 1}));
   });
-  const LoadedCode code = load_object(version.object, variables);
+  const LoadedCode code = load_objects(version.objects, variables);
   const LaunchGeometry one_item;
   std::vector<std::byte> scratch(version.layout.fixed_scratch + scratch_margin +
                                  2 * version.layout.alignment);

@@ -29,7 +29,8 @@ std::string Version::serialise() const {
     encodeULEB128(text.size(), out);
     out << text;
   };
-  put(object);
+  encodeULEB128(objects.size(), out);
+  for (const std::string& object : objects) put(object);
   for (const Remark& remark : remarks) {
     put(remark.file);
     encodeULEB128(remark.line, out);
@@ -47,7 +48,7 @@ std::optional<Version> Version::parse(std::string_view bytes) {
   DataExtractor data(StringRef(bytes), true, 8);
   DataExtractor::Cursor at(sizeof head);
   const auto get = [&] { return data.getBytes(at, data.getULEB128(at)).str(); };
-  version.object = get();
+  for (std::uint64_t left = data.getULEB128(at); at && left > 0; --left) version.objects.push_back(get());
   while (at && !data.eof(at))
     version.remarks.push_back({get(), static_cast<unsigned>(data.getULEB128(at)), get(), get()});
   if (errorToBool(at.takeError())) return std::nullopt;

@@ -18,7 +18,7 @@ struct Version {
   std::uint64_t compile_ns = 0;
   /// Whether it takes so long to compile that one contradicted fact gives up all sizes and values.
   bool is_large = false;
-  std::string object;
+  std::vector<std::string> objects;
   std::vector<Remark> remarks;
 
   /// For the disk cache, whose entries only the same build of the driver reads.

@@ -19,10 +19,10 @@ struct Part {
 };
 
 /// False when `pointer` is used in any other way than to load or store.
-bool collect_accesses(Value& pointer, SmallVectorImpl<Instruction*>& accesses) {
+bool collect_loads_and_stores(Value& pointer, SmallVectorImpl<Instruction*>& accesses) {
   return all_of(pointer.uses(), [&](Use& use) {
     auto* user = cast<Instruction>(use.getUser());
-    if (isa<GetElementPtrInst>(user)) return collect_accesses(*user, accesses);
+    if (isa<GetElementPtrInst>(user)) return collect_loads_and_stores(*user, accesses);
     accesses.push_back(user);
     return isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1);
   });
@@ -43,7 +43,7 @@ Part reach_of(Instruction& access, std::int64_t size, ScalarEvolution& evolution
 std::vector<Part> find_parts(AllocaInst& variable, ScalarEvolution& evolution) {
   const auto size = variable.getAllocationSize(variable.getDataLayout());
   SmallVector<Instruction*> accesses;
-  if (!size || !collect_accesses(variable, accesses)) return {};
+  if (!size || !collect_loads_and_stores(variable, accesses)) return {};
   const auto bytes = static_cast<std::int64_t>(size->getFixedValue());
   std::vector<Part> singles;
   for (Instruction* access : accesses) singles.push_back(reach_of(*access, bytes, evolution));

@@ -1,5 +1,8 @@
 #include "cpu-backend/compiler/passes/standard_passes.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
 #include "cpu-backend/compiler/ir/subroutine.h"
 
 using namespace llvm;
@@ -31,7 +34,13 @@ void simplify(WorkItem& stage, const LaunchContext& context) {
 }
 
 void optimise_item(WorkItem& stage, const LaunchContext& context) {
+  const auto joins_vectors = [](const Instruction& i) {
+    return isa<PHINode>(i) && i.getType()->isVectorTy();
+  };
   for (Function* function : with_subroutines(*stage.function)) {
+    // SROA gives a struct's members their vector types back.
+    if (!stage.runs_singly && any_of(instructions(function), joins_vectors))
+      context.optimiser.run(*function, "scalarizer");
     context.optimiser.run(
         *function, "gvn<no-pre;no-load-pre>,correlated-propagation,combine,simplifycfg<hoist-common-insts>");
     hoist(*function, context.optimiser, "licm");

@@ -1,56 +1,26 @@
 #include "cpu-backend/compiler/passes/unroll_loops.h"
 
-#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
-#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/footprint.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/passes/canonical_flow.h"
+#include "cpu-backend/compiler/passes/unrolling.h"
 
 using namespace llvm;
 
 namespace kl::cpu {
 namespace {
 
-// In instructions after unrolling. Each is later multiplied by the registers per value, and compile time
-// with it.
-constexpr std::uint64_t short_loop_size = 220;
+// In instructions after unrolling.
+constexpr std::uint64_t modest_loop_size = 1500;
 constexpr std::uint64_t private_array_loop_size = 3000;
 constexpr std::uint64_t row_walk_size = 60;
-constexpr std::uint64_t stages_size = 600;
-constexpr std::uint64_t contested_stages_size = 5000;
-/// A stage that must guess at its pattern has tests and other ways, which make it this much larger.
-constexpr std::uint64_t guessing_factor = 4;
-/// What a barrier adds in loops over work-items, and in values kept for each.
-constexpr std::uint64_t barrier_size = 10;
-/// Of the loops in a nest that are unrolled.
-constexpr unsigned max_depth = 4;
-constexpr std::uint64_t max_rounds = 8;
-
-void mark(Loop& loop, StringRef request, std::optional<unsigned> count = {}) {
-  LLVMContext& context = loop.getHeader()->getContext();
-  SmallVector<Metadata*> hint{MDString::get(context, request)};
-  if (count) hint.push_back(ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), *count)));
-  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll"},
-                                                {MDNode::get(context, hint)}));
-}
-
-std::uint64_t size_of(const Loop& loop) {
-  std::uint64_t size = 0;
-  for (const BasicBlock* block : loop.blocks())
-    size += count_if(*block,
-                     [](const Instruction& i) {
-                       return !isa<PHINode, CastInst, BranchInst, GetElementPtrInst>(i);
-                     }) +
-            barrier_size * count_if(*block, is_barrier);
-  return size;
-}
 
 /// Whether `object` could become registers. Only a function on its way to being a subroutine has internal
 /// linkage, and its pointer parameters become arrays of its own.
@@ -101,38 +71,34 @@ bool indexes_private_array(const Loop& loop, ScalarEvolution& evolution) {
   return false;
 }
 
-/// Whether `value` follows from constants and the counters of loops inside `nest`, and so is known once they
-/// are unrolled.
-bool follows_from_counters(const Value* value, const Loop& nest, SmallPtrSetImpl<const Value*>& seen) {
-  if (isa<Constant>(value) || !seen.insert(value).second) return true;
-  const auto* instruction = dyn_cast<Instruction>(value);
-  const bool is_counter = isa<PHINode>(value) && any_of(nest.getLoopsInPreorder(), [&](const Loop* loop) {
-                            return loop->getHeader() == instruction->getParent();
-                          });
-  return (is_counter || isa<BinaryOperator, CastInst, ICmpInst>(value)) &&
-         all_of(instruction->operands(),
-                [&](const Value* operand) { return follows_from_counters(operand, nest, seen); });
-}
-
-/// The size of `loop` with it and all inside it unrolled, or 0. An inner count may depend on the outer ones.
-std::uint64_t unrolled_size(const Loop& loop, const Loop& nest, ScalarEvolution& evolution) {
-  const SCEV* count = evolution.getBackedgeTakenCount(&loop);
-  std::uint64_t trips = evolution.getSmallConstantMaxTripCount(&loop);
-  if (isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, IsaPred<SCEVUnknown>)) {
-    // As in a sorting network, whose inner loop halves what the outer one doubles.
-    SmallPtrSet<const Value*, 8> seen;
-    if (&loop == &nest || !loop.getExitingBlock() || !loop.getLatchCmpInst() ||
-        !follows_from_counters(loop.getLatchCmpInst(), nest, seen))
-      return 0;
-    trips = evolution.getSmallConstantMaxTripCount(&nest);
+/// Whether the loops inside `loop` can be unrolled without it, and leave so few indices that move with its
+/// own counter that it would hardly miss them, as in a long multiplication. `size` is that of all of them
+/// unrolled.
+bool hardly_indexes_itself(const Loop& loop, std::uint64_t size, LoopAnalyses& a) {
+  constexpr std::uint64_t instructions_per_index = 32;
+  const auto moves = [&](const SCEV* part) {
+    const auto* recurrence = dyn_cast<SCEVAddRecExpr>(part);
+    return recurrence ? recurrence->getLoop() == &loop
+                      : isa<SCEVUnknown>(part) && !a.evolution.isLoopInvariant(part, &loop);
+  };
+  std::uint64_t indices = 0;
+  for (const BasicBlock* block : loop.blocks()) {
+    std::uint64_t repeats = 1;
+    for (const Loop* inner = a.loops.getLoopFor(block); inner != &loop; inner = inner->getParentLoop())
+      repeats *= a.evolution.getSmallConstantTripCount(inner);
+    if (repeats == 0) return false;
+    for (const Instruction& instruction : *block) {
+      Value* address = accessed_address(instruction);
+      const Value* object = address ? getUnderlyingObject(address, 0) : nullptr;
+      if (!object || !is_small_array(*object) || !SCEVExprContains(a.evolution.getSCEV(address), moves))
+        continue;
+      // A subroutine's parameters cannot be indexed at all.
+      if (isa<Argument>(object)) return false;
+      indices += repeats;
+    }
   }
-  std::uint64_t size = size_of(loop);
-  for (const Loop* inner : loop) {
-    const std::uint64_t unrolled = unrolled_size(*inner, nest, evolution);
-    if (unrolled == 0) return 0;
-    size = SaturatingAdd(size - size_of(*inner), unrolled);
-  }
-  return SaturatingMultiply<std::uint64_t>(size, trips);
+  return indices > 0 &&
+         indices * instructions_per_index < size / a.evolution.getSmallConstantTripCount(&loop);
 }
 
 /// The size of `loop` once it is unrolled, or 0 if it should stay.
@@ -144,97 +110,35 @@ std::uint64_t size_if_unrolled(const Loop& loop, ScalarEvolution& evolution) {
   return goes ? size : 0;
 }
 
+/// Whether much of `loop` takes the bits of its own counter apart, which would leave constants. Sums and
+/// products of it cost next to nothing anyway.
+bool folds_well(const Loop& loop) {
+  constexpr unsigned least_share = 16;
+  SmallSetVector<const Value*, 16> folded;
+  for (const PHINode& phi : loop.getHeader()->phis())
+    if (SmallPtrSet<const Value*, 8> seen; follows_from_counters(&phi, loop, seen)) folded.insert(&phi);
+  for (unsigned next = 0; next < folded.size(); ++next)
+    for (const User* user : folded[next]->users())
+      if (SmallPtrSet<const Value*, 8> seen; follows_from_counters(user, loop, seen)) folded.insert(user);
+  const auto picks_bits = [](const Value* value) {
+    const auto* operation = dyn_cast<BinaryOperator>(value);
+    return operation && !isa<OverflowingBinaryOperator>(operation);
+  };
+  return std::cmp_greater_equal(count_if(folded, picks_bits) * least_share, body_size(loop));
+}
+
 /// Marks the loops that should go, and says whether there were any.
 bool mark_short_loops(Function& item) {
   LoopAnalyses analyses(item);
   bool marked = false;
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
-    const bool goes = size_if_unrolled(*loop, analyses.evolution) != 0;
-    mark(*loop, goes ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
+    const std::uint64_t size = size_if_unrolled(*loop, analyses.evolution);
+    const bool goes = size != 0 && (size <= modest_loop_size ||
+                                    !hardly_indexes_itself(*loop, size, analyses) || folds_well(*loop));
+    mark_for_unroller(*loop, goes ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
     marked |= goes;
   }
   return marked;
-}
-
-/// Whether `value` combines something that doubles or halves with the counters of `nest` with anything else.
-bool is_shaped_by_counter(Value* value, const Loop& nest, ScalarEvolution& evolution,
-                          SmallPtrSetImpl<const Value*>& visited) {
-  auto* operation = dyn_cast<Instruction>(value);
-  if (!operation || !isa<BinaryOperator, CastInst, GetElementPtrInst>(operation) ||
-      !nest.contains(operation) || !visited.insert(value).second)
-    return false;
-  const auto is_counted = [&](const Value* operand) {
-    SmallPtrSet<const Value*, 8> seen;
-    return follows_from_counters(operand, nest, seen);
-  };
-  const auto is_stride = [&](Value* operand) {
-    return !isa<Constant>(operand) && is_counted(operand) &&
-           (operation->isShift() || !isa<SCEVAddRecExpr>(evolution.getSCEV(operand)));
-  };
-  const bool shapes = operation->isShift() || operation->isBitwiseLogicOp() || operation->isIntDivRem() ||
-                      operation->getOpcode() == Instruction::Mul;
-  if (shapes && any_of(operation->operands(), is_stride) && !is_counted(operation)) return true;
-  return any_of(operation->operands(),
-                [&](Value* operand) { return is_shaped_by_counter(operand, nest, evolution, visited); });
-}
-
-bool has_stages(const Loop& loop, ScalarEvolution& evolution) {
-  SmallPtrSet<const Value*, 32> visited;
-  return has_barriers(loop) && evolution.getSmallConstantTripCount(&loop) != 0 &&
-         any_of(loop.blocks(), [&](const BasicBlock* block) {
-           return any_of(*block, [&](const Instruction& instruction) {
-             Value* address = accessed_address(instruction);
-             return address && is_shaped_by_counter(address, loop, evolution, visited);
-           });
-         });
-}
-
-/// The size of `loop` once its stages are unrolled, or 0 if it has none but those of a loop inside it.
-std::uint64_t size_of_stages(const Loop& loop, ScalarEvolution& evolution) {
-  const auto is_staged = [&](const Loop* part) { return has_stages(*part, evolution); };
-  if (!is_staged(&loop) || count_if(loop.getLoopsInPreorder(), is_staged) > 1) return 0;
-  return unrolled_size(loop, loop, evolution);
-}
-
-/// Marks the loops of stages, and says whether there were any.
-bool mark_stages(Function& item) {
-  LoopAnalyses analyses(item);
-  bool marked = false;
-  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
-    const std::uint64_t size = size_of_stages(*loop, analyses.evolution);
-    if (size == 0 || size > contested_stages_size) continue;
-    mark(*loop, "llvm.loop.unroll.full");
-    marked = true;
-  }
-  return marked;
-}
-
-/// How often at most `loop` runs, if that differs only with the work-item's place in its group and is small.
-/// Or 0.
-unsigned rounds_of_group(const Loop& loop, ScalarEvolution& evolution) {
-  const Function& item = *loop.getHeader()->getParent();
-  const SCEV* count = evolution.getBackedgeTakenCount(&loop);
-  const auto is_data = [&](const SCEV* part) {
-    const auto* unknown = dyn_cast<SCEVUnknown>(part);
-    return unknown && none_of(seq(3U), [&](unsigned d) {
-             return unknown->getValue() == parameter(item, Param::position, d);
-           });
-  };
-  if (isa<SCEVCouldNotCompute, SCEVConstant>(count) || SCEVExprContains(count, is_data) ||
-      evolution.containsAddRecurrence(count) || !loop.isInnermost() || has_barriers(loop))
-    return 0;
-  const ConstantRange counts = evolution.getUnsignedRange(count);
-  const std::uint64_t rounds = counts.getUnsignedMax().getLimitedValue(max_rounds) + 1;
-  const bool is_even = counts.getUnsignedMin().getLimitedValue() + 2 >= rounds;
-  return is_even && rounds <= max_rounds && rounds * size_of(loop) <= short_loop_size ? rounds : 0;
-}
-
-void unroll(Loop& loop, const UnrollLoopOptions& options, LoopAnalyses& a) {
-  if (!loop.isLoopSimplifyForm()) return;
-  formLCSSARecursively(*loop.getOutermostLoop(), a.dominators, &a.loops, &a.evolution);
-  const TargetTransformInfo costs(loop.getHeader()->getDataLayout());
-  UnrollLoop(&loop, options, &a.loops, &a.evolution, &a.dominators, &a.assumptions, &costs, nullptr,
-             /*PreserveLCSSA=*/true);
 }
 
 }  // namespace
@@ -245,50 +149,8 @@ void unroll_short_loops(WorkItem& stage, const LaunchContext& context) {
 }
 
 void unroll_short_loops(Function& function, Optimiser& optimiser) {
-  for (unsigned depth = 0; depth < max_depth && mark_short_loops(function); ++depth)
+  for (unsigned depth = 0; depth < max_unrolled_depth && mark_short_loops(function); ++depth)
     optimiser.run(function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
-}
-
-void unroll_group_strides(WorkItem& stage, const LaunchContext& context) {
-  if (!stage.grouped || stage.runs_singly || is_huge(*stage.function)) return;
-  bool changed = false;
-  {
-    LoopAnalyses a(*stage.function);
-    for (Loop* loop : a.loops.getLoopsInPreorder()) {
-      const unsigned rounds = loop->isLoopSimplifyForm() ? rounds_of_group(*loop, a.evolution) : 0;
-      if (rounds != 0) unroll(*loop, {.Count = rounds}, a);
-      changed |= rounds != 0;
-    }
-  }
-  if (!changed) return;
-  context.optimiser.run(*stage.function, "correlated-propagation,combine,simplifycfg,loop-simplify");
-  unroll_short_loops(*stage.function, context.optimiser);
-}
-
-void unroll_stages(WorkItem& stage, const LaunchContext& context) {
-  Function* barrier = stage.module->getFunction(barrier_name);
-  if (!barrier || stage.runs_singly || context.bundle != 0) return;
-  std::uint64_t size = 0;
-  std::uint64_t saved = 0;
-  {
-    LoopAnalyses analyses(*stage.function);
-    for (const Loop* loop : analyses.loops.getLoopsInPreorder()) {
-      const std::uint64_t unrolled = size_of_stages(*loop, analyses.evolution);
-      size = SaturatingAdd(size, unrolled);
-      if (unrolled != 0) saved += guessing_factor * size_of(*loop);
-    }
-  }
-  if (size == 0 || size > contested_stages_size) return;
-  if (size > saved + stages_size && context.tactic.mode != Tactic::Mode::staged &&
-      context.options.vector_width == 0) {
-    stage.doubts.staged = stage.doubts.is_irregular = true;
-    return;
-  }
-  // Each copy is a barrier of its own, at which the work-items that were in that iteration meet.
-  barrier->removeFnAttr(Attribute::NoDuplicate);
-  for (unsigned depth = 0; depth < max_depth && mark_stages(*stage.function); ++depth)
-    context.optimiser.run(*stage.function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
-  barrier->addFnAttr(Attribute::NoDuplicate);
 }
 
 std::uint64_t growth_by_unrolling(Function& function) {
@@ -306,14 +168,14 @@ void unroll_row_walks(TiledItem& stage, const LaunchContext& context) {
   LoopAnalyses analyses(item);
   bool marked = false;
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
-    if (!loop->isInnermost() || !loop->getExitingBlock() || size_of(*loop) > row_walk_size) continue;
+    if (!loop->isInnermost() || !loop->getExitingBlock() || body_size(*loop) > row_walk_size) continue;
     if (const unsigned count = row_walk_length(*loop, shapes, analyses.evolution); count > 1) {
       const unsigned trips = analyses.evolution.getSmallConstantTripCount(loop);
       // LLVM's pass would leave an exit between the copies, which keeps their accesses apart.
       if (trips > count && trips % count != 0)
-        unroll(*loop, {.Count = count, .Runtime = true, .SCEVExpansionBudget = 4}, analyses);
+        unroll_now(*loop, {.Count = count, .Runtime = true, .SCEVExpansionBudget = 4}, analyses);
       else
-        mark(*loop, "llvm.loop.unroll.count", count);
+        mark_for_unroller(*loop, "llvm.loop.unroll.count", count);
       marked = true;
     }
   }

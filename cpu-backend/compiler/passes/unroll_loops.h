@@ -10,15 +10,6 @@ namespace kl::cpu {
 void unroll_short_loops(WorkItem& stage, const LaunchContext& context);
 void unroll_short_loops(llvm::Function& function, Optimiser& optimiser);
 
-/// Unrolls loops in which a group shares out a few elements for each work-item, as
-/// `for (i = lid; i < 256; i += 64)` does. All rounds but the last then need no mask.
-void unroll_group_strides(WorkItem& stage, const LaunchContext& context);
-
-/// Unrolls loops round barriers whose counters mask, shift or scale the work-items' ids, as in an FFT, a scan
-/// or a sorting network. The addresses of each *stage* then lie in a known pattern. Long ones are left to a
-/// contest.
-void unroll_stages(WorkItem& stage, const LaunchContext& context);
-
 /// About how many instructions that would add.
 std::uint64_t growth_by_unrolling(llvm::Function& function);
 

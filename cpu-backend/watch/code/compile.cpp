@@ -97,7 +97,7 @@ WatchedCode compile_watched(const ProgramIr& program, const KernelInfo& info, Us
     options.optimise = function.getInstructionCount() <= most_optimised_instructions;
     object = Target(options).emit_object(*module);
   });
-  LoadedCode loaded = load_object(object, variables.addresses());
+  LoadedCode loaded = load_objects({object}, variables.addresses());
   code.step = reinterpret_cast<Step>(reinterpret_cast<void (*)()>(loaded.entry));
   code.sub_group_size = sub_group_size(info, program.options);
   code.mapping = std::move(loaded.mapping);

@@ -8,7 +8,7 @@
 
 namespace kl::cpu::watch {
 
-/// The code from `address` to the next row's. Line 0 follows the end.
+/// The code from `address` to the next row's. Line 0 follows the end of a function.
 struct LineRow {
   std::uint64_t address = 0;
   std::string file;

@@ -25,7 +25,7 @@ protected:
     Entry built = build_entry(std::move(stage), context());
     check_facts(built, context());
     optimise_entry(built, context());
-    code_ = load_object(context().target.emit_object(*built.module));
+    code_ = load_objects({context().target.emit_object(*built.module)});
   }
 
   /// Runs the first work-group.
