@@ -74,7 +74,8 @@ double access_cost(const Instruction& access, const Shapes& shapes, const Target
     SmallDenseSet<std::int64_t> registers;
     for (const std::int64_t place : pattern->places)
       registers.insert(divideFloorSigned(place, std::int64_t{target.vector_bytes}));
-    if (registers.size() <= max_pattern_registers) return costs.pattern_register * registers.size();
+    const double touched = static_cast<double>(registers.size()) / divideCeil(shapes.width(), target.lanes());
+    if (touched <= max_pattern_registers) return costs.pattern_register * touched;
   }
   if (const auto step = likely_step(address, shapes); step == size || step == 0) return costs.guessed_access;
   if (const auto table = find_look_up(access, shapes, target.table_words))

@@ -149,7 +149,8 @@ void unroll_short_loops(WorkItem& stage, const LaunchContext& context) {
 }
 
 void unroll_short_loops(Function& function, Optimiser& optimiser) {
-  for (unsigned depth = 0; depth < max_unrolled_depth && mark_short_loops(function); ++depth)
+  constexpr unsigned max_depth = 4;
+  for (unsigned depth = 0; depth < max_depth && mark_short_loops(function); ++depth)
     optimiser.run(function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
 }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 
+#include "cpu-backend/compiler/passes/fix_halving_loop.h"
 #include "cpu-backend/compiler/passes/unroll_loops.h"
 #include "cpu-backend/compiler/passes/unrolling.h"
 
@@ -14,6 +15,7 @@ constexpr std::uint64_t stages_size = 600;
 constexpr std::uint64_t contested_stages_size = 5000;
 /// A stage that must guess at its pattern has tests and other ways, which make it this much larger.
 constexpr std::uint64_t guessing_factor = 4;
+constexpr unsigned max_steps = 8;
 constexpr std::uint64_t max_rounds = 8;
 
 /// Whether `value` combines something that doubles or halves with the counters of `nest` with anything else.
@@ -38,35 +40,60 @@ bool is_shaped_by_counter(Value* value, const Loop& nest, ScalarEvolution& evolu
                 [&](Value* operand) { return is_shaped_by_counter(operand, nest, evolution, visited); });
 }
 
-bool has_stages(const Loop& loop, ScalarEvolution& evolution) {
+bool has_shaped_addresses(const Loop& loop, const Loop& nest, ScalarEvolution& evolution) {
   SmallPtrSet<const Value*, 32> visited;
-  return has_barriers(loop) && evolution.getSmallConstantTripCount(&loop) != 0 &&
-         any_of(loop.blocks(), [&](const BasicBlock* block) {
+  return has_barriers(loop) && any_of(loop.blocks(), [&](const BasicBlock* block) {
            return any_of(*block, [&](const Instruction& instruction) {
              Value* address = accessed_address(instruction);
-             return address && is_shaped_by_counter(address, loop, evolution, visited);
+             return address && is_shaped_by_counter(address, nest, evolution, visited);
            });
          });
 }
 
-/// The size of `loop` once its stages are unrolled, or 0 if it has none but those of a loop inside it.
-std::uint64_t size_of_stages(const Loop& loop, ScalarEvolution& evolution) {
-  const auto is_staged = [&](const Loop* part) { return has_stages(*part, evolution); };
-  if (!is_staged(&loop) || count_if(loop.getLoopsInPreorder(), is_staged) > 1) return 0;
-  return unrolled_size(loop, loop, evolution);
-}
+/// The innermost loops of stages that a function has.
+struct StageLoops {
+  SmallVector<Loop*> counted;
+  SmallVector<HalvingLoop> halving;
+  std::uint64_t size = 0;   ///< once they are unrolled
+  std::uint64_t saved = 0;  ///< of that, since they will no longer guess
 
-/// Marks the loops of stages, and says whether there were any.
-bool mark_stages(Function& item) {
-  LoopAnalyses analyses(item);
-  bool marked = false;
-  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
-    const std::uint64_t size = size_of_stages(*loop, analyses.evolution);
-    if (size == 0 || size > contested_stages_size) continue;
-    mark_for_unroller(*loop, "llvm.loop.unroll.full");
-    marked = true;
+  /// Whether it found any in `loop`.
+  bool collect(Loop& loop, ScalarEvolution& evolution) {
+    if (count_if(loop, [&](Loop* inner) { return collect(*inner, evolution); }) > 0) return true;
+    std::uint64_t unrolled = 0;
+    if (evolution.getSmallConstantTripCount(&loop) != 0) {
+      if (has_shaped_addresses(loop, loop, evolution)) unrolled = unrolled_size(loop, loop, evolution);
+      if (unrolled != 0) counted.push_back(&loop);
+    } else if (loop.isInnermost() && has_shaped_addresses(loop, *loop.getOutermostLoop(), evolution)) {
+      if (const auto found = HalvingLoop::find(loop, evolution)) {
+        unrolled = found->steps() * body_size(loop);
+        halving.push_back(*found);
+      }
+    }
+    size = SaturatingAdd(size, unrolled);
+    if (unrolled != 0) saved += guessing_factor * body_size(loop);
+    return unrolled != 0;
   }
-  return marked;
+};
+
+/// Takes the next step, and gives the passes that complete it; or null if none is left that `room` allows.
+const char* prepare_stages(WorkItem& stage, bool is_contested, std::uint64_t& room) {
+  LoopAnalyses analyses(*stage.function);
+  StageLoops loops;
+  for (Loop* loop : analyses.loops) loops.collect(*loop, analyses.evolution);
+  if (loops.size == 0 || loops.size > contested_stages_size) return nullptr;
+  const std::uint64_t growth = loops.size - std::min(loops.size, loops.saved);
+  if (growth > room) {
+    if (!is_contested) stage.doubts.staged = stage.doubts.is_irregular = true;
+    return nullptr;
+  }
+  if (!loops.halving.empty()) {
+    loops.halving.front().fix_trip_count();
+    return "sroa,early-cse,loop-simplify";
+  }
+  room -= growth;
+  for (Loop* loop : loops.counted) mark_for_unroller(*loop, "llvm.loop.unroll.full");
+  return "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify";
 }
 
 /// How often at most `loop` runs, if that differs only with the work-item's place in its group and is small.
@@ -110,27 +137,17 @@ void unroll_group_strides(WorkItem& stage, const LaunchContext& context) {
 void unroll_stages(WorkItem& stage, const LaunchContext& context) {
   Function* barrier = stage.module->getFunction(barrier_name);
   if (!barrier || stage.runs_singly || context.bundle != 0) return;
-  std::uint64_t size = 0;
-  std::uint64_t saved = 0;
-  {
-    LoopAnalyses analyses(*stage.function);
-    for (const Loop* loop : analyses.loops.getLoopsInPreorder()) {
-      const std::uint64_t unrolled = size_of_stages(*loop, analyses.evolution);
-      size = SaturatingAdd(size, unrolled);
-      if (unrolled != 0) saved += guessing_factor * body_size(*loop);
-    }
-  }
-  if (size == 0 || size > contested_stages_size) return;
-  if (size > saved + stages_size && context.tactic.mode != Tactic::Mode::staged &&
-      context.options.vector_width == 0) {
-    stage.doubts.staged = stage.doubts.is_irregular = true;
-    return;
-  }
+  const bool is_contested = context.tactic.mode == Tactic::Mode::staged || context.options.vector_width != 0;
+  std::uint64_t room = is_contested ? contested_stages_size : stages_size;
   // Each copy is a barrier of its own, at which the work-items that were in that iteration meet.
-  barrier->removeFnAttr(Attribute::NoDuplicate);
-  for (unsigned depth = 0; depth < max_unrolled_depth && mark_stages(*stage.function); ++depth)
-    context.optimiser.run(*stage.function, "unroll-marked,sroa,early-cse,simplifycfg,loop-simplify");
-  barrier->addFnAttr(Attribute::NoDuplicate);
+  const std::array stops{barrier, cast<Function>(declare_stop(*stage.module, yield_name).getCallee())};
+  for (Function* stop : stops) stop->removeFnAttr(Attribute::NoDuplicate);
+  for (unsigned step = 0; step < max_steps; ++step) {
+    const char* passes = prepare_stages(stage, is_contested, room);
+    if (!passes) break;
+    context.optimiser.run(*stage.function, passes);
+  }
+  for (Function* stop : stops) stop->addFnAttr(Attribute::NoDuplicate);
 }
 
 }  // namespace kl::cpu

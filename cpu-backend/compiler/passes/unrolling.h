@@ -12,8 +12,6 @@ namespace kl::cpu {
 
 /// Up to this size a loop is unrolled for its own sake.
 inline constexpr std::uint64_t short_loop_size = 220;
-/// Of the loops in a nest that are unrolled.
-inline constexpr unsigned max_unrolled_depth = 4;
 
 std::uint64_t body_size(const llvm::Loop& loop);
 

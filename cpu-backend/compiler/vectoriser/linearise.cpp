@@ -28,7 +28,7 @@ constexpr unsigned least_joined_scatters = 3;
 
 /// What an all-on copy of a subtree would cost, and what it would gain.
 struct CopyValue {
-  bool has_mask_registers = false;
+  bool counts_blends = false;
   unsigned size = 0;
   unsigned accesses = 0;  ///< that would lose their mask
   bool in_loop = false;
@@ -44,7 +44,7 @@ struct CopyValue {
           !shapes.stride(address).is_varying() && is_thread_owned(*address, *node.block->getParent());
       if (isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy())
         ++accesses;
-      else if (is_cheap && (isa<LoadInst>(instruction) || has_mask_registers))
+      else if (is_cheap && (isa<LoadInst>(instruction) || !counts_blends))
         continue;
       ++accesses;
       in_loop |= looping || node.loop;
@@ -227,9 +227,16 @@ private:
     emit(node, due);
   }
 
+  bool is_guarded_by_ids(const BasicBlock& block) const {
+    const BasicBlock* guard = block.getSinglePredecessor();
+    const auto* test = guard ? dyn_cast<ICmpInst>(guard->getTerminator()->getOperand(0)) : nullptr;
+    return test && none_of(test->operands(), [&](const Value* side) { return b_.is_varying(side); });
+  }
+
   bool takes_copy(const Node& node) {
     if (!may_copy_ || is_cold(*node.block)) return false;
-    CopyValue value{b_.target.mask_registers};
+    // Whether all lanes are on is hard to predict if the data decide, which costs more than blends do.
+    CopyValue value{!b_.target.mask_registers && is_guarded_by_ids(*node.block)};
     value.add(b_.shapes, node, true, false);
     const unsigned cost = value.size * divideCeil(b_.lanes.count(), b_.target.lanes());
     const bool gains =
