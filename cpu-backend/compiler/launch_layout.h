@@ -20,7 +20,7 @@ inline constexpr std::uint64_t local_padding = 512;
 
 struct TalliedArgument {
   std::uint32_t index = 0;
-  bool is_in_loop = false;  ///< whether a work-item may update it many times
+  std::uint32_t updates = 0;  ///< that a work-item is taken to make
 
   bool operator==(const TalliedArgument&) const = default;
 };

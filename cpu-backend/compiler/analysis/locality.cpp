@@ -48,10 +48,6 @@ std::optional<std::int64_t> growth(const SCEV* expression, const Loop& loop, Sca
   return factor ? total * factor->getAPInt().sextOrTrunc(64).getZExtValue() : total;
 }
 
-std::optional<std::int64_t> growth(const Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
-  return growth(evolution.getSCEV(accessed_address(access)), loop, evolution);
-}
-
 bool any_access(const Shapes& shapes, function_ref<bool(const Instruction&, bool in_loop)> test) {
   return any_of(shapes.control().nodes(), [&](const ControlTree::Node& node) {
     const bool in_loop = shapes.control().loops().getLoopFor(node.block) != nullptr;
@@ -70,6 +66,11 @@ LoopAnalyses::LoopAnalyses(Function& function)
       assumptions(function),
       evolution(function, library, assumptions, dominators, loops) {}
 
+std::optional<std::int64_t> address_growth(const Instruction& access, const Loop& loop,
+                                           ScalarEvolution& evolution) {
+  return growth(evolution.getSCEV(accessed_address(access)), loop, evolution);
+}
+
 bool is_dense(const Instruction& access, const Shapes& shapes, unsigned axis) {
   const Stride stride = shapes.stride(accessed_address(access), axis);
   return !stride.is_varying() && stride.step != 0 && std::abs(stride.step) <= 4 * size_of(access);
@@ -82,7 +83,7 @@ unsigned row_walk_length(const Loop& loop, const Shapes& shapes, ScalarEvolution
         getLoadStoreAddressSpace(&instruction) == static_cast<unsigned>(AddressSpace::private_memory))
       continue;
     const std::int64_t size = size_of(instruction);
-    if (growth(instruction, loop, evolution) == size)
+    if (address_growth(instruction, loop, evolution) == size)
       length = std::max<unsigned>(length, std::min<std::int64_t>(16 / size, 4));
   }
   return length;
@@ -93,7 +94,7 @@ bool walks_columns(const Loop& loop, const Shapes& shapes, ScalarEvolution& evol
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& instruction : *block) {
       if (!is_global(instruction) || !is_dense(instruction, shapes)) continue;
-      const auto step = growth(instruction, loop, evolution);
+      const auto step = address_growth(instruction, loop, evolution);
       if (!step) return true;
       const bool stays_cached = trips != 0 && trips * std::abs(*step) <= cached_bytes;
       if (std::abs(*step) > near_step && !stays_cached) return true;

@@ -35,6 +35,10 @@ unsigned row_walk_length(const llvm::Loop& loop, const Shapes& shapes, llvm::Sca
 /// and the next iteration is far away. Such a loop is best run with the work-items inside it.
 bool walks_columns(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
 
+/// By how many bytes the address of `access` grows in each iteration of `loop`, if by a constant.
+std::optional<std::int64_t> address_growth(const llvm::Instruction& access, const llvm::Loop& loop,
+                                           llvm::ScalarEvolution& evolution);
+
 /// Whether a loop mostly reads rows that lie a multiple of 4 KiB apart, one for each lane. Their lines all
 /// fall into one set of the first-level cache.
 bool crowds_one_cache_set(const Shapes& shapes, bool small_memory);

@@ -15,7 +15,7 @@ struct Tally {
   unsigned argument = 0;
   llvm::AtomicRMWInst::BinOp operation = llvm::AtomicRMWInst::Add;
   llvm::Type* type = nullptr;
-  bool is_in_loop = false;
+  unsigned updates = 0;          ///< that a work-item is taken to make
   bool merges_by_fours = false;  ///< floats, each of which would take a compare-and-exchange of its own
 };
 

@@ -39,13 +39,12 @@ std::size_t scratch_bytes(const KernelInfo& kernel, const LaunchLayout& layout,
 void place_tallies(PreparedLaunch& launch, const LaunchLayout& layout, const LaunchRequest& request,
                    unsigned threads) {
   constexpr std::uint64_t max_bytes = 16 << 20;
-  constexpr std::uint64_t bytes_per_update = 16;
-  constexpr std::uint64_t updates_in_loop = 16;
+  constexpr std::uint64_t bytes_per_update = 32;
   constexpr std::uint64_t least_updates = 64;
   for (unsigned i = 0; i < layout.tally_count; ++i) {
-    const auto [index, is_in_loop] = layout.tallied[i];
+    const auto [index, updates] = layout.tallied[i];
     const std::uint64_t bytes = request.memory[index].size;
-    const std::uint64_t share = request.range.work_items() / threads * (is_in_loop ? updates_in_loop : 1);
+    const std::uint64_t share = request.range.work_items() / threads * updates;
     const bool pays = bytes <= max_bytes && std::max(bytes / bytes_per_update, least_updates) <= share;
     launch.geometry.tallies[i] = {llvm::alignTo(launch.scratch_bytes, PreparedLaunch::scratch_alignment),
                                   pays ? bytes : 0};

@@ -57,7 +57,7 @@ private:
                         .fixed_scratch = memory.bytes,
                         .alignment = memory.alignment};
     for (const Tally& tally : memory.tallies)
-      layout.tallied[layout.tally_count++] = {tally.argument, tally.is_in_loop};
+      layout.tallied[layout.tally_count++] = {tally.argument, tally.updates};
     return layout;
   }
 

@@ -3,6 +3,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
+#include <thread>
+
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/ir/access_hints.h"
@@ -52,12 +54,30 @@ void strip_mine(Loop& loop, unsigned turn) {
   left->addIncoming(fewer, next);
 }
 
-void mark_column_loads(const Loop& loop) {
-  for (BasicBlock* block : loop.blocks())
-    for (Instruction& instruction : *block)
-      if (isa<LoadInst>(instruction) &&
-          getLoadStoreAddressSpace(&instruction) == static_cast<unsigned>(AddressSpace::global))
-        prefetch_hint.put_on(instruction);
+/// How many work-items of a row one thread is likely to run.
+std::uint64_t row_of_thread(const TileRule& tiling, const Specialisation& facts) {
+  const std::uint64_t row = tiling.capacity[tiling.axes[0]];
+  const auto items = facts.work_items();
+  return tiling.grouped || !items ? row
+                                  : std::min(row, *items / std::max(1U, std::thread::hardware_concurrency()));
+}
+
+/// In a long walk down short rows, the same columns are fetched for a later turn.
+void mark_column_loads(const Loop& loop, std::uint64_t row, ScalarEvolution& evolution) {
+  constexpr std::uint64_t short_row_bytes = 1024;
+  constexpr std::int64_t rows_ahead = 2 * streaming_turn;
+  constexpr unsigned long_walk = 512;
+  const bool is_long = evolution.getSmallConstantTripCount(&loop) >= long_walk;
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& load : *block) {
+      if (!isa<LoadInst>(load) ||
+          getLoadStoreAddressSpace(&load) != static_cast<unsigned>(AddressSpace::global))
+        continue;
+      const std::int64_t step = address_growth(load, loop, evolution).value_or(0);
+      const bool is_short = row * accessed_bytes(load) <= short_row_bytes && isInt<32>(step);
+      prefetch_hint.put_on(load, is_long && is_short ? rows_ahead * step : 0);
+    }
+  }
 }
 
 bool waits_on_others(const Loop& loop) {
@@ -119,11 +139,13 @@ void schedule_loops(TiledItem& stage, const LaunchContext& context) {
         walks_columns(*loop, lanes, analyses.evolution))
       chosen.push_back(loop);
   }
+  if (turn == streaming_turn)
+    for (const Loop* loop : chosen)
+      mark_column_loads(*loop, row_of_thread(tiling, context.facts), analyses.evolution);
   for (Loop* loop : chosen) {
     context.remarks.add(loop->getLoopLatch()->getTerminator(), RemarkKind::schedule,
                         "work-items take turns of " + Twine(turn) +
                             " iterations in this loop, so that memory is read row by row");
-    if (turn == streaming_turn) mark_column_loads(*loop);
     strip_mine(*loop, turn);
   }
   if (!chosen.empty()) canonicalise_control_flow(item, context.optimiser, stage.runs_singly);

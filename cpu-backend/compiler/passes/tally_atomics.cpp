@@ -14,6 +14,15 @@ using namespace llvm;
 namespace kl::cpu {
 namespace {
 
+constexpr unsigned updates_in_loop = 16;
+/// A tally is cleared, and searched for changes, in cache lines.
+constexpr std::uint64_t line_bytes = 64;
+
+/// A tally takes a subtraction as the addition of the opposite.
+AtomicRMWInst::BinOp tallied_operation(const AtomicRMWInst& update) {
+  return update.getOperation() == AtomicRMWInst::Sub ? AtomicRMWInst::Add : update.getOperation();
+}
+
 bool collect_updates(Value& pointer, SmallVectorImpl<AtomicRMWInst*>& updates) {
   return all_of(pointer.users(), [&](User* user) {
     if (isa<GetElementPtrInst>(user)) return collect_updates(*user, updates);
@@ -22,7 +31,7 @@ bool collect_updates(Value& pointer, SmallVectorImpl<AtomicRMWInst*>& updates) {
     updates.push_back(update);
     return update->use_empty() && update->getOrdering() == AtomicOrdering::Monotonic &&
            identity_of(update->getOperation(), update->getType()) &&
-           update->getOperation() == updates.front()->getOperation() &&
+           tallied_operation(*update) == tallied_operation(*updates.front()) &&
            update->getType() == updates.front()->getType();
   });
 }
@@ -67,36 +76,46 @@ void redirect(AtomicRMWInst& update, const Tally& tally, unsigned number) {
   update.moveBefore(SplitBlockAndInsertIfThen(is_outside, &update, false, rarely)->getIterator());
 }
 
-/// Adds `bytes` of a tally to its buffer, with one atomic for each `piece` that has changed.
-void merge(IRBuilder<>& b, const Tally& tally, Type* piece, Value* start, Value* bytes, Value* buffer) {
-  // Threads end together, and would fight over each cache line if they all began at the first. Their tallies'
-  // addresses differ, and a multiplication by the golden ratio spreads those evenly.
+Constant* idle_piece(const Tally& tally, std::uint64_t bytes) {
+  const std::uint64_t count = bytes / element_bytes(tally);
+  Constant* identity = identity_of(tally.operation, tally.type);
+  return count == 1 ? identity : ConstantVector::getSplat(ElementCount::getFixed(count), identity);
+}
+
+/// Emits `changed(contents)` for the piece of a tally at `address`, unless nothing was counted there.
+void if_changed(IRBuilder<>& b, Constant* idle, Value* address, function_ref<void(Value*)> changed) {
+  Value* contents = b.CreateAlignedLoad(idle->getType(), address, Align(1));
+  Type* bits = idle->getType()->getWithNewType(b.getIntNTy(idle->getType()->getScalarSizeInBits()));
+  Value* differs = b.CreateICmpNE(b.CreateBitCast(contents, bits), b.CreateBitCast(idle, bits));
+  Function* entry = b.GetInsertBlock()->getParent();
+  auto* then = BasicBlock::Create(b.getContext(), "changed", entry);
+  auto* next = BasicBlock::Create(b.getContext(), "merged", entry);
+  b.CreateCondBr(bits->isVectorTy() ? b.CreateOrReduce(differs) : differs, then, next);
+  b.SetInsertPoint(then);
+  changed(contents);
+  b.CreateBr(next);
+  b.SetInsertPoint(next);
+}
+
+/// Adds `bytes` of a tally to its buffer, with one atomic for each piece that has changed.
+void merge(IRBuilder<>& b, const Tally& tally, std::uint64_t piece_bytes, Value* start, Value* bytes,
+           Value* buffer) {
+  Constant* idle = idle_piece(tally, piece_bytes);
+  for_each_piece(b, piece_bytes, bytes, "merge", [&](Value* i) {
+    if_changed(b, idle, b.CreateInBoundsGEP(idle->getType(), start, i), [&](Value* total) {
+      b.CreateAtomicRMW(tally.operation, b.CreateInBoundsGEP(idle->getType(), buffer, i), total,
+                        Align(piece_bytes), AtomicOrdering::Monotonic);
+    });
+  });
+}
+
+/// Threads end together, and would fight over each cache line if they all began at the first. Their tallies'
+/// addresses differ, and a multiplication by the golden ratio spreads those evenly.
+Value* first_line(IRBuilder<>& b, Value* start, Value* count) {
   constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
-  const std::uint64_t piece_bytes = piece->getPrimitiveSizeInBits() / 8;
-  Value* count = b.CreateUDiv(bytes, b.getInt64(piece_bytes));
   Value* fraction =
       b.CreateLShr(b.CreateMul(b.CreatePtrToInt(start, b.getInt64Ty()), b.getInt64(golden)), 32);
-  Value* first = b.CreateLShr(b.CreateMul(fraction, count), 32);
-  Value* identity = identity_of(tally.operation, tally.type);
-  if (const auto* vector = dyn_cast<FixedVectorType>(piece))
-    identity = b.CreateVectorSplat(vector->getNumElements(), identity);
-  Type* bits = b.getIntNTy(8 * piece_bytes);
-  Function* entry = b.GetInsertBlock()->getParent();
-  for_each_piece(b, piece_bytes, bytes, "merge", [&](Value* step) {
-    Value* i = b.CreateAdd(first, step);
-    i = b.CreateSelect(b.CreateICmpULT(i, count), i, b.CreateSub(i, count));
-    Value* total = b.CreateLoad(piece, b.CreateInBoundsGEP(piece, start, i));
-    auto* changed = BasicBlock::Create(b.getContext(), "changed", entry);
-    auto* next = BasicBlock::Create(b.getContext(), "merged", entry);
-    b.CreateCondBr(b.CreateICmpNE(b.CreateBitCast(total, bits), b.CreateBitCast(identity, bits)), changed,
-                   next);
-    b.SetInsertPoint(changed);
-    b.CreateAtomicRMW(tally.operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : tally.operation,
-                      b.CreateInBoundsGEP(piece, buffer, i), total, Align(piece_bytes),
-                      AtomicOrdering::Monotonic);
-    b.CreateBr(next);
-    b.SetInsertPoint(next);
-  });
+  return b.CreateLShr(b.CreateMul(fraction, count), 32);
 }
 
 }  // namespace
@@ -118,11 +137,13 @@ void tally_atomics(TiledItem& stage, const LaunchContext& context) {
     if (any_of(instructions(stage.function),
                [&](const Instruction& i) { return may_wait_on_others(i, loops); }))
       return;
-    const auto is_in_loop = [&](const Instruction* update) { return loops.getLoopFor(update->getParent()); };
+    unsigned count = 0;
+    for (const Instruction* update : updates)
+      count += loops.getLoopFor(update->getParent()) ? updates_in_loop : 1;
     const Tally tally{.argument = static_cast<unsigned>(index),
-                      .operation = updates.front()->getOperation(),
+                      .operation = tallied_operation(*updates.front()),
                       .type = updates.front()->getType(),
-                      .is_in_loop = any_of(updates, is_in_loop),
+                      .updates = count,
                       .merges_by_fours = updates.front()->getType()->isFloatTy() &&
                                          updates.front()->getOperation() == AtomicRMWInst::FAdd &&
                                          facts.aligned_memory && context.target.traits().wide_exchange};
@@ -136,21 +157,30 @@ void tally_atomics(TiledItem& stage, const LaunchContext& context) {
 }
 
 void open_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes) {
-  for_each_piece(b, element_bytes(tally), bytes, "clear", [&](Value* i) {
-    b.CreateStore(identity_of(tally.operation, tally.type), b.CreateInBoundsGEP(tally.type, start, i));
+  // The last line may reach into the margin.
+  Constant* idle = idle_piece(tally, line_bytes);
+  for_each_piece(b, line_bytes, b.CreateAdd(bytes, b.getInt64(line_bytes - 1)), "clear", [&](Value* i) {
+    b.CreateAlignedStore(idle, b.CreateInBoundsGEP(idle->getType(), start, i), Align(1));
   });
 }
 
 void close_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes, Value* buffer) {
   constexpr std::uint64_t quad_bytes = 16;
-  if (tally.merges_by_fours) {
-    Value* quads = b.CreateAnd(bytes, ~(quad_bytes - 1));
-    merge(b, tally, FixedVectorType::get(tally.type, 4), start, quads, buffer);
-    start = b.CreateInBoundsPtrAdd(start, quads);
-    buffer = b.CreateInBoundsPtrAdd(buffer, quads);
-    bytes = b.CreateSub(bytes, quads);
-  }
-  merge(b, tally, tally.type, start, bytes, buffer);
+  const auto merge_at = [&](Value* offset, std::uint64_t piece_bytes, Value* length) {
+    merge(b, tally, piece_bytes, b.CreateInBoundsPtrAdd(start, offset), length,
+          b.CreateInBoundsPtrAdd(buffer, offset));
+  };
+  Value* whole = b.CreateAnd(bytes, ~(line_bytes - 1));
+  Value* lines = b.CreateUDiv(bytes, b.getInt64(line_bytes));
+  Value* first = b.CreateMul(first_line(b, start, lines), b.getInt64(line_bytes));
+  for_each_piece(b, line_bytes, bytes, "line", [&](Value* step) {
+    Value* offset = b.CreateAdd(first, b.CreateMul(step, b.getInt64(line_bytes)));
+    offset = b.CreateSelect(b.CreateICmpULT(offset, whole), offset, b.CreateSub(offset, whole));
+    if_changed(b, idle_piece(tally, line_bytes), b.CreateInBoundsPtrAdd(start, offset), [&](Value*) {
+      merge_at(offset, tally.merges_by_fours ? quad_bytes : element_bytes(tally), b.getInt64(line_bytes));
+    });
+  });
+  merge_at(whole, element_bytes(tally), b.CreateSub(bytes, whole));
 }
 
 }  // namespace kl::cpu

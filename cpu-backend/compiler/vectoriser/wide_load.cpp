@@ -66,12 +66,14 @@ Value* WideAccess::load() {
   return load_scattered();
 }
 
-/// Asks for the lines that later work-items of the row will read.
+/// Asks for the lines that later work-items of the row, or later iterations, will read.
 void WideAccess::fetch_ahead(Value* first) {
   constexpr std::int64_t line = 64;
   const std::int64_t bytes = size_ * b_.lanes.width;
+  const std::int64_t asked = prefetch_hint.number_on(access_);
+  const std::int64_t distance = asked != 0 ? asked : std::max(2 * bytes, 4 * line);
   for (std::int64_t offset = 0; offset < bytes; offset += line) {
-    Value* ahead = b_.CreatePtrAdd(first, b_.getInt64(std::max(2 * bytes, 4 * line) + offset));
+    Value* ahead = b_.CreatePtrAdd(first, b_.getInt64(distance + offset));
     b_.CreateIntrinsic(
         Intrinsic::prefetch, ahead->getType(),
         {ahead, /*write=*/b_.getInt32(0), /*locality=*/b_.getInt32(3), /*data=*/b_.getInt32(1)});

@@ -15,7 +15,8 @@ TEST(Tallies, AddToWhatTheBuffersHeld) {
     int i = get_global_id(0);
     atomic_inc(&bins[i % 3]);
     atomic_min(least, 100 - i);
-    atomic_sub(stock, 2);
+    atomic_sub(stock, 3);
+    atomic_inc(stock);
     if (atomic_inc(tickets) == 8999) atomic_inc(&bins[3]);
   })");
   GuardedWords bins{{1, 2, 3, 4}};
@@ -28,18 +29,19 @@ TEST(Tallies, AddToWhatTheBuffersHeld) {
   EXPECT_THAT(stock.words(), ElementsAre(2000));
   EXPECT_THAT(tickets.words(), ElementsAre(9000));
   EXPECT_THAT(runner.remarks(), HasSubstr("3 schedule: each thread keeps its own tally"));
+  EXPECT_THAT(runner.remarks(), HasSubstr("5 schedule: each thread keeps its own tally"));
 }
 
 TEST(Tallies, OfFloatsReachEveryElementOfAnyLength) {
   Runner runner(R"(kernel void k(volatile global uint* sums) {
-    int i = get_global_id(0) % 11;
+    int i = get_global_id(0) % 43;
     for (uint seen; seen = sums[i], atomic_cmpxchg(sums + i, seen, as_uint(as_float(seen) + i)) != seen;) {}
   })");
-  GuardedWords sums{std::vector(16, std::bit_cast<std::uint32_t>(0.5F))};
-  sums.expose(0, 11);
-  EXPECT_TRUE(runner.run({.global = {1100, 1, 1}}, {&sums}).has_tallies);
-  for (unsigned i = 0; i < 16; ++i)
-    EXPECT_EQ(std::bit_cast<float>(sums.words()[i]), i < 11 ? 0.5F + 100.0F * i : 0.5F);
+  GuardedWords sums{std::vector(48, std::bit_cast<std::uint32_t>(0.5F))};
+  sums.expose(0, 43);
+  EXPECT_TRUE(runner.run({.global = {4300, 1, 1}}, {&sums}).has_tallies);
+  for (unsigned i = 0; i < 48; ++i)
+    EXPECT_EQ(std::bit_cast<float>(sums.words()[i]), i < 43 ? 0.5F + 100.0F * i : 0.5F);
 }
 
 TEST(Tallies, LeaveAnUpdateOutsideTheBufferWhereItWasAimed) {
