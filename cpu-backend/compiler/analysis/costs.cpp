@@ -1,7 +1,9 @@
 #include "cpu-backend/compiler/analysis/costs.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ProfDataUtils.h>
+#include <llvm/Support/KnownBits.h>
 
 #include <numeric>
 
@@ -29,6 +31,8 @@ constexpr double vector_arm_share = 0.8;
 constexpr unsigned cold_ratio = 100;
 /// The share of a divergent loop's lanes that are taken to be at work.
 constexpr double divergent_efficiency = 0.6;
+/// With fewer, a scalar product with a constant's reciprocal is faster than a division in doubles.
+constexpr unsigned lanes_to_beat_products = 16;
 /// A pattern that is spread over more registers' worth of memory is as good as scattered.
 constexpr unsigned max_pattern_registers = 4;
 
@@ -101,6 +105,7 @@ double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, const
   if (instruction.getOpcode() == Instruction::Mul && instruction.getType()->isIntegerTy(128))
     return costs.long_product;
   const unsigned registers = words(instruction.getType());
+  if (instruction.isIntDivRem() && divides_by_word(instruction, target)) return costs.division_by_word;
   if (instruction.isIntDivRem() && registers == 2) return target.lanes() * costs.long_division_lane;
   return alone * registers;
 }
@@ -131,6 +136,15 @@ bool is_cold(const BasicBlock& block) {
     return false;
   const bool first = source->getTerminator()->getSuccessor(0) == &block;
   return weights[!first] < weights[first] / cold_ratio;
+}
+
+bool divides_by_word(const Instruction& division, const TargetTraits& target) {
+  const Value* divisor = division.getOperand(1);
+  const auto* constant = dyn_cast<ConstantInt>(divisor);
+  if (constant && (constant->getValue().isPowerOf2() || target.lanes() < lanes_to_beat_products))
+    return false;
+  return target.fused_multiply_add && division.getType()->isIntegerTy(64) &&
+         computeKnownBits(divisor, division.getDataLayout()).countMaxActiveBits() <= 32;
 }
 
 double frequency(const Node& node) {

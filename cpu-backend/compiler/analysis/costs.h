@@ -30,4 +30,8 @@ bool is_irregular(const Shapes& shapes, const TargetTraits& target);
 /// The most vector registers that the busiest part needs at once, with one register's worth of lanes.
 unsigned register_pressure(const Shapes& shapes);
 
+/// Whether a 64-bit `division` is by a positive number that is known to fit 32 bits, and is best made in
+/// doubles.
+bool divides_by_word(const llvm::Instruction& division, const TargetTraits& target);
+
 }  // namespace kl::cpu

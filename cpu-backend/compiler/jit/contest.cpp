@@ -10,6 +10,7 @@ namespace {
 // Ratios to the holder's time.
 constexpr double ruinous = 3;
 constexpr double hopeless = 1.5;
+constexpr double far_slower = 1.25;
 constexpr double faster_by_turns = 0.93;
 /// Entrants that share launches also share the machine's drift.
 constexpr double faster_side_by_side = 0.96;
@@ -29,6 +30,11 @@ constexpr std::size_t stray_share = 5;
 bool is_steady(const std::vector<double>& times) {
   const auto [least, most] = std::ranges::minmax(times);
   return times.size() > 1 && most < steady_spread * least;
+}
+
+bool is_steady_but_for_a_stall(std::vector<double> times) {
+  times.erase(std::ranges::max_element(times));
+  return is_steady(times);
 }
 
 }  // namespace
@@ -69,6 +75,9 @@ bool Contest::has_lost(std::size_t entrant) const {
   if (is_as_usual && ratios.front() > ruinous) return true;
   if (shares_launches_ ? rounds > 1 : is_steady(times_.front()) && is_steady(times_[entrant]))
     return ratios.front() > (rounds < steady_rounds ? hopeless : clearly_faster());
+  if (rounds > steady_rounds && ratios[1] > far_slower && is_steady_but_for_a_stall(times_.front()) &&
+      is_steady_but_for_a_stall(times_[entrant]))
+    return true;
   return rounds >= telling_rounds && ratios[rounds / stray_share] > clearly_faster();
 }
 

@@ -53,6 +53,16 @@ void emit_vector(const LaunchContext& context, IRBuilder<>& outer, const Region&
   outer.SetInsertPoint(b.GetInsertBlock());
 }
 
+/// Without a loop over a few work-items, what they pass each other through memory can stay in registers.
+bool is_written_out(const TileRule& tiling, const Region& region, const Value* row_length) {
+  constexpr std::uint64_t most_items = 4;
+  constexpr unsigned most_instructions = 60;
+  const std::uint64_t items = tiling.capacity[0] * tiling.capacity[1] * tiling.capacity[2];
+  const auto* length = dyn_cast<ConstantInt>(row_length);
+  return region.lanes.width == 1 && items <= most_items && length && length->equalsInt(items) &&
+         region.function->getInstructionCount() <= most_instructions;
+}
+
 }  // namespace
 
 void emit_item_loops(const TileRule& tiling, const LaunchContext& context, IRBuilder<>& b,
@@ -72,6 +82,14 @@ void emit_item_loops(const TileRule& tiling, const LaunchContext& context, IRBui
   const auto position = [&](unsigned level) -> Value*& {
     return arguments[index_of(Param::position, axes[level])];
   };
+  if (is_written_out(tiling, region, extent(0))) {
+    position(1) = position(2) = b.getInt32(0);
+    for (unsigned item = 0; item < tiling.capacity[axes[0]]; ++item) {
+      position(0) = b.getInt32(item);
+      b.CreateCall(&function, arguments);
+    }
+    return;
+  }
   emit_counted_loop(b, extent(2), 1, "layer", [&](Value* layer) {
     position(2) = layer;
     emit_counted_loop(b, extent(1), lanes.rows, "row", [&](Value* row) {

@@ -32,7 +32,8 @@ struct CostTable {
       1.5;                    ///< for each register's worth that a pattern touches: an access and a shuffle
   double table_register = 1;  ///< for each register of a table: its share of permutations and blends
   double long_product = 24;   ///< the high half of 64 by 64 bits: four products and their carries, twice
-  double merged_atomic = 12;  ///< a reduction across the lanes, then one atomic
+  double division_by_word = 24;  ///< of 64 bits by 32, in doubles
+  double merged_atomic = 12;     ///< a reduction across the lanes, then one atomic
 
   // For each lane.
   double lane_loop = 2;            ///< to reach a lane's operands and result on the stack

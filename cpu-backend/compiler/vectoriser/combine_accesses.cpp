@@ -243,9 +243,13 @@ bool combine_accesses(Function& function, const Shapes& shapes, const Specialisa
   bool changed = false;
   for (Group& group : groups) {
     std::ranges::stable_sort(group.members, {}, &Member::offset);
+    // A load from records of three is a few vectors and a shuffle as it is.
+    const auto is_third = [&](const Member& m) {
+      return shapes.stride(accessed_address(*m.access)).is(3 * m.size);
+    };
+    if (isa<LoadInst>(group.first()) && all_of(group.members, is_third)) continue;
     if (are_dense_triples(group.members, shapes)) {
-      // Each load is a few vectors and a shuffle as it is.
-      if (isa<StoreInst>(group.first())) join_triple(group.members);
+      join_triple(group.members);
       continue;
     }
     const bool is_scattered = shapes.stride(accessed_address(group.first())).is_varying();

@@ -5,6 +5,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "cpu-backend/builtins/sub_group_call.h"
+#include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/locality.h"
 #include "cpu-backend/compiler/ir/inverse_root.h"
 #include "cpu-backend/compiler/ir/subroutine.h"
@@ -122,7 +123,8 @@ private:
   }
 
   Value* division() {
-    if (isa<Constant>(instruction_.getOperand(1))) return varying();
+    if (isa<Constant>(instruction_.getOperand(1)) && !divides_by_word(instruction_, b_.target))
+      return varying();
     return emit_wide_division(b_, cast<BinaryOperator>(instruction_), row_);
   }
 

@@ -56,6 +56,11 @@ TEST(Contest, IsNotMisledByAStall) {
   }
 }
 
+TEST(Contest, AStallDoesNotKeepASlowRivalIn) {
+  const auto work = [](unsigned launch) { return launch == 0 ? 3 : 1; };
+  EXPECT_EQ(hold({10, 16}, work).launches[1], 4);
+}
+
 TEST(Contest, SharedLaunchesCountByTheirTime) {
   const auto winner = [](const std::vector<double>& light, const std::vector<double>& heavy) {
     Contest contest(2, /*shares_launches=*/true);
