@@ -9,6 +9,9 @@
 #define CL_KERNEL_ASSEMBLY_KL 0x4B4C0002     /* char[]: assembly with .loc directives */
 #define CL_KERNEL_REMARKS_KL 0x4B4C0003      /* char[]: JSON, the compiler's decisions */
 #define CL_KERNEL_COMPILE_TIME_KL 0x4B4C0004 /* cl_ulong: nanoseconds that launches spent compiling */
+#define CL_KERNEL_CACHED_KL \
+  0x4B4C0005 /* cl_bool: whether the disk cache had all the code that launches needed */
+#define CL_KERNEL_CONTESTED_KL 0x4B4C0006 /* cl_bool: whether launches are trying several kinds of code */
 
 /* clGetKernelArgInfo */
 #define CL_KERNEL_ARG_LAYOUT_KL 0x4B4C0101 /* char[]: JSON, the layout of the value or of the pointee */

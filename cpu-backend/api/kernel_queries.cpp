@@ -50,6 +50,10 @@ void get_kernel_info(cl_kernel id, cl_kernel_info name, size_t capacity, void* v
       return answer.text(function.explanation()->assembly);
     case CL_KERNEL_REMARKS_KL:
       return answer.text(remarks_json(*function.explanation()));
+    case CL_KERNEL_CACHED_KL:
+      return answer.value<cl_bool>(function.code().is_cached());
+    case CL_KERNEL_CONTESTED_KL:
+      return answer.value<cl_bool>(function.code().is_contested());
     case CL_KERNEL_COMPILE_TIME_KL:
       return answer.value<cl_ulong>(function.compile_ns());
     default:

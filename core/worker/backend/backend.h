@@ -68,6 +68,8 @@ public:
   virtual std::unique_ptr<Launcher> bind(const Job& job, Storage& storage) = 0;
   /// The time that launches have spent compiling, where the driver tells.
   virtual double compile_ns() { return 0; }
+  /// Whether the driver is trying several kinds of code on the launches, whose times then stand for none.
+  virtual bool is_choosing_code() { return false; }
   /// Counts such time as part of the build.
   virtual void add_build_time(double /*ns*/) {}
   /// The name of the OpenCL error that releasing gave, or "".

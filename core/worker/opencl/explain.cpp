@@ -130,6 +130,18 @@ double explained_compile_ns(const cl::Kernel& kernel) {
   return static_cast<double>(ns);
 }
 
+bool explained_as_cached(const cl::Kernel& kernel) {
+  cl_bool cached = CL_TRUE;
+  clGetKernelInfo(kernel(), CL_KERNEL_CACHED_KL, sizeof cached, &cached, nullptr);
+  return cached != CL_FALSE;
+}
+
+bool explained_as_contested(const cl::Kernel& kernel) {
+  cl_bool contested = CL_FALSE;
+  clGetKernelInfo(kernel(), CL_KERNEL_CONTESTED_KL, sizeof contested, &contested, nullptr);
+  return contested != CL_FALSE;
+}
+
 bool explained_as_cached(const cl::Program& program, const cl::Device& device) {
   cl_bool cached = CL_FALSE;
   clGetProgramBuildInfo(program(), device(), CL_PROGRAM_BUILD_CACHED_KL, sizeof cached, &cached, nullptr);

@@ -18,6 +18,8 @@ Outline explain_includes(const cl::Program& program);
 Outline explain_build(const cl::Program& program, const cl::Device& device);
 
 double explained_compile_ns(const cl::Kernel& kernel);
+bool explained_as_cached(const cl::Kernel& kernel);
+bool explained_as_contested(const cl::Kernel& kernel);
 bool explained_as_cached(const cl::Program& program, const cl::Device& device);
 
 }  // namespace kl::worker

@@ -160,7 +160,18 @@ public:
     return total;
   }
 
-  void add_build_time(double ns) override { reply_.build.time_ns += ns; }
+  bool is_choosing_code() override {
+    return target_.explains() && std::ranges::any_of(used_, [&](const std::string& name) {
+             return explained_as_contested(kernels_.at(name));
+           });
+  }
+
+  void add_build_time(double ns) override {
+    reply_.build.time_ns += ns;
+    if (!target_.explains()) return;
+    for (const std::string& name : used_)
+      if (!explained_as_cached(kernels_.at(name))) reply_.build.cached = false;
+  }
 
   std::string release() override {
     kernels_.clear();

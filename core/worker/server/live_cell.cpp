@@ -193,6 +193,7 @@ protocol::Samples LiveCell::sample(const protocol::SampleRequest& request) {
   require_warm();
   // Each stage note wakes the agent, so short launches share one.
   constexpr double note_seconds = 0.05;
+  constexpr double most_choosing_seconds = 2;
   enter_stage(Stage::launch);
   Stopwatch since_note;
   protocol::Samples samples;
@@ -210,6 +211,10 @@ protocol::Samples LiveCell::sample(const protocol::SampleRequest& request) {
     if (const double now = program_->compile_ns();
         std::exchange(compiled, now) != now && ++recompiles < most_warming_launches) {
       samples = {.recompiled = true};
+      discards = 1;
+    }
+    if (program_->is_choosing_code() && choosing_seconds_ < most_choosing_seconds) {
+      choosing_seconds_ += timing.wall_ns / 1e9;
       discards = 1;
     }
     if (discards > 0) {

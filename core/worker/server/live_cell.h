@@ -40,6 +40,7 @@ private:
   std::shared_ptr<SharedStorage> shared_;
   std::unique_ptr<Launcher> launcher_;
   std::string held_;
+  double choosing_seconds_ = 0;  ///< of launches that were discarded while the driver chose its code
 };
 
 }  // namespace kl::worker

@@ -81,6 +81,7 @@ struct KernelCode::State {
   std::chrono::nanoseconds compile_time{};
   std::optional<Specialisation> stable;  ///< what has held for every launch so far
   unsigned surprises = 0;
+  bool is_cached = true;
   std::uint64_t launches = 0;
 
   Specialisation facts_for(const LaunchRequest& request) {
@@ -111,6 +112,7 @@ struct KernelCode::State {
     facts.few_items = few_items;
     facts.remainders = remainders;
     versions.push_back(std::make_shared<MeasuredVersion>(*program, kernel, facts, variables->addresses()));
+    is_cached &= versions.back()->best().was_cached;
     if (versions.size() > max_versions) versions.erase(versions.begin());
     return versions.back();
   }
@@ -188,6 +190,16 @@ std::pair<std::vector<std::uintptr_t>, std::vector<std::string>> KernelCode::lat
 std::uint64_t KernelCode::compile_ns() const {
   const std::scoped_lock lock(state_->mutex);
   return state_->compile_time.count();
+}
+
+bool KernelCode::is_cached() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->is_cached;
+}
+
+bool KernelCode::is_contested() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->latest && state_->latest->is_contested();
 }
 
 std::vector<Remark> KernelCode::remarks() const {

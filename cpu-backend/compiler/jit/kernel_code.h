@@ -38,6 +38,10 @@ public:
 
   /// The time that launches have spent compiling and loading versions.
   std::uint64_t compile_ns() const;
+  /// Whether every version so far came from the disk cache. The rivals of a contest do not count.
+  bool is_cached() const;
+  /// Whether the latest launch's version is holding a contest.
+  bool is_contested() const;
 
 private:
   struct State;

@@ -73,7 +73,8 @@ std::shared_ptr<Candidate> MeasuredVersion::find_or_compile(Tactic tactic) const
   const std::string key = cache ? cache_key("code", tactic) : "";
   const auto bytes = cache ? cache->get(key) : std::nullopt;
   std::optional<Version> version = bytes ? Version::parse(*bytes) : std::nullopt;
-  if (!version) {
+  const bool was_cached = version.has_value();
+  if (!was_cached) {
     const auto start = Clock::now();
     run_guarded([&] { version = compile_version(program_, kernel_, facts, tactic); });
     version->compile_ns = std::chrono::nanoseconds(Clock::now() - start).count();
@@ -81,7 +82,7 @@ std::shared_ptr<Candidate> MeasuredVersion::find_or_compile(Tactic tactic) const
   }
   const std::vector<std::string> objects = std::exchange(version->objects, {});
   return std::make_shared<Candidate>(tactic, std::move(*version), llvm::hash_combine_range(objects),
-                                     load_objects(objects, variables_));
+                                     load_objects(objects, variables_), nullptr, was_cached);
 }
 
 std::vector<Tactic> MeasuredVersion::untried_rivals() const {

@@ -21,7 +21,8 @@ struct Candidate {
   std::size_t object_hash = 0;
   LoadedCode code;
   std::unique_ptr<Heat> heat;  ///< if this stands for all the entrants of a round
-  std::uint64_t items = 0;     ///< of the launches that count towards `total_ns`
+  bool was_cached = false;
+  std::uint64_t items = 0;  ///< of the launches that count towards `total_ns`
   // Launches add their times to these.
   std::atomic<std::uint64_t> total_ns{0};
   std::atomic<std::uint64_t> trial_ns{0};
@@ -45,6 +46,7 @@ public:
   Turn next(const NdRange& range, unsigned threads);
 
   const Candidate& best() const { return *entrants_.front(); }
+  bool is_contested() const { return contest_.has_value(); }
 
   /// The time spent compiling and loading since this was last asked.
   std::chrono::nanoseconds take_compile_time() { return std::exchange(compile_time_, {}); }

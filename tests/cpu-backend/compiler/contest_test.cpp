@@ -106,7 +106,11 @@ TEST_F(Chase, EntrantsTakeTurnsAtSmallLaunchesAndTheFastestStays) {
     launch = run(1024);
     if (entries.insert(launch.entry).second && entries.size() == 2) favourite = launch.entry;
     if (launch.clock) *launch.clock += launch.entry == favourite ? hour : 2 * hour;
+    if (i < 2) {
+      EXPECT_EQ(runner.code().is_contested(), i == 1);
+    }
   }
+  EXPECT_FALSE(runner.code().is_contested());
   EXPECT_GE(entries.size(), 2);
   EXPECT_EQ(outputs.size(), 1);
   EXPECT_EQ(launch.entry, favourite);

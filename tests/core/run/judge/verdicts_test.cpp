@@ -247,6 +247,19 @@ TEST_F(Verdicts, AWinnerOnTheBuiltInDeviceIsAlsoMeasuredWithoutSpecialising) {
   EXPECT_GT(on_builtin(kernels({{"k", "y[i] = x[i];"}}, twice_buffers)).cells.at(0).unspecialised_ns, 0);
 }
 
+TEST_F(Verdicts, ABuiltInBuildIsCachedOnlyIfItsMachineCodeWas) {
+  const auto cached = [&](const std::string& global) {
+    const Experiment sized = experiment("kernel void k(global int* a) { a[get_global_id(0)] = 41; }",
+                                        "buffers.a = { type = \"int\", count = 8 }\n"
+                                        "variants = [{ kernel = \"k\", global = " +
+                                            global + " }]");
+    return on_builtin(sized).cells.at(0).build->cached;
+  };
+  EXPECT_EQ(cached("8"), false);
+  EXPECT_EQ(cached("8"), true);
+  EXPECT_EQ(cached("7"), false);
+}
+
 TEST_F(Verdicts, PoclsBuildsAreCachedOnlyWhenItsCacheServesThem) {
   const Experiment twice = experiment(twice_source, twice_buffers + variant("twice"));
   const auto cached = [&](const std::string& folder) {
