@@ -95,6 +95,8 @@ double cost_in_lanes(const Instruction& instruction, const Shapes& shapes, const
   const CostTable& costs = target.costs;
   if (const Function* callee = called_subroutine(instruction)) return summary_of(*callee).vector_cost;
   const double alone = cost_alone(instruction, costs);
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction); update && updates_own_row(*update, shapes))
+    return costs.guessed_access + alone;
   if (is_issued_lane_by_lane(instruction) || is_host_call(instruction)) {
     const bool merges = isa<AtomicRMWInst>(instruction) && shapes.is_uniform(instruction.getOperand(0));
     return merges ? costs.merged_atomic : target.lanes() * (alone + costs.lane_loop);

@@ -71,6 +71,16 @@ std::optional<std::int64_t> address_growth(const Instruction& access, const Loop
   return growth(evolution.getSCEV(accessed_address(access)), loop, evolution);
 }
 
+bool updates_own_row(const AtomicRMWInst& update, const Shapes& shapes) {
+  const Value* address = update.getPointerOperand();
+  const bool is_alone =
+      update.getSyncScopeID() == SyncScope::SingleThread ||
+      address->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::local);
+  return is_alone && is_thread_owned(*address, *update.getFunction()) && update.use_empty() &&
+         !update.isVolatile() &&
+         likely_step(address, shapes) == static_cast<std::int64_t>(accessed_bytes(update));
+}
+
 bool is_dense(const Instruction& access, const Shapes& shapes, unsigned axis) {
   const Stride stride = shapes.stride(accessed_address(access), axis);
   return !stride.is_varying() && stride.step != 0 && std::abs(stride.step) <= 4 * size_of(access);

@@ -39,6 +39,10 @@ bool walks_columns(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvo
 std::optional<std::int64_t> address_growth(const llvm::Instruction& access, const llvm::Loop& loop,
                                            llvm::ScalarEvolution& evolution);
 
+/// Whether neighbouring lanes are likely to update neighbouring elements that no other thread can see, and
+/// ignore the old values. A load, an operation and a store then serve them all.
+bool updates_own_row(const llvm::AtomicRMWInst& update, const Shapes& shapes);
+
 /// Whether a loop mostly reads rows that lie a multiple of 4 KiB apart, one for each lane. Their lines all
 /// fall into one set of the first-level cache.
 bool crowds_one_cache_set(const Shapes& shapes, bool small_memory);

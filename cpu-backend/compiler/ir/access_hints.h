@@ -6,7 +6,8 @@
 
 namespace kl::cpu {
 
-/// What a pass asks of the vectoriser for one access. A hint that gets lost costs only speed.
+/// What a pass tells a later one about an access, or about its memory. A hint that gets lost costs only
+/// speed.
 struct AccessHint {
   const char* metadata;
 
@@ -31,6 +32,8 @@ inline constexpr AccessHint streaming_hint{"kl.streaming"};
 /// A load in a loop that reads more rows at once than the processor's prefetchers follow. Its number
 /// is how many bytes ahead to fetch, or 0 for further along the row.
 inline constexpr AccessHint prefetch_hint{"kl.prefetch"};
+/// On an array of the stack that is written afresh for each loop over lanes.
+inline constexpr AccessHint spill_hint{"kl.spill"};
 /// On an exchange whose loop goes round only when another has got ahead, and so waits for nobody.
 inline constexpr AccessHint retry_hint{"kl.retry"};
 

@@ -4,11 +4,11 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 #include "cpu-backend/compiler/analysis/code_size.h"
+#include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/ir/access_hints.h"
 
 using namespace llvm;
 
@@ -22,15 +22,26 @@ constexpr double most_overhead = 0.025;
 /// Of the parts that are nearest the wanted size, so many are looked at.
 constexpr unsigned max_tries = 24;
 
+/// Gives `part` its own arrays for loops over lanes. Through a pointer, such a loop has been seen to take
+/// over twice as long.
+void adopt_spills(Function& part) {
+  auto& call = cast<CallInst>(*part.user_back());
+  for (auto [operand, parameter] : zip(call.args(), part.args())) {
+    auto* array = dyn_cast<AllocaInst>(operand);
+    if (!array || !spill_hint.is_on(*array) || !array->hasOneUse()) continue;
+    operand = PoisonValue::get(array->getType());
+    parameter.replaceAllUsesWith(array);
+    array->moveBefore(part.front().begin());
+    array->setDebugLoc({});
+  }
+}
+
 class Outliner {
 public:
   Outliner(Function& function, const TargetTraits& target)
-      : function_(function),
-        target_(target),
-        dominators_(function),
-        loops_(dominators_),
-        probabilities_(function, loops_),
-        frequencies_(function, probabilities_, loops_) {
+      : function_(function), target_(target), analyses_(function), probabilities_(function, loops_) {
+    for (const Loop* loop : loops_.getLoopsInPreorder()) note_trip_count(*loop);
+    frequencies_.calculate(function, probabilities_, loops_);
     for (const BasicBlock& block : function) total_time_ += code_size(block, target) * frequency(block);
   }
 
@@ -47,6 +58,19 @@ public:
   }
 
 private:
+  /// LLVM takes every loop to run 32 times, and those over lanes and vectors are mostly far shorter.
+  void note_trip_count(const Loop& loop) {
+    constexpr unsigned usual_trips = 8;
+    const BasicBlock* latch = loop.getLoopLatch();
+    if (!latch || !loop.isLoopExiting(latch) || succ_size(latch) != 2) return;
+    const unsigned known = analyses_.evolution.getSmallConstantTripCount(&loop);
+    const BranchProbability leaves(1, known != 0 ? std::max(2U, known) : usual_trips);
+    SmallVector<BranchProbability, 2> ways;
+    for (const BasicBlock* next : successors(latch))
+      ways.push_back(loop.contains(next) ? leaves.getCompl() : leaves);
+    probabilities_.setEdgeProbability(latch, ways);
+  }
+
   double frequency(const BasicBlock& block) const {
     return static_cast<double>(frequencies_.getBlockFreq(&block).getFrequency());
   }
@@ -105,13 +129,16 @@ private:
     for (const Value* value : concat<Value* const>(inputs, outputs))
       cost += 2 * registers_for(*value->getType(), target_);
     if (cost * arrivals(*start.getBlock()) > most_overhead * total_time_) return false;
-    return extractor.extractCodeRegion(CodeExtractorAnalysisCache(function_)) != nullptr;
+    Function* part = extractor.extractCodeRegion(CodeExtractorAnalysisCache(function_));
+    if (part) adopt_spills(*part);
+    return part != nullptr;
   }
 
   Function& function_;
   const TargetTraits& target_;
-  DominatorTree dominators_;
-  LoopInfo loops_;
+  LoopAnalyses analyses_;
+  const DominatorTree& dominators_ = analyses_.dominators;
+  const LoopInfo& loops_ = analyses_.loops;
   BranchProbabilityInfo probabilities_;
   BlockFrequencyInfo frequencies_;
   double total_time_ = 0;

@@ -1,5 +1,6 @@
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 
+#include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/vectoriser/lane_offsets.h"
 
@@ -17,6 +18,7 @@ public:
     for (Type* component : components_) {
       arrays_.push_back(b.variable(ArrayType::get(padded(component), b.lanes.width)));
       arrays_.back()->setAlignment(Align(b.target.vector_bytes));
+      spill_hint.put_on(*arrays_.back());
     }
   }
 

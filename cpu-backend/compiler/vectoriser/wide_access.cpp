@@ -17,7 +17,7 @@ WideAccess::WideAccess(WideBuilder& b, Instruction& access, const Row& row)
       access_(access),
       row_(row),
       address_(accessed_address(access)),
-      type_(getLoadStoreType(&access)),
+      type_(isa<StoreInst>(access) ? access.getOperand(0)->getType() : access.getType()),
       size_(access.getDataLayout().getTypeStoreSize(type_)) {}
 
 bool WideAccess::is_regular(const Instruction& access) {

@@ -19,6 +19,8 @@ public:
 
   llvm::Value* load();
   void store();
+  /// For an atomic that `updates_own_row`. Gives null.
+  llvm::Value* update();
   /// False, with nothing emitted, unless this stores vectors of three that lie side by side.
   bool store_dense_triples();
 

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/ir/access_hints.h"
@@ -28,6 +29,19 @@ void WideAccess::store() {
   } else {
     store_irregular();
   }
+}
+
+Value* WideAccess::update() {
+  const auto& atomic = cast<AtomicRMWInst>(access_);
+  const auto in_one_vector = [&](Value* first) {
+    Value* old = load_run(first, false);
+    store_run(first,
+              buildAtomicRMWValue(atomic.getOperation(), b_, old, b_.wide(access_.getOperand(1), row_.index)),
+              false);
+    return nullptr;
+  };
+  if (!b_.is_varying(address_)) return in_one_vector(b_.form(address_, row_.index));
+  return if_stepping(size_, in_one_vector, [&] { return emit_lane_loop(b_, access_, row_); });
 }
 
 bool WideAccess::store_dense_triples() {

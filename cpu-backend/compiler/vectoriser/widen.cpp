@@ -36,6 +36,8 @@ public:
                  : regular();
     if (is_issued_lane_by_lane(instruction_)) {
       auto* update = dyn_cast<AtomicRMWInst>(&instruction_);
+      if (update && !row_.may_be_empty && updates_own_row(*update, b_.shapes))
+        return WideAccess(b_, *update, row_).update();
       return update && can_merge_lanes(b_, *update) ? emit_merged_atomic(b_, *update, row_) : lane_loop();
     }
     if (isa<LoadInst, StoreInst>(instruction_)) return access();
