@@ -15,6 +15,7 @@
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
 #include "cpu-backend/compiler/vectoriser/wide_call.h"
 #include "cpu-backend/compiler/vectoriser/wide_division.h"
+#include "cpu-backend/compiler/vectoriser/wide_product.h"
 #include "cpu-backend/compiler/vectoriser/wide_sub_group.h"
 
 using namespace llvm;
@@ -43,7 +44,7 @@ public:
     if (isa<LoadInst, StoreInst>(instruction_)) return access();
     if (!b_.is_varying(&instruction_)) return regular();
     if (instruction_.isIntDivRem()) return division();
-    if (Value* half = half_of_product()) return half;
+    if (Value* half = widen_half_of_product(b_, instruction_, row_.index)) return half;
     if (Value* pair = pair_of_words()) return pair;
     if (auto* call = dyn_cast<CallInst>(&instruction_)) return widen_call(*call);
     if (Value* part = component()) return part;
@@ -130,33 +131,6 @@ private:
     return emit_wide_division(b_, cast<BinaryOperator>(instruction_), row_);
   }
 
-  /// No processor multiplies vectors of 64-bit integers into 128 bits, but four products of words do that.
-  Value* half_of_product() {
-    Value* product = nullptr;
-    if (!instruction_.getType()->isIntegerTy(64) || !match(&instruction_, m_Trunc(m_Value(product))))
-      return nullptr;
-    const bool is_high = match(product, m_Shr(m_Value(product), m_SpecificInt(64)));
-    if (!is_high) product = instruction_.getOperand(0);
-    const auto* multiply = dyn_cast<BinaryOperator>(product);
-    if (!multiply || multiply->getOpcode() != Instruction::Mul || !product->getType()->isIntegerTy(128))
-      return nullptr;
-    const std::optional<Factor> x = factor(multiply->getOperand(0));
-    const std::optional<Factor> y = factor(multiply->getOperand(1));
-    if (!x || !y) return nullptr;
-    if (!is_high) return b_.CreateMul(x->bits, y->bits);
-
-    const auto low = [&](Value* value) { return b_.CreateAnd(value, UINT32_MAX); };
-    const auto high = [&](Value* value) { return b_.CreateLShr(value, 32); };
-    Value* first = b_.CreateAdd(b_.CreateMul(high(x->bits), low(y->bits)),
-                                high(b_.CreateMul(low(x->bits), low(y->bits))));
-    Value* second = b_.CreateAdd(b_.CreateMul(low(x->bits), high(y->bits)), low(first));
-    Value* result =
-        b_.CreateAdd(b_.CreateAdd(b_.CreateMul(high(x->bits), high(y->bits)), high(first)), high(second));
-    for (const auto& [one, other] : {std::pair{*x, *y}, std::pair{*y, *x}})
-      if (one.is_signed) result = b_.CreateSub(result, b_.CreateAnd(b_.CreateAShr(one.bits, 63), other.bits));
-    return result;
-  }
-
   /// Two words that make one 64-bit integer, as for the store of a `float2`, only need interleaving.
   Value* pair_of_words() {
     Value* low = nullptr;
@@ -169,27 +143,6 @@ private:
     Value* words = b_.CreateShuffleVector(b_.wide(low, row_.index), b_.wide(high, row_.index),
                                           createInterleaveMask(b_.lanes.width, 2));
     return b_.CreateBitCast(words, b_.wide_type(instruction_.getType()));
-  }
-
-  struct Factor {
-    Value* bits = nullptr;
-    bool is_signed = false;
-  };
-
-  /// A 128-bit operand as the vector of 64-bit integers that it extends.
-  std::optional<Factor> factor(Value* operand) {
-    Type* type = b_.wide_type(b_.getInt64Ty());
-    if (const auto* constant = dyn_cast<ConstantInt>(operand)) {
-      const APInt& value = constant->getValue();
-      if (!value.isIntN(64) && !value.isSignedIntN(64)) return std::nullopt;
-      return Factor{ConstantInt::get(type, value.trunc(64)), value.isNegative()};
-    }
-    const auto* extension = dyn_cast<CastInst>(operand);
-    if (!isa<ZExtInst, SExtInst>(operand) || extension->getSrcTy()->getScalarSizeInBits() > 64)
-      return std::nullopt;
-    return Factor{
-        b_.CreateIntCast(b_.wide(extension->getOperand(0), row_.index), type, isa<SExtInst>(operand)),
-        isa<SExtInst>(operand)};
   }
 
   Value* widen_call(CallInst& call) {
