@@ -22,8 +22,8 @@ constexpr std::uint64_t max_instructions = 4'000'000;
 /// A call saves and restores the vector registers, which a smaller function would not repay.
 constexpr std::uint64_t least_subroutine = 200;
 constexpr std::uint64_t least_noinline_subroutine = 24;
-/// Copies of one function up to this size take about a third of a second to compile.
-constexpr std::uint64_t max_copied = 5'000;
+/// Copies of one function up to this size take about a seventh of a second to compile.
+constexpr std::uint64_t max_copied = 2'000;
 
 /// The calls in `function` of functions that have a body from the source.
 SmallVector<CallInst*> calls_in(Function& function) {
