@@ -13,7 +13,7 @@ struct Tactic {
     tabled,     ///< the same, with jump tables in the place of trees of tests
     lanes,      ///< regions run in lanes whatever the model says that they cost
     unbundled,  ///< each work-group runs by itself
-    staged,     ///< even long loops of stages are unrolled
+    phased,     ///< even long loops of phases are unrolled
     strands     ///< as `scalar`, with several work-items taking turns at a loop
   };
 
@@ -34,7 +34,7 @@ struct Doubts {
   bool strands = false;
   bool lanes = false;
   bool unbundled = false;
-  bool staged = false;
+  bool phased = false;
   bool wider = false;
   bool narrower = false;
   bool is_irregular = false;  ///< the model is least reliable on such a kernel

@@ -5,7 +5,7 @@
 namespace kl::cpu {
 
 /// Where the lanes' addresses lie, if shifts and masks by constants make that the same for every vector, as
-/// in `i / 2`, `i ^ 1` or a stage of an FFT.
+/// in `i / 2`, `i ^ 1` or a phase of an FFT.
 struct LanePattern {
   /// In bytes, from a place that is likely to be well aligned.
   llvm::SmallVector<std::int64_t, 64> places;

@@ -101,7 +101,7 @@ std::vector<Tactic> MeasuredVersion::untried_rivals() const {
       // Lanes that wait for memory may pay only when there are many.
       {doubts.lanes, {lanes, 1}},
       {doubts.unbundled, {unbundled}},
-      {doubts.staged, {staged}},
+      {doubts.phased, {phased}},
       {doubts.wider, resized(1)},
       {doubts.narrower, resized(-1)}};
   std::vector<Tactic> rivals;

@@ -84,7 +84,7 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"pointers", index_stepped_pointers},
     {"unroll", unroll_short_loops},
     {"group-strides", unroll_group_strides},
-    {"stages", unroll_stages},
+    {"phases", unroll_phases},
     {"structs", split_private_structs},
     {"optimise-item", optimise_item},
     {"float-atomics", recognise_float_atomics},

@@ -24,6 +24,8 @@ constexpr std::uint64_t long_calculation = 3000;
 constexpr std::uint64_t wide_vector = 6;
 /// The most that the vectoriser reads for a lane in one access.
 constexpr double record_bytes = 16;
+/// The components of such a vector, a `float16` or a `double8`, leave no registers to transpose them in.
+constexpr double matrix_bytes = 64;
 
 // Factors on the cost of one operation on a register.
 /// One work-item at a time, arithmetic often waits for its own results.
@@ -141,7 +143,9 @@ void add_vector_use(Function& function, const LaunchContext& context, VectorUse&
     // Split, each component of a vector comes out of a word or goes into one.
     const double widening = type->isVectorTy() ? std::max(1.0, 32.0 / type->getScalarSizeInBits()) : 1;
     const bool is_transposed = accesses && bytes * widening > record_bytes;
-    split += weight * registers * widening * (is_transposed ? transposed_access_cost : 1);
+    const double transposition =
+        bytes >= matrix_bytes ? transposed_access_cost * spilling_cost : transposed_access_cost;
+    split += weight * registers * widening * (is_transposed ? transposition : 1);
     if (const auto* vector = dyn_cast<FixedVectorType>(type); vector && bytes >= record_bytes) {
       components += vector->getNumElements();
       ++vectors;

@@ -11,9 +11,9 @@ using namespace llvm;
 namespace kl::cpu {
 namespace {
 
-constexpr std::uint64_t stages_size = 600;
-constexpr std::uint64_t contested_stages_size = 5000;
-/// A stage that must guess at its pattern has tests and other ways, which make it this much larger.
+constexpr std::uint64_t phases_size = 600;
+constexpr std::uint64_t contested_phases_size = 5000;
+/// A phase that must guess at its pattern has tests and other ways, which make it this much larger.
 constexpr std::uint64_t guessing_factor = 4;
 constexpr unsigned max_steps = 8;
 constexpr std::uint64_t max_rounds = 8;
@@ -50,8 +50,8 @@ bool has_shaped_addresses(const Loop& loop, const Loop& nest, ScalarEvolution& e
          });
 }
 
-/// The innermost loops of stages that a function has.
-struct StageLoops {
+/// The innermost loops of phases that a function has.
+struct PhaseLoops {
   SmallVector<Loop*> counted;
   SmallVector<HalvingLoop> halving;
   std::uint64_t size = 0;   ///< once they are unrolled
@@ -77,14 +77,14 @@ struct StageLoops {
 };
 
 /// Takes the next step, and gives the passes that complete it; or null if none is left that `room` allows.
-const char* prepare_stages(WorkItem& stage, bool is_contested, std::uint64_t& room) {
+const char* prepare_phases(WorkItem& stage, bool is_contested, std::uint64_t& room) {
   LoopAnalyses analyses(*stage.function);
-  StageLoops loops;
+  PhaseLoops loops;
   for (Loop* loop : analyses.loops) loops.collect(*loop, analyses.evolution);
-  if (loops.size == 0 || loops.size > contested_stages_size) return nullptr;
+  if (loops.size == 0 || loops.size > contested_phases_size) return nullptr;
   const std::uint64_t growth = loops.size - std::min(loops.size, loops.saved);
   if (growth > room) {
-    if (!is_contested) stage.doubts.staged = stage.doubts.is_irregular = true;
+    if (!is_contested) stage.doubts.phased = stage.doubts.is_irregular = true;
     return nullptr;
   }
   if (!loops.halving.empty()) {
@@ -134,16 +134,16 @@ void unroll_group_strides(WorkItem& stage, const LaunchContext& context) {
   unroll_short_loops(*stage.function, context.optimiser);
 }
 
-void unroll_stages(WorkItem& stage, const LaunchContext& context) {
+void unroll_phases(WorkItem& stage, const LaunchContext& context) {
   Function* barrier = stage.module->getFunction(barrier_name);
   if (!barrier || stage.runs_singly || context.bundle != 0) return;
-  const bool is_contested = context.tactic.mode == Tactic::Mode::staged || context.options.vector_width != 0;
-  std::uint64_t room = is_contested ? contested_stages_size : stages_size;
+  const bool is_contested = context.tactic.mode == Tactic::Mode::phased || context.options.vector_width != 0;
+  std::uint64_t room = is_contested ? contested_phases_size : phases_size;
   // Each copy is a barrier of its own, at which the work-items that were in that iteration meet.
   const std::array stops{barrier, cast<Function>(declare_stop(*stage.module, yield_name).getCallee())};
   for (Function* stop : stops) stop->removeFnAttr(Attribute::NoDuplicate);
   for (unsigned step = 0; step < max_steps; ++step) {
-    const char* passes = prepare_stages(stage, is_contested, room);
+    const char* passes = prepare_phases(stage, is_contested, room);
     if (!passes) break;
     context.optimiser.run(*stage.function, passes);
   }

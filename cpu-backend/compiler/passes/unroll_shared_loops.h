@@ -11,8 +11,8 @@ namespace kl::cpu {
 void unroll_group_strides(WorkItem& stage, const LaunchContext& context);
 
 /// Unrolls loops round barriers whose counters mask, shift or scale the work-items' ids, as in an FFT, a scan
-/// or a sorting network. The addresses of each *stage* then lie in a known pattern. Long ones are left to a
+/// or a sorting network. The addresses of each *phase* then lie in a known pattern. Long ones are left to a
 /// contest.
-void unroll_stages(WorkItem& stage, const LaunchContext& context);
+void unroll_phases(WorkItem& stage, const LaunchContext& context);
 
 }  // namespace kl::cpu
