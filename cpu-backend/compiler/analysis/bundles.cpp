@@ -19,11 +19,6 @@ namespace {
 /// work.
 constexpr std::uint64_t largest_bundled_group = 8;
 
-bool is_local(const Value* value) {
-  return value->getType()->isPtrOrPtrVectorTy() &&
-         value->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::local);
-}
-
 bool calls_barrier(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   const auto name = call ? parse_mangled_name(call->getCalledOperand()->getName()) : std::nullopt;
@@ -34,7 +29,8 @@ bool calls_barrier(const Instruction& instruction) {
 bool hides_local_pointer(const Value* value) {
   const auto* expression = dyn_cast<ConstantExpr>(value);
   return expression && any_of(expression->operands(), [&](const Value* operand) {
-           return (is_local(operand) && !is_local(expression)) || hides_local_pointer(operand);
+           return (is_local_pointer(operand) && !is_local_pointer(expression)) ||
+                  hides_local_pointer(operand);
          });
 }
 
@@ -45,9 +41,9 @@ bool can_be_interleaved(const Instruction& instruction) {
   if (!address) {
     const bool only_passes_on =
         isa<GetElementPtrInst, PHINode, SelectInst, ICmpInst, FreezeInst>(instruction);
-    return only_passes_on || none_of(instruction.operands(), is_local);
+    return only_passes_on || none_of(instruction.operands(), is_local_pointer);
   }
-  if (!is_local(address) || !isa<LoadInst, StoreInst>(instruction)) return true;
+  if (!is_local_pointer(address) || !isa<LoadInst, StoreInst>(instruction)) return true;
   // Code for GPUs marks local memory so where it relies on a group's work-items running in step.
   if (instruction.isVolatile()) return false;
   const std::uint64_t bytes = accessed_bytes(instruction);
@@ -79,7 +75,7 @@ bool can_share_vectors(Function& item) {
   return all_of(instructions(item), [&](const Instruction& instruction) {
     // A group could be waiting for an earlier one, which in a bundle cannot run ahead.
     const Value* address = accessed_address(instruction);
-    const bool may_wait = address && !is_local(address) &&
+    const bool may_wait = address && !is_local_pointer(address) &&
                           (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty() &&
                           cycles.getCycle(instruction.getParent());
     return !may_wait && can_be_interleaved(instruction);
@@ -89,7 +85,7 @@ bool can_share_vectors(Function& item) {
 SmallVector<Instruction*> local_accesses(Function& item) {
   SmallVector<Instruction*> accesses;
   for (Instruction& instruction : instructions(item))
-    if (const Value* address = accessed_address(instruction); address && is_local(address))
+    if (const Value* address = accessed_address(instruction); address && is_local_pointer(address))
       accesses.push_back(&instruction);
   return accesses;
 }

@@ -55,8 +55,13 @@ std::uint64_t accessed_bytes(const Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(value->getType());
 }
 
+bool is_local_pointer(const Value* value) {
+  return value->getType()->isPtrOrPtrVectorTy() &&
+         value->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::local);
+}
+
 bool is_thread_owned(const Value& address, const Function& function) {
-  if (address.getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::local)) return true;
+  if (is_local_pointer(&address)) return true;
   if (is_subroutine(function)) return false;
   const Value* object = getUnderlyingObject(&address, 0);
   return object == parameter(function, Param::scratch) ||

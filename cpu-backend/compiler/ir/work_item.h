@@ -66,6 +66,8 @@ llvm::Value* accessed_address(const llvm::Instruction& instruction);
 /// How many bytes such an instruction accesses.
 std::uint64_t accessed_bytes(const llvm::Instruction& access);
 
+bool is_local_pointer(const llvm::Value* value);
+
 /// Whether only the thread that runs the tile can reach `address`: local memory or other scratch memory.
 bool is_thread_owned(const llvm::Value& address, const llvm::Function& function);
 

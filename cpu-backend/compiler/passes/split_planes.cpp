@@ -20,11 +20,6 @@ namespace {
 
 constexpr std::int64_t max_planes = 32;
 
-bool is_local_pointer(const Value* value) {
-  return value->getType()->isPointerTy() &&
-         value->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::local);
-}
-
 /// The pointers among which `merge` chooses.
 iterator_range<Use*> choices_of(Instruction& merge) {
   return drop_begin(merge.operands(), isa<SelectInst>(merge) ? 1 : 0);
