@@ -38,6 +38,8 @@ struct Doubts {
   bool wider = false;
   bool narrower = false;
   bool is_irregular = false;  ///< the model is least reliable on such a kernel
+  /// Lanes and scalar code seem about as fast, and the launch is long enough for the choice to matter.
+  bool is_toss_up = false;
 };
 
 }  // namespace kl::cpu

@@ -29,11 +29,15 @@ void Heat::add(PreparedLaunch::Entry entry, std::shared_ptr<const void> code) {
 void Heat::run(const PreparedLaunch& launch, const std::byte* args, std::byte* scratch, std::uint64_t first,
                std::uint64_t last) {
   // Enough to even out unequal tasks, and few enough for the clock to cost nothing.
-  constexpr std::uint64_t pieces_each = 32;
+  constexpr std::uint64_t pieces_each = 128;
   const std::uint64_t count = entrants_.size();
   const std::uint64_t piece_tasks = launch.task_count / (count * pieces_each) + 1;
   const Extent& tile = launch.geometry.tile;
   while (first < last) {
+    if (const PreparedLaunch::Entry leader = leader_) {
+      leader(args, &launch.geometry, scratch, first, last);
+      return;
+    }
     const std::uint64_t piece = first / piece_tasks;
     const std::uint64_t end = std::min(last, (piece + 1) * piece_tasks);
     // Each gets one of every `count` pieces, in an order that no pattern in the work can follow.
@@ -42,22 +46,29 @@ void Heat::run(const PreparedLaunch& launch, const std::byte* args, std::byte* s
     entrant.entry(args, &launch.geometry, scratch, first, end);
     entrant.ns += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count() + 1;
     entrant.items += (end - first) * tile[0] * tile[1] * tile[2];
+    ++entrant.pieces;
+    look_for_leader();
     first = end;
   }
 }
 
-std::uint64_t Heat::total_ns() const {
-  std::uint64_t total = 0;
-  for (const Entrant& entrant : entrants_) total += entrant.ns;
-  return total;
+void Heat::look_for_leader() {
+  constexpr std::uint64_t telling_pieces = 24;
+  if (std::ranges::any_of(entrants_, [](const Entrant& entrant) { return entrant.pieces < telling_pieces; }))
+    return;
+  if (const std::vector<double> all = times(); !all.empty())
+    leader_ = entrants_[std::ranges::min_element(all) - all.begin()].entry;
 }
 
 std::vector<double> Heat::times() const {
   double all_items = 0;
+  std::uint64_t all_ns = 0;
   for (const Entrant& entrant : entrants_) {
     if (entrant.items == 0) return {};
     all_items += static_cast<double>(entrant.items);
+    all_ns += entrant.ns;
   }
+  if (all_ns < length_ns_) return {};
   std::vector<double> times;
   times.reserve(entrants_.size());
   for (const Entrant& entrant : entrants_)

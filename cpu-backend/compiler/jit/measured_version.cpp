@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <future>
+#include <thread>
 
 #include "cpu-backend/compiler/cache/disk_cache.h"
 #include "cpu-backend/compiler/guarded_run.h"
-#include "cpu-backend/compiler/jit/pipeline.h"
 #include "cpu-backend/compiler/target/target.h"
 
 namespace kl::cpu {
@@ -30,8 +29,6 @@ constexpr std::uint64_t least_shared_tasks = 8;
 /// A heat lasts long enough for the launches that take most of the time to count most.
 constexpr std::uint64_t heats_per_compile = 3;
 constexpr std::uint64_t longest_heat_ns = 15'000'000;
-/// A program may enqueue far ahead of the device, and must not get slow entrants in all those launches.
-constexpr unsigned most_launches_ahead = 32;
 
 const DiskCache* cache_of(const ProgramIr& program) {
   return program.options.use_cache ? DiskCache::shared() : nullptr;
@@ -43,17 +40,43 @@ MeasuredVersion::MeasuredVersion(const ProgramIr& program, const KernelInfo& ker
                                  const Specialisation& facts, void* const* variables)
     : facts(facts), program_(program), kernel_(kernel), variables_(variables) {
   const auto start = Clock::now();
-  Tactic tactic;
   const DiskCache* cache = cache_of(program);
-  if (const auto won = cache ? cache->get(cache_key("winner", {})) : std::nullopt;
-      won && won->size() == sizeof tactic)
-    std::memcpy(&tactic, won->data(), sizeof tactic);
-  entrants_.push_back(find_or_compile(tactic));
+  Tactic tactic;
+  const auto won = cache ? cache->get(cache_key("winner", {})) : std::nullopt;
+  const bool is_decided = won && won->size() == sizeof tactic;
+  if (is_decided) std::memcpy(&tactic, won->data(), sizeof tactic);
   tried_.push_back(tactic);
+  if (is_decided || std::thread::hardware_concurrency() < 2)
+    entrants_.push_back(find_or_compile(tactic));
+  else
+    find_or_compile_openers();
   plan_contest();
   // The last process may have been misled by a busy machine, or may have had other data.
   if (tactic != Tactic{}) contest_after_ns_ = regular_patience * best().version.compile_ns;
   compile_time_ = Clock::now() - start;
+}
+
+/// The model's code and, on a core that would be idle, its opposite if that is a toss-up.
+void MeasuredVersion::find_or_compile_openers() {
+  std::future<std::shared_ptr<Candidate>> rival;
+  const auto consider = [&](const Doubts& doubts) {
+    if (!doubts.is_toss_up || rival.valid()) return;
+    const Tactic opposite{doubts.lanes ? Tactic::Mode::lanes : Tactic::Mode::scalar};
+    tried_.push_back(opposite);
+    rival = std::async(std::launch::async, [this, opposite] { return find_or_compile(opposite); });
+  };
+  entrants_.push_back(find_or_compile({}, consider));
+  consider(best().version.doubts);
+  if (rival.valid()) admit(rival);
+}
+
+void MeasuredVersion::admit(std::future<std::shared_ptr<Candidate>>& rival) {
+  try {
+    const std::shared_ptr<Candidate> entrant = rival.get();
+    const auto is_same = [&](const auto& other) { return other->object_hash == entrant->object_hash; };
+    if (std::ranges::none_of(entrants_, is_same)) entrants_.push_back(entrant);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the launch still has code that works
+  }
 }
 
 std::string MeasuredVersion::cache_key(const char* kind, Tactic tactic) const {
@@ -68,7 +91,8 @@ std::string MeasuredVersion::cache_key(const char* kind, Tactic tactic) const {
   return digest({program_.bitcode, kernel_.name, switches, Target::identity(o), facts.key()});
 }
 
-std::shared_ptr<Candidate> MeasuredVersion::find_or_compile(Tactic tactic) const {
+std::shared_ptr<Candidate> MeasuredVersion::find_or_compile(Tactic tactic,
+                                                            const DoubtListener& listener) const {
   const DiskCache* cache = cache_of(program_);
   const std::string key = cache ? cache_key("code", tactic) : "";
   const auto bytes = cache ? cache->get(key) : std::nullopt;
@@ -76,7 +100,7 @@ std::shared_ptr<Candidate> MeasuredVersion::find_or_compile(Tactic tactic) const
   const bool was_cached = version.has_value();
   if (!was_cached) {
     const auto start = Clock::now();
-    run_guarded([&] { version = compile_version(program_, kernel_, facts, tactic); });
+    run_guarded([&] { version = compile_version(program_, kernel_, facts, tactic, listener); });
     version->compile_ns = std::chrono::nanoseconds(Clock::now() - start).count();
     if (cache) cache->put(key, version->serialise());
   }
@@ -117,44 +141,39 @@ void MeasuredVersion::plan_contest() {
   contest_after_ns_ = untried_rivals().empty() ? 0 : best().total_ns + patience * version.compile_ns;
 }
 
-void MeasuredVersion::start_contest(const NdRange& range, unsigned threads) {
+void MeasuredVersion::compile_rivals() {
   const auto start = Clock::now();
   std::vector<std::future<std::shared_ptr<Candidate>>> compiled;
   for (const Tactic tactic : untried_rivals()) {
     tried_.push_back(tactic);
     compiled.push_back(std::async([this, tactic] { return find_or_compile(tactic); }));
   }
-  for (auto& future : compiled) {
-    try {
-      const std::shared_ptr<Candidate> rival = future.get();
-      const auto is_same = [&](const auto& other) { return other->object_hash == rival->object_hash; };
-      if (std::ranges::none_of(entrants_, is_same)) entrants_.push_back(rival);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the launch still has code that works
-    }
-  }
+  for (auto& rival : compiled) admit(rival);
   contest_after_ns_ = 0;
+  compile_time_ += Clock::now() - start;
+}
+
+void MeasuredVersion::start_contest(const NdRange& range, unsigned threads) {
   common_layout_ = best().version.layout;
   for (const auto& entrant : entrants_)
     if (common_layout_) common_layout_ = common_layout(*common_layout_, entrant->version.layout);
   const Extent tiles =
       common_layout_ ? cut_into_tiles(common_layout_->tiling, range, threads).tiles : Extent{};
   if (tiles[0] * tiles[1] * tiles[2] < least_shared_tasks * threads) common_layout_.reset();
-  const double usual_ns = static_cast<double>(best().total_ns) / static_cast<double>(best().items);
-  if (entrants_.size() > 1) contest_.emplace(entrants_.size(), common_layout_.has_value(), usual_ns);
-  compile_time_ += Clock::now() - start;
+  const double usual_ns =
+      static_cast<double>(best().total_ns) / std::max(1.0, static_cast<double>(best().items));
+  contest_.emplace(entrants_.size(), common_layout_.has_value(), usual_ns);
 }
 
 void MeasuredVersion::start_heat() {
-  heat_ = std::make_shared<Candidate>(best().tactic, Version{*common_layout_}, 0, best().code,
-                                      std::make_unique<Heat>());
+  heat_ = std::make_shared<Candidate>(
+      best().tactic, Version{*common_layout_}, 0, best().code,
+      std::make_unique<Heat>(std::min(best().version.compile_ns / heats_per_compile, longest_heat_ns)));
   for (const std::size_t entrant : contest_->round())
     heat_->heat->add(entrants_[entrant]->code.entry, entrants_[entrant]);
 }
 
 void MeasuredVersion::judge_heat() {
-  const std::uint64_t total_ns = heat_->heat->total_ns();
-  if (std::exchange(heat_ns_, total_ns) != total_ns) launches_ahead_ = 0;
-  if (total_ns < std::min(best().version.compile_ns / heats_per_compile, longest_heat_ns)) return;
   const std::vector<double> times = heat_->heat->times();
   if (times.empty()) return;
   heat_.reset();
@@ -182,9 +201,9 @@ void MeasuredVersion::finish_round(std::span<const double> times) {
   entrants_.resize(1);
   // This counts as compiling, which tells those who measure that their earlier times are of other code.
   const auto start = Clock::now();
-  if (const DiskCache* cache = cache_of(program_); cache && *winner != 0)
+  if (const DiskCache* cache = cache_of(program_); cache)
     cache->put(cache_key("winner", {}), {reinterpret_cast<const char*>(&best().tactic), sizeof(Tactic)});
-  if (*winner != 0) plan_contest();
+  plan_contest();
   compile_time_ += Clock::now() - start;
 }
 
@@ -193,7 +212,8 @@ MeasuredVersion::Turn MeasuredVersion::next(const NdRange& range, unsigned threa
   if (items < least_measured_items) return {entrants_.front()};
   if (heat_) judge_heat();
   if (contest_ && turn_items_.size() == contest_->round().size()) judge_turns();
-  if (contest_after_ns_ != 0 && best().total_ns >= contest_after_ns_) start_contest(range, threads);
+  if (contest_after_ns_ != 0 && best().total_ns >= contest_after_ns_) compile_rivals();
+  if (!contest_ && entrants_.size() > 1) start_contest(range, threads);
   if (!contest_ && contest_after_ns_ == 0) return {entrants_.front()};
   if (!contest_) {
     entrants_.front()->items += items;
@@ -201,7 +221,7 @@ MeasuredVersion::Turn MeasuredVersion::next(const NdRange& range, unsigned threa
   }
   if (common_layout_) {
     if (!heat_) start_heat();
-    return {++launches_ahead_ <= most_launches_ahead ? heat_ : entrants_.front()};
+    return {heat_};
   }
   // The queue has yet to run this round's launches.
   if (turn_items_.size() == contest_->round().size()) return {entrants_.front()};

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <future>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,7 +10,7 @@
 #include "cpu-backend/compiler/jit/contest.h"
 #include "cpu-backend/compiler/jit/heat.h"
 #include "cpu-backend/compiler/jit/loader.h"
-#include "cpu-backend/compiler/jit/version.h"
+#include "cpu-backend/compiler/jit/pipeline.h"
 #include "cpu-backend/compiler/specialisation.h"
 
 namespace kl::cpu {
@@ -30,6 +31,7 @@ struct Candidate {
 
 /// A kernel under one set of facts. Once it has run for several times as long as it took to compile, the
 /// tactics that the cost model has doubts about are compiled too, and real launches choose among them.
+/// Where lanes or scalar code is a toss-up, both are compiled at once and the first launches choose.
 /// One thread may use it at a time.
 class MeasuredVersion {
 public:
@@ -55,9 +57,12 @@ public:
 
 private:
   std::string cache_key(const char* kind, Tactic tactic) const;
-  std::shared_ptr<Candidate> find_or_compile(Tactic tactic) const;
+  std::shared_ptr<Candidate> find_or_compile(Tactic tactic, const DoubtListener& listener = {}) const;
+  void find_or_compile_openers();
+  void admit(std::future<std::shared_ptr<Candidate>>& rival);
   std::vector<Tactic> untried_rivals() const;
   void plan_contest();
+  void compile_rivals();
   void start_contest(const NdRange& range, unsigned threads);
   void start_heat();
   void judge_heat();
@@ -73,8 +78,6 @@ private:
   std::optional<Contest> contest_;
   std::optional<LaunchLayout> common_layout_;  ///< if the entrants share launches, rather than take turns
   std::shared_ptr<Candidate> heat_;
-  std::uint64_t heat_ns_ = 0;              ///< when it was last looked at
-  unsigned launches_ahead_ = 0;            ///< that it has been given since that changed
   std::vector<std::uint64_t> turn_items_;  ///< of the launches that this round has handed out
   std::chrono::nanoseconds compile_time_{};
 };

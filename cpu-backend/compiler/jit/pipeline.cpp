@@ -139,7 +139,7 @@ public:
   Pipeline(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts, Tactic tactic)
       : tools_(program.options), facts_(facts), context_{{program, kernel, tools_}, facts_, tactic} {}
 
-  Entry run() {
+  Entry run(const DoubtListener& listener = {}) {
     const Tactic tactic = context_.tactic;
     WorkItem item = make_item(/*may_bundle=*/tactic.mode != Tactic::Mode::unbundled && !tactic.is_scalar());
     // Ids are bound before the code is plain enough to tell.
@@ -147,6 +147,7 @@ public:
     if (item.row_length != 0) facts_.fold(item.row_length);
     TiledItem tiled = refine("tiling", choose_tiling(std::move(item), context_), tiled_passes);
     Regions regions = refine("regions", split_regions(std::move(tiled), context_), region_passes);
+    if (listener) listener(regions.doubts);
     Entry entry = build_entry(std::move(regions), context_);
     if (!verifies_all()) verify(*entry.module, "entry");
     entry = refine("entry", std::move(entry), entry_passes);
@@ -209,9 +210,9 @@ private:
 }  // namespace
 
 Version compile_version(const ProgramIr& program, const KernelInfo& kernel, const Specialisation& facts,
-                        Tactic tactic) {
+                        Tactic tactic, const DoubtListener& listener) {
   Pipeline pipeline(program, kernel, facts, tactic);
-  const Entry entry = pipeline.run();
+  const Entry entry = pipeline.run(listener);
   StripDebugInfo(*entry.module);
   Version version{.layout = entry.layout,
                   .doubts = entry.doubts,

@@ -30,6 +30,11 @@ constexpr unsigned min_width = 4;
 constexpr unsigned max_width = 64;
 /// How far the model's estimate of what lanes gain on an irregular region may be out.
 constexpr double sure_gain = 6;
+/// Between these estimates, either choice is often twice as fast as the other.
+constexpr double least_toss_up = 0.85;
+constexpr double greatest_toss_up = 2.3;
+/// In costs, of which a core gets through this many in about a millisecond.
+constexpr double long_launch = 5e6;
 /// Every lane needs its own copy of the private arrays.
 constexpr std::uint64_t max_private_bytes = 64 << 10;
 /// More would not fit the registers, and fewer leave most of a load's latency bare.
@@ -188,13 +193,16 @@ private:
       return {};
     }
     const Shapes shapes = analyse(one_register);
-    const double gain = scalar_cost(shapes, target_) * target_.lanes() / vector_cost(shapes, target_);
+    const double alone = scalar_cost(shapes, target_);
+    const double gain = alone * target_.lanes() / vector_cost(shapes, target_);
     const bool irregular = is_irregular(shapes, target_);
     const Tactic tactic = context_.tactic;
     Doubts& doubts = stage_.doubts;
     // Nor can the model tell what spills cost.
     doubts.is_irregular |= irregular || register_pressure(shapes) > 2 * target_.registers;
     const bool is_close = irregular && gain < sure_gain;
+    doubts.is_toss_up |= irregular && gain > least_toss_up && gain < greatest_toss_up &&
+                         alone * static_cast<double>(context_.facts.work_items().value_or(0)) > long_launch;
     if (is_close && tactic.is_scalar()) return {first_statement(function_), was_measured};
     if (gain < 1 && tactic.mode != Tactic::Mode::lanes) {
       doubts.lanes |= gain * sure_gain > 1;

@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include <set>
+#include <thread>
 
+#include "cpu-backend/compiler/jit/heat.h"
 #include "tests/cpu-backend/compiler/runner.h"
 
 namespace kl::cpu {
@@ -125,6 +127,33 @@ TEST_F(Chase, EntrantsShareLargeLaunchesAndGiveTheSameBits) {
   }
   EXPECT_GE(shared, 2);
   EXPECT_EQ(outputs.size(), 1);
+}
+
+TEST_F(Chase, ALongLaunchOfATossUpIsSharedFromTheStart) {
+  if (std::thread::hardware_concurrency() < 2) GTEST_SKIP() << "no core is idle";
+  EXPECT_NE(run(200'000).dealer, nullptr);
+  while (runner.code().is_contested()) run(200'000);
+  EXPECT_EQ(outputs.size(), 1);
+}
+
+TEST(Heat, GivesTheRestOfALongLaunchToTheFastest) {
+  static std::array<std::uint64_t, 2> tasks;
+  tasks = {};
+  Heat heat(/*length_ns=*/0);
+  heat.add(
+      [](const std::byte*, const LaunchGeometry*, std::byte*, std::uint64_t first, std::uint64_t last) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        tasks[0] += last - first;
+      },
+      nullptr);
+  heat.add([](const std::byte*, const LaunchGeometry*, std::byte*, std::uint64_t first,
+              std::uint64_t last) { tasks[1] += last - first; },
+           nullptr);
+  const PreparedLaunch launch{.task_count = 10'000, .dealer = &heat};
+  launch.run(nullptr, nullptr, 0, launch.task_count);
+  EXPECT_EQ(tasks[0] + tasks[1], launch.task_count);
+  EXPECT_LT(tasks[0], launch.task_count / 8);
+  EXPECT_THAT(heat.times(), testing::SizeIs(2));
 }
 
 TEST(Contest, DropsAFarSlowerRivalAtOnceOnlyIfLaunchesAreAlike) {
