@@ -63,6 +63,8 @@ set_source_files_properties(compiler/frontend/clang_compile.cpp PROPERTIES COMPI
 kl_sources(runtime_sources runtime)
 add_library(kl-cpu-runtime STATIC ${runtime_sources})
 target_link_libraries(kl-cpu-runtime PUBLIC TBB::tbb)
+# Tallies are added to their buffers 16 bytes at a time.
+target_compile_options(kl-cpu-runtime PRIVATE -mcx16)
 target_include_directories(kl-cpu-runtime SYSTEM PUBLIC ${KL_LLVM_ROOT}/include)
 
 kl_sources(watch_code_sources watch/code)

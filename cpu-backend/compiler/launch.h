@@ -46,10 +46,31 @@ struct LaunchRequest {
 /// The most buffers for which a version keeps tallies; see `tally_atomics`.
 inline constexpr std::size_t max_tallies = 4;
 
-/// Where a thread's tally lies in its scratch memory. One spare element follows it.
+enum class TallyOperation : std::uint8_t {
+  add,
+  float_add,
+  bit_and,
+  bit_or,
+  bit_xor,
+  signed_min,
+  signed_max,
+  unsigned_min,
+  unsigned_max
+};
+
+struct TallyKind {
+  TallyOperation operation = TallyOperation::add;
+  std::uint8_t element_bytes = 4;  ///< or 8
+
+  bool operator==(const TallyKind&) const = default;
+};
+
+/// Where a thread's tally lies in its scratch memory. A margin follows it, for the updates that lie outside.
 struct TallyPlace {
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;  ///< those of the buffer, or 0 if this launch updates the buffer itself
+  std::byte* buffer = nullptr;
+  TallyKind kind;
 };
 
 /// What generated code reads about its launch. A tile is the box of work-items that one task runs: a
@@ -90,15 +111,12 @@ struct PreparedLaunch {
   std::atomic<std::uint64_t>* clock = nullptr;
   TaskDealer* dealer = nullptr;  ///< `code` keeps this alive too
   std::uint64_t number = 0;      ///< among the kernel's launches
-  /// Whether a thread must open its tallies before its first task, and close them after its last. The entry
-  /// takes an empty range of tasks, at one of these numbers, as that request.
+  /// Whether a thread must clear its tallies before its first task, and keep them until the last has run.
   bool has_tallies = false;
-  static constexpr std::uint64_t open_tallies = 0;
-  static constexpr std::uint64_t close_tallies = 1;
 
-  /// Runs tasks [first, last). The caller has set MXCSR as `CodeOptions::flush_denormals` asks.
+  /// Runs tasks [first, last), at least one. The caller has set MXCSR as `CodeOptions::flush_denormals` asks.
   void run(const std::byte* args, std::byte* scratch, std::uint64_t first, std::uint64_t last) const {
-    if (dealer && first < last)
+    if (dealer)
       dealer->run(*this, args, scratch, first, last);
     else
       entry(args, &geometry, scratch, first, last);

@@ -18,9 +18,11 @@ inline constexpr std::uint64_t scratch_margin = 1024;
 /// not compete for the same sets of the cache.
 inline constexpr std::uint64_t local_padding = 512;
 
+/// A buffer that the kernel only accumulates into, of which each thread may keep a copy.
 struct TalliedArgument {
   std::uint32_t index = 0;
   std::uint32_t updates = 0;  ///< that a work-item is taken to make
+  TallyKind kind;
 
   bool operator==(const TalliedArgument&) const = default;
 };

@@ -3,10 +3,13 @@
 #include <pmmintrin.h>
 
 #include <cstring>
+#include <mutex>
 #include <utility>
+#include <vector>
 
 #include "cpu-backend/runtime/clock.h"
 #include "cpu-backend/runtime/host_memory.h"
+#include "cpu-backend/runtime/tallies.h"
 
 namespace kl::cpu {
 namespace {
@@ -47,34 +50,77 @@ public:
     return memory_.data();
   }
 
+  /// The launch whose tallies it holds until they are added up, if any.
+  std::atomic<const void*> keeper{nullptr};
+
 private:
   HostMemory memory_;
   std::uint64_t context_ = 0;
   std::size_t own_bytes_ = 0;  ///< from the start, which hold only zeros and what `context_` wrote
 };
 
-thread_local ThreadScratch scratch;
+thread_local std::shared_ptr<ThreadScratch> own_scratch;
+
+/// The scratch memory of the threads that run one launch.
+class LaunchScratch {
+public:
+  LaunchScratch(const PreparedLaunch& launch, std::uint64_t context) : launch_(launch), context_(context) {}
+  LaunchScratch(const LaunchScratch&) = delete;
+  LaunchScratch& operator=(const LaunchScratch&) = delete;
+  ~LaunchScratch() {
+    for (const auto& scratch : kept_) scratch->keeper = nullptr;
+  }
+
+  std::byte* of_this_thread() {
+    std::shared_ptr<ThreadScratch>& own = own_scratch;
+    const void* keeper = own ? own->keeper.load() : nullptr;
+    // A launch on another queue may have yet to add up what this thread counted.
+    if (!own || (keeper && keeper != this)) own = std::make_shared<ThreadScratch>();
+    std::byte* memory = own->reserve(launch_.scratch_bytes, context_);
+    if (!launch_.has_tallies || keeper == this) return memory;
+    clear_tallies(launch_, memory);
+    const std::scoped_lock lock(mutex_);
+    kept_.push_back(own);
+    tallied_.push_back(memory);
+    own->keeper = this;
+    return memory;
+  }
+
+  std::span<std::byte* const> tallied() const { return tallied_; }
+
+private:
+  const PreparedLaunch& launch_;
+  std::uint64_t context_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<ThreadScratch>> kept_;
+  std::vector<std::byte*> tallied_;
+};
+
+void add_up(ThreadTeam& team, const PreparedLaunch& launch, std::span<std::byte* const> scratches,
+            const RunProfile& profile) {
+  constexpr double slice_ns = 3'000;
+  const auto body = [&](std::uint64_t first, std::uint64_t last) {
+    const KernelFloatMode mode(profile.flush_denormals);
+    for (std::uint64_t slice = first; slice < last; ++slice) add_up_tallies(launch, scratches, slice);
+  };
+  team.run({tally_slices(launch), slice_ns, profile.max_threads}, std::ref(body));
+}
 
 }  // namespace
 
 void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte* args, RunProfile& profile,
                 std::uint64_t context) {
+  LaunchScratch scratch(launch, context);
   const auto body = [&](std::uint64_t first, std::uint64_t last) {
     const KernelFloatMode mode(profile.flush_denormals);
-    launch.run(args, scratch.reserve(launch.scratch_bytes, context), first, last);
+    launch.run(args, scratch.of_this_thread(), first, last);
   };
   const Extent& tile = launch.geometry.tile;
   const auto items = static_cast<double>(tile[0] * tile[1] * tile[2]);
   const double expected_ns = profile.work_item_ns.load(std::memory_order_relaxed) * items;
-  ThreadTeam::Job job{launch.task_count, expected_ns, profile.max_threads};
-  const auto open = [&] { body(PreparedLaunch::open_tallies, PreparedLaunch::open_tallies); };
-  const auto close = [&] { body(PreparedLaunch::close_tallies, PreparedLaunch::close_tallies); };
-  if (launch.has_tallies) {
-    job.enter = open;
-    job.leave = close;
-  }
   const std::uint64_t start = launch.clock ? now_ns() : 0;
-  const double task_ns = team.run(job, std::ref(body));
+  const double task_ns = team.run({launch.task_count, expected_ns, profile.max_threads}, std::ref(body));
+  if (!scratch.tallied().empty()) add_up(team, launch, scratch.tallied(), profile);
   if (launch.clock) *launch.clock += now_ns() - start + 1;
   if (task_ns != expected_ns) profile.work_item_ns.store(task_ns / items, std::memory_order_relaxed);
 }

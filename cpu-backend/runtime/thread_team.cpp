@@ -29,10 +29,6 @@ double per_task(std::uint64_t elapsed_ns, std::uint64_t tasks) {
   return static_cast<double>(elapsed_ns + 1) / static_cast<double>(tasks);
 }
 
-void call(llvm::function_ref<void()> step) {
-  if (step) step();
-}
-
 }  // namespace
 
 double ThreadTeam::run(const Job& job, const Body& body) {
@@ -40,9 +36,7 @@ double ThreadTeam::run(const Job& job, const Body& body) {
   const unsigned limit = job.max_threads == 0 ? size_ : std::min(size_, job.max_threads);
   if (count <= 1 || limit == 1) {
     if (count == 0) return job.task_ns;
-    call(job.enter);
     body(0, count);
-    call(job.leave);
     return job.task_ns;
   }
   if (const unsigned threads = useful_threads(job.task_ns, count, limit); threads > 1) {
@@ -51,18 +45,15 @@ double ThreadTeam::run(const Job& job, const Body& body) {
 
   // The same kernel can take far longer with other arguments.
   const std::uint64_t probed = std::max<std::uint64_t>(count / probe_divisor, 1);
-  call(job.enter);
   const std::uint64_t start = now_ns();
   body(0, probed);
   const std::uint64_t elapsed = now_ns() - start;
   if (static_cast<double>(elapsed) > 2 * min_share_ns) {
-    call(job.leave);
     Job longer = job;
     longer.task_ns = per_task(elapsed, probed);
     return share_out(probed, longer, useful_threads(longer.task_ns, count - probed, limit), body);
   }
   body(probed, count);
-  call(job.leave);
   // Reading the clock again would take as long as the shortest jobs do.
   return count == 2 ? per_task(elapsed, probed) : per_task(now_ns() - start, count);
 }
@@ -76,11 +67,9 @@ double ThreadTeam::share_out(std::uint64_t first, const Job& job, unsigned threa
     const std::uint64_t start = now_ns();
     std::uint64_t done = 0;
     while (const auto tasks = shares.claim(member)) {
-      if (done == 0) call(job.enter);
       body(tasks->first, tasks->last);
       done += tasks->last - tasks->first;
     }
-    if (done > 0) call(job.leave);
     // Measured within one thread, since the time that workers take to wake says nothing about the tasks.
     if (member == 0 && done > 0) task_ns = per_task(now_ns() - start, done);
   };

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
 #include <cstdint>
 #include <functional>
 
@@ -19,9 +17,6 @@ public:
     std::uint64_t task_count = 0;
     double task_ns = 0;        ///< what one task is expected to take; 0 if nobody knows
     unsigned max_threads = 0;  ///< 0 for the whole team
-    /// A thread calls these before and after its runs of tasks, and runs no other job's in between.
-    llvm::function_ref<void()> enter;
-    llvm::function_ref<void()> leave;
   };
 
   explicit ThreadTeam(unsigned size) : size_(size), arena_(size) {}

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <llvm/IR/Instructions.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <vector>
@@ -10,15 +8,6 @@
 
 namespace kl::cpu {
 
-/// A thread's own copy of a buffer that the kernel only accumulates into.
-struct Tally {
-  unsigned argument = 0;
-  llvm::AtomicRMWInst::BinOp operation = llvm::AtomicRMWInst::Add;
-  llvm::Type* type = nullptr;
-  unsigned updates = 0;          ///< that a work-item is taken to make
-  bool merges_by_fours = false;  ///< floats, each of which would take a compare-and-exchange of its own
-};
-
 /// What lies in a thread's scratch memory.
 struct MemoryPlan {
   std::uint64_t bytes = scratch_margin;                         ///< reserved so far
@@ -26,7 +15,7 @@ struct MemoryPlan {
   std::uint64_t private_bytes = 0;                              ///< of one work-item's arrays
   std::uint64_t private_slots = 1;                              ///< how many copies of them there are
   std::uint64_t bundled_bytes = 0;  ///< of one group's local variables, if groups are bundled
-  std::vector<Tally> tallies;
+  std::vector<TalliedArgument> tallies;
 
   void require_alignment(std::uint64_t wanted) { alignment = std::max(alignment, wanted); }
 

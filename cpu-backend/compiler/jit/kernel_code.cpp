@@ -36,20 +36,23 @@ std::size_t scratch_bytes(const KernelInfo& kernel, const LaunchLayout& layout,
 }
 
 /// Gives a buffer its tallies if the launch has enough updates to repay clearing them and adding them up.
-void place_tallies(PreparedLaunch& launch, const LaunchLayout& layout, const LaunchRequest& request,
-                   unsigned threads) {
+void place_tallies(PreparedLaunch& launch, const KernelInfo& kernel, const LaunchLayout& layout,
+                   const LaunchRequest& request, unsigned threads) {
   constexpr std::uint64_t max_bytes = 16 << 20;
   constexpr std::uint64_t bytes_per_update = 32;
   constexpr std::uint64_t least_updates = 64;
   for (unsigned i = 0; i < layout.tally_count; ++i) {
-    const auto [index, updates] = layout.tallied[i];
+    const auto [index, updates, kind] = layout.tallied[i];
     const std::uint64_t bytes = request.memory[index].size;
     const std::uint64_t share = request.range.work_items() / threads * updates;
     const bool pays = bytes <= max_bytes && std::max(bytes / bytes_per_update, least_updates) <= share;
-    launch.geometry.tallies[i] = {llvm::alignTo(launch.scratch_bytes, PreparedLaunch::scratch_alignment),
-                                  pays ? bytes : 0};
-    launch.scratch_bytes = launch.geometry.tallies[i].offset + launch.geometry.tallies[i].bytes +
-                           scratch_margin + layout.alignment;
+    TallyPlace& place = launch.geometry.tallies[i];
+    place = {.offset = llvm::alignTo(launch.scratch_bytes, PreparedLaunch::scratch_alignment),
+             .bytes = pays ? bytes : 0,
+             .kind = kind};
+    std::memcpy(static_cast<void*>(&place.buffer), &request.args[kernel.args[index].offset],
+                sizeof place.buffer);
+    launch.scratch_bytes = place.offset + place.bytes + scratch_margin;
     launch.has_tallies |= pays;
   }
 }
@@ -156,7 +159,7 @@ PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned thread
                         .clock = clock,
                         .dealer = candidate->heat.get(),
                         .number = ++state_->launches};
-  place_tallies(launch, layout, request, threads);
+  place_tallies(launch, state_->kernel, layout, request, threads);
   if (state_->program->options.check) attach_memory_ranges(launch, request);
   return launch;
 }

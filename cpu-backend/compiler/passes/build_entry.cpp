@@ -9,7 +9,6 @@
 #include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/passes/generic_pointers.h"
 #include "cpu-backend/compiler/passes/item_loops.h"
-#include "cpu-backend/compiler/passes/tally_atomics.h"
 #include "cpu-backend/compiler/vectoriser/wide_call.h"
 
 using namespace llvm;
@@ -56,8 +55,7 @@ private:
                         .needs_local_size = stage_.needs_local_size,
                         .fixed_scratch = memory.bytes,
                         .alignment = memory.alignment};
-    for (const Tally& tally : memory.tallies)
-      layout.tallied[layout.tally_count++] = {tally.argument, tally.updates};
+    for (const TalliedArgument& tally : memory.tallies) layout.tallied[layout.tally_count++] = tally;
     return layout;
   }
 
@@ -86,11 +84,11 @@ private:
       parameter.setName(name);
   }
 
-  Value* aligned_scratch() {
+  /// From the start of scratch memory to where it is aligned for the kernel's variables.
+  Value* scratch_gap() {
     const std::uint64_t alignment = stage_.memory.alignment;
-    if (alignment == PreparedLaunch::scratch_alignment) return own(scratch);
-    Value* gap = b_.CreateAnd(b_.CreateNeg(b_.CreatePtrToInt(own(scratch), b_.getInt64Ty())), alignment - 1);
-    return b_.CreateInBoundsPtrAdd(own(scratch), gap);
+    if (alignment == PreparedLaunch::scratch_alignment) return b_.getInt64(0);
+    return b_.CreateAnd(b_.CreateNeg(b_.CreatePtrToInt(own(scratch), b_.getInt64Ty())), alignment - 1);
   }
 
   void lay_out_memory() {
@@ -99,7 +97,7 @@ private:
     };
     argument(Param::frame) =
         b_.CreateAlloca(ArrayType::get(b_.getInt64Ty(), stage_.frame_bytes / frame_word), nullptr, "frame");
-    Value* start = argument(Param::scratch) = aligned_scratch();
+    Value* start = argument(Param::scratch) = b_.CreateInBoundsPtrAdd(own(scratch), scratch_gap());
     argument(Param::private_memory) =
         at(start, reserve(stage_.memory.private_bytes * stage_.memory.private_slots));
     argument(Param::private_slot) = b_.getInt32(0);
@@ -146,7 +144,8 @@ private:
   void read_geometry() {
     for (unsigned i = 0; i < max_tallies; ++i) {
       const std::size_t place = offsetof(LaunchGeometry, tallies) + i * sizeof(TallyPlace);
-      argument(Param::tally_offset, i) = geometry_field(place + offsetof(TallyPlace, offset));
+      argument(Param::tally_offset, i) =
+          b_.CreateSub(geometry_field(place + offsetof(TallyPlace, offset)), scratch_gap());
       argument(Param::tally_bytes, i) = geometry_field(place + offsetof(TallyPlace, bytes));
     }
     argument(Param::work_dim) =
@@ -173,13 +172,6 @@ private:
       b_.CreateStore(b_.CreateURem(rest, count_[d]), coordinate[d]);
       rest = b_.CreateUDiv(rest, count_[d]);
     }
-    BasicBlock* work = block("work");
-    BasicBlock* done = block("done");
-    BasicBlock* no_tasks = block("no.tasks");
-    b_.CreateCondBr(b_.CreateICmpULT(own(first), own(last)), work, no_tasks);
-    b_.SetInsertPoint(no_tasks);
-    keep_tallies(done);
-    b_.SetInsertPoint(work);
     emit_counted_loop(b_, b_.CreateSub(own(last), own(first)), 1, "task", [&](Value*) {
       Value* carry = b_.getInt64(1);
       for (const unsigned d : tiling_.axes) {
@@ -200,26 +192,7 @@ private:
     });
     const auto is_streamed = [](const Instruction& i) { return i.hasMetadata(LLVMContext::MD_nontemporal); };
     if (any_of(instructions(entry_), is_streamed)) b_.CreateFence(AtomicOrdering::SequentiallyConsistent);
-    b_.CreateBr(done);
-    b_.SetInsertPoint(done);
     b_.CreateRetVoid();
-  }
-
-  void keep_tallies(BasicBlock* done) {
-    SwitchInst* request = b_.CreateSwitch(own(first), done);
-    for (const std::uint64_t step : {PreparedLaunch::open_tallies, PreparedLaunch::close_tallies}) {
-      b_.SetInsertPoint(block("tallies"));
-      request->addCase(b_.getInt64(step), b_.GetInsertBlock());
-      for (const auto [i, tally] : enumerate(stage_.memory.tallies)) {
-        Value* start = b_.CreateInBoundsPtrAdd(argument(Param::scratch), argument(Param::tally_offset, i));
-        Value* bytes = argument(Param::tally_bytes, i);
-        if (step == PreparedLaunch::open_tallies)
-          open_tally(b_, tally, start, bytes);
-        else
-          close_tally(b_, tally, start, bytes, argument(Param::first_argument, tally.argument));
-      }
-      b_.CreateBr(done);
-    }
   }
 
   void place_tile(unsigned d, Value* coordinate) {

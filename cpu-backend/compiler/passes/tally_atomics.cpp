@@ -1,13 +1,12 @@
 #include "cpu-backend/compiler/passes/tally_atomics.h"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/waiting.h"
-#include "cpu-backend/compiler/ir/counted_loop.h"
-#include "cpu-backend/compiler/vectoriser/wide_atomic.h"
 
 using namespace llvm;
 
@@ -15,12 +14,29 @@ namespace kl::cpu {
 namespace {
 
 constexpr unsigned updates_in_loop = 16;
-/// A tally is cleared, and searched for changes, in cache lines.
-constexpr std::uint64_t line_bytes = 64;
+/// Updates that lie further apart than this are tested one by one.
+constexpr std::int64_t widest_record = 64;
 
-/// A tally takes a subtraction as the addition of the opposite.
-AtomicRMWInst::BinOp tallied_operation(const AtomicRMWInst& update) {
-  return update.getOperation() == AtomicRMWInst::Sub ? AtomicRMWInst::Add : update.getOperation();
+std::optional<TallyKind> kind_of(const AtomicRMWInst& update) {
+  using enum TallyOperation;
+  // A tally takes a subtraction as the addition of the opposite.
+  constexpr auto operations =
+      std::to_array<std::pair<AtomicRMWInst::BinOp, TallyOperation>>({{AtomicRMWInst::Add, add},
+                                                                      {AtomicRMWInst::Sub, add},
+                                                                      {AtomicRMWInst::FAdd, float_add},
+                                                                      {AtomicRMWInst::And, bit_and},
+                                                                      {AtomicRMWInst::Or, bit_or},
+                                                                      {AtomicRMWInst::Xor, bit_xor},
+                                                                      {AtomicRMWInst::Min, signed_min},
+                                                                      {AtomicRMWInst::Max, signed_max},
+                                                                      {AtomicRMWInst::UMin, unsigned_min},
+                                                                      {AtomicRMWInst::UMax, unsigned_max}});
+  const auto* found =
+      find_if(operations, [&](const auto& pair) { return pair.first == update.getOperation(); });
+  const std::uint64_t bytes = accessed_bytes(update);
+  if (found == operations.end() || update.getType()->isVectorTy() || (bytes != 4 && bytes != 8))
+    return std::nullopt;
+  return TallyKind{found->second, static_cast<std::uint8_t>(bytes)};
 }
 
 bool collect_updates(Value& pointer, SmallVectorImpl<AtomicRMWInst*>& updates) {
@@ -29,93 +45,68 @@ bool collect_updates(Value& pointer, SmallVectorImpl<AtomicRMWInst*>& updates) {
     auto* update = dyn_cast<AtomicRMWInst>(user);
     if (!update) return false;
     updates.push_back(update);
-    return update->use_empty() && update->getOrdering() == AtomicOrdering::Monotonic &&
-           identity_of(update->getOperation(), update->getType()) &&
-           tallied_operation(*update) == tallied_operation(*updates.front()) &&
-           update->getType() == updates.front()->getType();
+    return update->use_empty() && update->getOrdering() == AtomicOrdering::Monotonic && kind_of(*update) &&
+           kind_of(*update) == kind_of(*updates.front());
   });
 }
 
-std::uint64_t element_bytes(const Tally& tally) {
-  return tally.type->getScalarSizeInBits() / 8;
+/// Updates in one block at constant distances from each other, as of a force's components.
+struct Record {
+  LinearAddress start;
+  std::int64_t end = 0;                                          ///< as `start.offset`
+  SmallVector<std::pair<AtomicRMWInst*, std::int64_t>> updates;  ///< in order, with their offsets
+};
+
+std::vector<Record> find_records(Function& item, ArrayRef<AtomicRMWInst*> updates) {
+  const SmallPtrSet<const Instruction*, 16> wanted(from_range, updates);
+  std::vector<Record> records;
+  for (BasicBlock& block : item) {
+    const std::size_t earlier = records.size();
+    for (Instruction& instruction : block) {
+      if (!wanted.contains(&instruction)) continue;
+      const auto address =
+          LinearAddress::of(accessed_address(instruction), item.getDataLayout(), /*small_memory=*/true);
+      const std::int64_t end = address.offset + static_cast<std::int64_t>(accessed_bytes(instruction));
+      const auto takes_it = [&](const Record& record) {
+        return record.start.parallels(address) &&
+               std::max(record.end, end) - std::min(record.start.offset, address.offset) <= widest_record;
+      };
+      const auto found = find_if(drop_begin(records, earlier), takes_it);
+      Record& record = found != records.end() ? *found : records.emplace_back(address, end);
+      record.start.offset = std::min(record.start.offset, address.offset);
+      record.end = std::max(record.end, end);
+      record.updates.emplace_back(cast<AtomicRMWInst>(&instruction), address.offset);
+    }
+  }
+  return records;
 }
 
-/// Of two tallies, a launch may keep one and leave the other empty.
-void for_each_piece(IRBuilder<>& b, std::uint64_t piece_bytes, Value* bytes, const Twine& name,
-                    function_ref<void(Value*)> body) {
-  Function* entry = b.GetInsertBlock()->getParent();
-  auto* kept = BasicBlock::Create(b.getContext(), "kept", entry);
-  auto* after = BasicBlock::Create(b.getContext(), "after", entry);
-  Value* count = b.CreateUDiv(bytes, b.getInt64(piece_bytes));
-  b.CreateCondBr(b.CreateIsNull(count), after, kept);
-  b.SetInsertPoint(kept);
-  emit_counted_loop(b, count, 1, name, body);
-  b.CreateBr(after);
-  b.SetInsertPoint(after);
-}
-
-/// Counts an update that lies outside the buffer in a spare element, and also makes it as it was written.
-void redirect(AtomicRMWInst& update, const Tally& tally, unsigned number) {
-  const Function& item = *update.getFunction();
-  IRBuilder<> b(&update);
+/// Counts a record that reaches outside the buffer in the tally's margin, and also updates it as it was
+/// written.
+void redirect(const Record& record, unsigned number) {
+  AtomicRMWInst* last = record.updates.back().first;
+  const Function& item = *last->getFunction();
+  IRBuilder<> b(last);
   // Memory is small, so words will do, and twice as many fit a register.
-  Value* end = b.CreateTrunc(b.CreateAnd(parameter(item, Param::tally_bytes, number), -element_bytes(tally)),
+  Value* end = b.CreateTrunc(b.CreateAnd(parameter(item, Param::tally_bytes, number), -accessed_bytes(*last)),
                              b.getInt32Ty());
-  Value* offset = LinearAddress::of(update.getPointerOperand(), update.getDataLayout(), /*small_memory=*/true)
-                      .emit_low_word(b);
-  Value* is_outside = b.CreateICmpUGE(offset, end);
-  Value* place = b.CreateBinaryIntrinsic(Intrinsic::umin, offset, end);
-  Value* start =
-      b.CreateInBoundsPtrAdd(parameter(item, Param::scratch), parameter(item, Param::tally_offset, number));
-  auto* counted = b.Insert(cast<AtomicRMWInst>(update.clone()));
-  b.SetInsertPoint(counted);
-  counted->setOperand(0, b.CreateInBoundsPtrAdd(start, b.CreateZExt(place, b.getInt64Ty())));
-  counted->setSyncScopeID(SyncScope::SingleThread);
-
+  Value* limit =
+      b.CreateBinaryIntrinsic(Intrinsic::usub_sat, end, b.getInt32(record.end - record.start.offset - 1));
+  Value* offset = record.start.emit_low_word(b);
+  Value* is_outside = b.CreateICmpUGE(offset, limit);
+  Value* place = b.CreateZExt(b.CreateSelect(is_outside, end, offset), b.getInt64Ty());
+  Value* start = b.CreateInBoundsPtrAdd(
+      b.CreateInBoundsPtrAdd(parameter(item, Param::scratch), parameter(item, Param::tally_offset, number)),
+      place);
+  for (const auto& [update, at] : record.updates) {
+    auto* counted = cast<AtomicRMWInst>(update->clone());
+    counted->setOperand(0, b.CreateInBoundsPtrAdd(start, b.getInt64(at - record.start.offset)));
+    counted->setSyncScopeID(SyncScope::SingleThread);
+    b.Insert(counted);
+  }
   MDNode* rarely = MDBuilder(b.getContext()).createUnlikelyBranchWeights();
-  update.moveBefore(SplitBlockAndInsertIfThen(is_outside, &update, false, rarely)->getIterator());
-}
-
-Constant* idle_piece(const Tally& tally, std::uint64_t bytes) {
-  const std::uint64_t count = bytes / element_bytes(tally);
-  Constant* identity = identity_of(tally.operation, tally.type);
-  return count == 1 ? identity : ConstantVector::getSplat(ElementCount::getFixed(count), identity);
-}
-
-/// Emits `changed(contents)` for the piece of a tally at `address`, unless nothing was counted there.
-void if_changed(IRBuilder<>& b, Constant* idle, Value* address, function_ref<void(Value*)> changed) {
-  Value* contents = b.CreateAlignedLoad(idle->getType(), address, Align(1));
-  Type* bits = idle->getType()->getWithNewType(b.getIntNTy(idle->getType()->getScalarSizeInBits()));
-  Value* differs = b.CreateICmpNE(b.CreateBitCast(contents, bits), b.CreateBitCast(idle, bits));
-  Function* entry = b.GetInsertBlock()->getParent();
-  auto* then = BasicBlock::Create(b.getContext(), "changed", entry);
-  auto* next = BasicBlock::Create(b.getContext(), "merged", entry);
-  b.CreateCondBr(bits->isVectorTy() ? b.CreateOrReduce(differs) : differs, then, next);
-  b.SetInsertPoint(then);
-  changed(contents);
-  b.CreateBr(next);
-  b.SetInsertPoint(next);
-}
-
-/// Adds `bytes` of a tally to its buffer, with one atomic for each piece that has changed.
-void merge(IRBuilder<>& b, const Tally& tally, std::uint64_t piece_bytes, Value* start, Value* bytes,
-           Value* buffer) {
-  Constant* idle = idle_piece(tally, piece_bytes);
-  for_each_piece(b, piece_bytes, bytes, "merge", [&](Value* i) {
-    if_changed(b, idle, b.CreateInBoundsGEP(idle->getType(), start, i), [&](Value* total) {
-      b.CreateAtomicRMW(tally.operation, b.CreateInBoundsGEP(idle->getType(), buffer, i), total,
-                        Align(piece_bytes), AtomicOrdering::Monotonic);
-    });
-  });
-}
-
-/// Threads end together, and would fight over each cache line if they all began at the first. Their tallies'
-/// addresses differ, and a multiplication by the golden ratio spreads those evenly.
-Value* first_line(IRBuilder<>& b, Value* start, Value* count) {
-  constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
-  Value* fraction =
-      b.CreateLShr(b.CreateMul(b.CreatePtrToInt(start, b.getInt64Ty()), b.getInt64(golden)), 32);
-  return b.CreateLShr(b.CreateMul(fraction, count), 32);
+  Instruction* outside = SplitBlockAndInsertIfThen(is_outside, last, false, rarely);
+  for (AtomicRMWInst* update : make_first_range(record.updates)) update->moveBefore(outside->getIterator());
 }
 
 }  // namespace
@@ -140,47 +131,14 @@ void tally_atomics(TiledItem& stage, const LaunchContext& context) {
     unsigned count = 0;
     for (const Instruction* update : updates)
       count += loops.getLoopFor(update->getParent()) ? updates_in_loop : 1;
-    const Tally tally{.argument = static_cast<unsigned>(index),
-                      .operation = tallied_operation(*updates.front()),
-                      .type = updates.front()->getType(),
-                      .updates = count,
-                      .merges_by_fours = updates.front()->getType()->isFloatTy() &&
-                                         updates.front()->getOperation() == AtomicRMWInst::FAdd &&
-                                         facts.aligned_memory && context.target.traits().wide_exchange};
-    stage.memory.tallies.push_back(tally);
-    for (AtomicRMWInst* update : updates) {
+    for (AtomicRMWInst* update : updates)
       context.remarks.add(update, RemarkKind::schedule,
                           "each thread keeps its own tally, and adds it to the buffer at the end");
-      redirect(*update, tally, stage.memory.tallies.size() - 1);
-    }
+    for (const Record& record : find_records(*stage.function, updates))
+      redirect(record, stage.memory.tallies.size());
+    stage.memory.tallies.push_back(
+        {static_cast<std::uint32_t>(index), count, kind_of(*updates.front()).value()});
   }
-}
-
-void open_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes) {
-  // The last line may reach into the margin.
-  Constant* idle = idle_piece(tally, line_bytes);
-  for_each_piece(b, line_bytes, b.CreateAdd(bytes, b.getInt64(line_bytes - 1)), "clear", [&](Value* i) {
-    b.CreateAlignedStore(idle, b.CreateInBoundsGEP(idle->getType(), start, i), Align(1));
-  });
-}
-
-void close_tally(IRBuilder<>& b, const Tally& tally, Value* start, Value* bytes, Value* buffer) {
-  constexpr std::uint64_t quad_bytes = 16;
-  const auto merge_at = [&](Value* offset, std::uint64_t piece_bytes, Value* length) {
-    merge(b, tally, piece_bytes, b.CreateInBoundsPtrAdd(start, offset), length,
-          b.CreateInBoundsPtrAdd(buffer, offset));
-  };
-  Value* whole = b.CreateAnd(bytes, ~(line_bytes - 1));
-  Value* lines = b.CreateUDiv(bytes, b.getInt64(line_bytes));
-  Value* first = b.CreateMul(first_line(b, start, lines), b.getInt64(line_bytes));
-  for_each_piece(b, line_bytes, bytes, "line", [&](Value* step) {
-    Value* offset = b.CreateAdd(first, b.CreateMul(step, b.getInt64(line_bytes)));
-    offset = b.CreateSelect(b.CreateICmpULT(offset, whole), offset, b.CreateSub(offset, whole));
-    if_changed(b, idle_piece(tally, line_bytes), b.CreateInBoundsPtrAdd(start, offset), [&](Value*) {
-      merge_at(offset, tally.merges_by_fours ? quad_bytes : element_bytes(tally), b.getInt64(line_bytes));
-    });
-  });
-  merge_at(whole, element_bytes(tally), b.CreateSub(bytes, whole));
 }
 
 }  // namespace kl::cpu

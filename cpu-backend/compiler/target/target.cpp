@@ -111,7 +111,6 @@ Target::Target(const CodeOptions& options) {
     traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2"), .costs = avx2_costs};
   if (traits_.gathers) traits_.table_words = traits_.mask_registers ? 256 : 32;
   if (traits_.gathers && !traits_.mask_registers) traits_.byte_table_words = 64;
-  traits_.wide_exchange = has("+cx16");
   traits_.fused_multiply_add = has("+fma");
   traits_.quick_gathers = traits_.mask_registers && !machine_->getTargetCPU().starts_with("znver");
 }

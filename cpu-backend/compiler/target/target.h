@@ -26,7 +26,6 @@ struct TargetTraits {
   bool masked_words = false;    ///< contiguous accesses of 4- and 8-byte elements can take a mask
   bool gathers = false;
   bool quick_gathers = false;  ///< they, and scatters, beat an instruction for each lane
-  bool wide_exchange = false;  ///< compare-and-exchange takes 16 bytes
   bool fused_multiply_add = false;
   bool fine_root_estimates = false;  ///< to 14 bits rather than 12, and for subnormal numbers too
   unsigned table_words = 0;          ///< up to which permutations of a table in registers beat a gather

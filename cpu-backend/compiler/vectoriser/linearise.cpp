@@ -10,6 +10,7 @@
 #include "cpu-backend/compiler/vectoriser/lane_patterns.h"
 #include "cpu-backend/compiler/vectoriser/shape_checker.h"
 #include "cpu-backend/compiler/vectoriser/wide_access.h"
+#include "cpu-backend/compiler/vectoriser/wide_atomic.h"
 #include "cpu-backend/compiler/vectoriser/widen.h"
 
 using namespace llvm;
@@ -142,7 +143,9 @@ private:
     PatternStores patterns(b_, mask);
     for (Instruction& instruction : make_range(node.block->getFirstNonPHIIt(), node.block->end())) {
       const bool is_held = patterns.take(instruction);
-      if (!is_held && joins_scatters && WideAccess::is_scatter(b_, instruction)) {
+      if (!is_held && b_.lanes.rows == 1 &&
+          (is_scattered_update(b_, instruction) ||
+           (joins_scatters && WideAccess::is_scatter(b_, instruction)))) {
         scatters.push_back(&instruction);
         continue;
       }
@@ -162,14 +165,15 @@ private:
 
   /// Several share one loop over the lanes, whose end is then mispredicted only once.
   void emit_scatters(ArrayRef<Instruction*> stores, const Mask& mask) {
-    const bool share_loop = stores.size() >= least_joined_scatters;
-    if (share_loop) emit_store_loop(b_, stores, {.mask = mask.rows.front()});
+    const bool share_loop =
+        stores.size() >= least_joined_scatters || count_if(stores, IsaPred<AtomicRMWInst>) > 1;
+    if (share_loop) emit_store_loop(b_, stores, {.mask = mask.is_full() ? nullptr : mask.rows.front()});
     for (Instruction* store : stores) {
       b_.SetCurrentDebugLocation(store->getDebugLoc());
-      if (share_loop)
-        WideAccess::remark_on_scatter(b_, *store);
-      else
+      if (!share_loop)
         widen(b_, *store, mask);
+      else if (isa<StoreInst>(store))
+        WideAccess::remark_on_scatter(b_, *store);
       if (checker_) checker_->on_instruction(*store, mask);
     }
   }

@@ -1,5 +1,7 @@
 #include "cpu-backend/compiler/vectoriser/wide_atomic.h"
 
+#include "cpu-backend/compiler/analysis/locality.h"
+
 using namespace llvm;
 
 namespace kl::cpu {
@@ -9,6 +11,30 @@ using Update = AtomicRMWInst;
 
 bool adds(const Update& update) {
   return update.getOperation() == Update::Add || update.getOperation() == Update::Sub;
+}
+
+/// The operand that leaves memory as it is, for an operation whose updates can be combined in any order.
+Constant* identity_of(Update::BinOp operation, Type* type) {
+  const unsigned bits = type->getScalarSizeInBits();
+  switch (operation) {
+    case Update::Add:
+    case Update::Sub:
+    case Update::Or:
+    case Update::Xor:
+    case Update::UMax:
+      return Constant::getNullValue(type);
+    case Update::And:
+    case Update::UMin:
+      return Constant::getAllOnesValue(type);
+    case Update::FAdd:
+      return bits >= 32 ? ConstantFP::getNegativeZero(type) : nullptr;
+    case Update::Max:
+      return ConstantInt::get(type, APInt::getSignedMinValue(bits));
+    case Update::Min:
+      return ConstantInt::get(type, APInt::getSignedMaxValue(bits));
+    default:
+      return nullptr;
+  }
 }
 
 Value* reduce(WideBuilder& b, Update::BinOp operation, Value* operands) {
@@ -50,32 +76,15 @@ Value* exclusive_sums(WideBuilder& b, Value* operands) {
 
 }  // namespace
 
-Constant* identity_of(Update::BinOp operation, Type* type) {
-  const unsigned bits = type->getScalarSizeInBits();
-  switch (operation) {
-    case Update::Add:
-    case Update::Sub:
-    case Update::Or:
-    case Update::Xor:
-    case Update::UMax:
-      return Constant::getNullValue(type);
-    case Update::And:
-    case Update::UMin:
-      return Constant::getAllOnesValue(type);
-    case Update::FAdd:
-      return bits >= 32 ? ConstantFP::getNegativeZero(type) : nullptr;
-    case Update::Max:
-      return ConstantInt::get(type, APInt::getSignedMinValue(bits));
-    case Update::Min:
-      return ConstantInt::get(type, APInt::getSignedMaxValue(bits));
-    default:
-      return nullptr;
-  }
-}
-
 bool can_merge_lanes(const WideBuilder& b, const Update& update) {
   return b.shapes.stride(update.getPointerOperand()).is_uniform() &&
          identity_of(update.getOperation(), update.getType()) && (update.use_empty() || adds(update));
+}
+
+bool is_scattered_update(const WideBuilder& b, const Instruction& instruction) {
+  const auto* update = dyn_cast<Update>(&instruction);
+  return update && update->use_empty() && update->getOrdering() == AtomicOrdering::Monotonic &&
+         !b.shapes.stride(update->getPointerOperand()).is_uniform() && !updates_own_row(*update, b.shapes);
 }
 
 Value* emit_merged_atomic(WideBuilder& b, Update& update, const Row& row) {

@@ -10,7 +10,7 @@ bool can_merge_lanes(const WideBuilder& b, const llvm::AtomicRMWInst& update);
 /// Emits that single update. Each lane's result is what it would have seen had the lanes gone in order.
 llvm::Value* emit_merged_atomic(WideBuilder& b, llvm::AtomicRMWInst& update, const Row& row);
 
-/// The operand that leaves memory as it is, for an operation whose updates can be combined in any order.
-llvm::Constant* identity_of(llvm::AtomicRMWInst::BinOp operation, llvm::Type* type);
+/// Whether `instruction` is an atomic that takes a loop over the lanes, and that nothing waits for.
+bool is_scattered_update(const WideBuilder& b, const llvm::Instruction& instruction);
 
 }  // namespace kl::cpu

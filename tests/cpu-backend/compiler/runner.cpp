@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "cpu-backend/compiler/frontend/frontend.h"
+#include "cpu-backend/runtime/tallies.h"
 
 namespace kl::cpu {
 namespace {
@@ -57,16 +58,15 @@ PreparedLaunch Runner::run(const NdRange& range, const std::vector<TestArgument>
   ScratchLine rubbish{};
   rubbish.bytes.fill(std::byte{0xa5});
   std::vector<ScratchLine> scratch(launch.scratch_bytes / sizeof(ScratchLine) + 1, rubbish);
-  const auto run = [&](std::uint64_t first, std::uint64_t last) {
-    launch.run(block.data(), scratch.front().bytes.data(), first, last);
-  };
-  if (launch.has_tallies) run(PreparedLaunch::open_tallies, PreparedLaunch::open_tallies);
+  std::byte* const memory_of_thread = scratch.front().bytes.data();
+  if (launch.has_tallies) clear_tallies(launch, memory_of_thread);
   for (std::uint64_t last = launch.task_count; last > 0;) {
     const std::uint64_t first = last - std::min<std::uint64_t>(last, 3);
-    run(first, last);
+    launch.run(block.data(), memory_of_thread, first, last);
     last = first;
   }
-  if (launch.has_tallies) run(PreparedLaunch::close_tallies, PreparedLaunch::close_tallies);
+  for (std::uint64_t slice = 0; slice < tally_slices(launch); ++slice)
+    add_up_tallies(launch, {&memory_of_thread, 1}, slice);
   return launch;
 }
 

@@ -59,6 +59,24 @@ TEST(Tallies, LeaveAnUpdateOutsideTheBufferWhereItWasAimed) {
   EXPECT_THAT(runner.remarks(), HasSubstr("its own tally"));
 }
 
+TEST(Tallies, CountARecordOnceThatReachesOverEitherEnd) {
+  Runner runner(R"(kernel void k(global uint* bins) {
+    global uint* record = bins + (int)(get_global_id(0) % 8) - 2;
+    atomic_add(record + 2, 100);
+    atomic_add(record, 1);
+    atomic_add(record + 1, 10);
+  })");
+  GuardedWords memory{std::vector<std::uint32_t>(10)};
+  memory.expose(2, 6);
+  EXPECT_TRUE(runner.run({.global = {8000, 1, 1}}, {&memory}).has_tallies);
+  std::vector<std::uint32_t> expected(10, 111'000);
+  expected[0] = 1'000;
+  expected[1] = 11'000;
+  expected[8] = 110'000;
+  expected[9] = 100'000;
+  EXPECT_EQ(memory.words(), expected);
+}
+
 TEST(Tallies, CountOnceWhereALaunchKeepsOnlyOneOfTwo) {
   Runner runner(R"(kernel void k(global uint* small, global uint* large) {
     atomic_inc(small);

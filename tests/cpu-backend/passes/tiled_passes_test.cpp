@@ -98,7 +98,7 @@ TEST_F(TiledPass, OnlyUnreadUpdatesAreTallied) {
     ret void)");
   tally_atomics(stage, context());
   ASSERT_EQ(stage.memory.tallies.size(), 1);
-  EXPECT_EQ(stage.memory.tallies[0].argument, 0);
+  EXPECT_EQ(stage.memory.tallies[0].index, 0);
   EXPECT_EQ(occurrences(text(), "singlethread"), 1);
   EXPECT_NE(instruction("unused").getParent(), block("start")) << "it is left for updates outside the buffer";
 }

@@ -94,20 +94,5 @@ TEST(ThreadTeam, PassesAnExceptionToTheCaller) {
   EXPECT_THROW(team.run({.task_count = 100}, fail_at_end), std::bad_alloc);
 }
 
-TEST(ThreadTeam, RunsTasksOnlyBetweenEnteringAndLeaving) {
-  ThreadTeam team(4);
-  thread_local std::optional<std::uint64_t> own;
-  for (const double task_ns : {0.0, 1.0, 1e6}) {
-    for (const std::uint64_t count : {1, 3, 5000}) {
-      std::atomic<std::uint64_t> total = 0;
-      const auto enter = [] { EXPECT_FALSE(std::exchange(own, 0).has_value()); };
-      const auto leave = [&] { total += std::exchange(own, std::nullopt).value(); };
-      team.run({.task_count = count, .task_ns = task_ns, .enter = enter, .leave = leave},
-               [](std::uint64_t first, std::uint64_t last) { own.value() += last - first; });
-      EXPECT_EQ(total, count);
-    }
-  }
-}
-
 }  // namespace
 }  // namespace kl::cpu
