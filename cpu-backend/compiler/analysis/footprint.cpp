@@ -37,7 +37,8 @@ bool collect_accesses(Value& pointer, std::int64_t offset, SmallVectorImpl<Acces
     Type* type = getLoadStoreType(user);
     const std::int64_t size = user->getDataLayout().getTypeStoreSize(type);
     accesses.push_back({user, {offset, size, type, stores}});
-    return offset >= 0 && (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy());
+    const bool is_number = type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy();
+    return offset >= 0 && (is_number || (type->isPointerTy() && !may_be_private(*type)));
   });
 }
 
@@ -60,6 +61,16 @@ SmallVector<Piece> cut_into_pieces(ArrayRef<Access> accesses) {
       pieces.push_back({offset, size, type, whole.is_written});
   }
   return pieces;
+}
+
+/// A pointer may only be passed in, and as itself, so that the caller can still tell where it leads.
+bool keeps_pointers_whole(ArrayRef<Access> accesses, ArrayRef<Piece> pieces) {
+  return all_of(accesses, [&](const Access& access) {
+    const Piece& piece =
+        *partition_point(pieces, [&](const Piece& p) { return p.end() <= access.piece.offset; });
+    return (!access.piece.type->isPointerTy() && !piece.type->isPointerTy()) ||
+           (piece.type == access.piece.type && !piece.is_written);
+  });
 }
 
 bool reads_after_write(ArrayRef<Access> reader, ArrayRef<Access> writer, const DominatorTree& dominators) {
@@ -92,6 +103,7 @@ std::optional<Footprint> footprint_of(Function& function) {
     if (!collect_accesses(parameter, 0, accesses)) return std::nullopt;
     std::ranges::stable_sort(accesses, {}, [](const Access& access) { return access.piece.offset; });
     pieces = cut_into_pieces(accesses);
+    if (!keeps_pointers_whole(accesses, *pieces)) return std::nullopt;
     count += pieces->size();
     footprint.is_certain &= all_of(accesses, [&](const Access& access) {
       return post_dominators.dominates(access.instruction->getParent(), &function.front());

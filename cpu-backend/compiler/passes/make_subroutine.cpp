@@ -89,7 +89,7 @@ void move_body(Function& body, Function& function, const Footprint& footprint) {
     parameter.replaceAllUsesWith(b.CreateAddrSpaceCast(copy, parameter.getType()));
     for (const Piece& piece : *pieces) {
       Value* address = address_of(b, copy, piece);
-      mark_piece(*next);
+      if (!piece.type->isPointerTy()) mark_piece(*next);
       b.CreateAlignedStore(next++, address, Align(1));
       if (piece.is_written) returned.emplace_back(address, piece.type);
     }

@@ -39,6 +39,18 @@ TEST_F(Footprints, NoticeAReadAfterAWriteAndRefuseAVariableIndex) {
   EXPECT_FALSE(footprint_of(*indexed.function).has_value());
 }
 
+TEST_F(Footprints, TakeAPointerToABufferOnlyIfItIsJustRead) {
+  const auto has_footprint = [&](const std::string& rest) {
+    const SourceKernel stage =
+        kernel("define void @k(ptr %a) {\n %p = load global, ptr %a\n" + rest + "\n ret void }");
+    return footprint_of(*stage.function).has_value();
+  };
+  EXPECT_TRUE(has_footprint(""));
+  EXPECT_FALSE(has_footprint("store global %p, ptr %a"));
+  EXPECT_FALSE(has_footprint("%bits = load i64, ptr %a"));
+  EXPECT_FALSE(has_footprint("%half = load i32, ptr %a"));
+}
+
 class Keeping : public IrTest {
 protected:
   /// `@f` writes through its first pointer, then reads through its second, and has `extra` in its body.
