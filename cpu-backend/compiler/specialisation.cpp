@@ -128,6 +128,7 @@ void Specialisation::generalise(const KernelInfo& kernel, const LaunchRequest& r
     for (auto [member, known] : llvm::enumerate(args[i].members))
       if (known != member_of(kernel.args[i], member, request)) known.reset();
     args[i].is_huge &= request.memory[i].size >= huge_bytes;
+    args[i].seems_long |= kernel.args[i].kind == ArgKind::buffer && request.memory[i].size >= long_bytes;
     for (std::size_t j = 0; j < i; ++j) {
       if (!overlap(request.memory[i], request.memory[j])) continue;
       const unsigned merged = args[i].overlap_class;
@@ -210,6 +211,7 @@ std::string Specialisation::key() const {
     for (const auto& member : arg.members) add(member);
     add(arg.overlap_class);
     add(arg.is_huge);
+    add(arg.seems_long);
   }
   return text;
 }

@@ -21,12 +21,17 @@ struct Specialisation {
   static constexpr std::uint64_t small_memory_limit = 1 << 30;
   static constexpr std::uint64_t memory_alignment = 16;
   static constexpr std::uint64_t huge_bytes = 32 << 20;
+  /// More than a core's own caches hold.
+  static constexpr std::uint64_t long_bytes = 2 << 20;
 
   struct Argument {
     std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, or an image's format
     std::vector<std::optional<std::uint32_t>> members;  ///< a struct's, by `ArgInfo::int_members`
     unsigned overlap_class = 0;  ///< memory arguments of different classes share no byte
     bool is_huge = false;        ///< a buffer of at least `huge_bytes`
+    /// Some launch so far had at least `long_bytes` in this buffer. This steers only choices, so no launch
+    /// contradicts it.
+    bool seems_long = false;
   };
 
   Extent local{1, 1, 1};

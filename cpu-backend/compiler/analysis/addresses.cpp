@@ -107,6 +107,9 @@ private:
       return operation.getOperand(0)->getType()->isIntegerTy(1) ? 0 : guess(operation.getOperand(0));
     const auto steady = [&](const Value* operand) { return guess(operand) == 0; };
     if (isa<SelectInst, CmpInst, IntrinsicInst>(operation) && all_of(operation.operands(), steady)) return 0;
+    // A test for an edge comes out the same throughout most vectors.
+    if (isa<ICmpInst>(operation) && steady(operation.getOperand(1)) && guess(operation.getOperand(0)))
+      return 0;
     if (isa<SelectInst>(operation)) return moving({operation.getOperand(1), operation.getOperand(2)});
     if (isa<MinMaxIntrinsic, SaturatingInst>(operation))
       return moving({operation.getOperand(0), operation.getOperand(1)});
@@ -165,6 +168,9 @@ private:
       runs_->may_be_shorter = true;
       return;
     }
+    if (const std::uint64_t row = constant->getLimitedValue() / step;
+        operation.isIntDivRem() && (runs_->row == 0 || row < runs_->row))
+      runs_->row = row;
     std::uint64_t bits = constant->countr_zero();
     if (shifts_right) bits = constant->getLimitedValue();
     if (masks && bits == 0) bits = constant->countr_one();
@@ -294,7 +300,7 @@ std::optional<std::int64_t> likely_step(const Value* address, const Shapes& shap
 std::optional<Runs> likely_runs(const Value* address, const Shapes& shapes) {
   Runs runs;
   const auto step = Guesser(shapes, &runs).guess(address);
-  if (!step || runs.length < 2) return std::nullopt;
+  if (!step || (runs.length < 2 && runs.row == 0)) return std::nullopt;
   runs.step = *step;
   return runs;
 }

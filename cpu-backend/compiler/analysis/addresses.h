@@ -44,6 +44,8 @@ struct Runs {
   std::int64_t step = 0;
   unsigned length = longest;    ///< a power of two
   bool may_be_shorter = false;  ///< a mask or a divisor is only known at run time
+  /// The least constant that the ids are divided by, as when a tile is filled element by element; or 0.
+  std::uint64_t row = 0;
 };
 
 /// The same guess for an address that may be regular only within a part of a vector.

@@ -82,6 +82,8 @@ double access_cost(const Instruction& access, const Shapes& shapes, const Target
     if (touched <= max_pattern_registers) return costs.pattern_register * touched;
   }
   if (const auto step = likely_step(address, shapes); step == size || step == 0) return costs.guessed_access;
+  if (!stores && is_contained({-size, 2 * size, 3 * size, 4 * size}, likely_step(address, shapes)))
+    return costs.guessed_access + costs.spaced_load;
   if (const auto table = find_look_up(access, shapes, target.table_words))
     return costs.table_register * static_cast<double>(divideCeil(table->bytes, target.vector_bytes) + 1);
 

@@ -99,12 +99,20 @@ unsigned affordable_registers(const Function& region, const Shapes& shapes, unsi
   return std::max(fit, is_rich_in_longs(region, shapes) || spills_loop_variables ? 1U : 2U);
 }
 
-/// Shuffles serve such a table only once its bytes fill a register.
+bool is_rich_in_bytes(const Function& region) {
+  const std::size_t bytes =
+      count_if(instructions(region), [](const Instruction& i) { return i.getType()->isIntegerTy(8); });
+  return 2 * bytes > region.getInstructionCount();
+}
+
+/// Shuffles serve such a table only once its bytes fill a register. Permutations serve any width, but as many
+/// lanes then pay if the rest of the work is on bytes too.
 bool looks_up_bytes(const Function& region, const Shapes& shapes, const TargetTraits& target) {
+  if (target.permutes_bytes && !is_rich_in_bytes(region)) return false;
   return target.byte_table_words != 0 && any_of(instructions(region), [&](const Instruction& i) {
            return isa<LoadInst>(i) && i.getType()->isIntegerTy(8) && shapes.stride(&i).is_varying() &&
                   find_look_up(i, shapes, target.byte_table_words) &&
-                  !find_look_up(i, shapes, target.table_words);
+                  (target.permutes_bytes || !find_look_up(i, shapes, target.table_words));
          });
 }
 

@@ -29,8 +29,8 @@ struct AccessHint {
 
 /// A store that should pass the caches by.
 inline constexpr AccessHint streaming_hint{"kl.streaming"};
-/// A load in a loop that reads more rows at once than the processor's prefetchers follow. Its number
-/// is how many bytes ahead to fetch, or 0 for further along the row.
+/// An access that the processor's prefetchers follow badly. Its number is how many bytes ahead to fetch, or 0
+/// for further along the row.
 inline constexpr AccessHint prefetch_hint{"kl.prefetch"};
 /// On an array of the stack that is written afresh for each loop over lanes.
 inline constexpr AccessHint spill_hint{"kl.spill"};

@@ -19,6 +19,7 @@
 #include "cpu-backend/compiler/passes/check_facts.h"
 #include "cpu-backend/compiler/passes/choose_tiling.h"
 #include "cpu-backend/compiler/passes/expand_roots.h"
+#include "cpu-backend/compiler/passes/fetch_ahead.h"
 #include "cpu-backend/compiler/passes/float_atomics.h"
 #include "cpu-backend/compiler/passes/fold_image_formats.h"
 #include "cpu-backend/compiler/passes/fold_range.h"
@@ -27,6 +28,7 @@
 #include "cpu-backend/compiler/passes/index_pointers.h"
 #include "cpu-backend/compiler/passes/inline_calls.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
+#include "cpu-backend/compiler/passes/narrow_gathers.h"
 #include "cpu-backend/compiler/passes/narrow_stores.h"
 #include "cpu-backend/compiler/passes/outline_parts.h"
 #include "cpu-backend/compiler/passes/pin_arithmetic.h"
@@ -87,6 +89,7 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"phases", unroll_phases},
     {"structs", split_private_structs},
     {"optimise-item", optimise_item},
+    {"choices", index_chosen_pointers},
     {"float-atomics", recognise_float_atomics},
     {"streams", mark_streaming_stores},
     {"subroutines", summarise_subroutines},
@@ -96,6 +99,7 @@ constexpr auto tiled_passes = std::to_array<Pass<TiledItem>>({
     {"planes", split_local_planes},
     {"row-words", read_rows_by_words},
     {"row-walks", unroll_row_walks},
+    {"fetches", mark_fetches},
     {"schedule", schedule_loops},
     {"loop-tails", separate_loop_tails},
     {"tallies", tally_atomics},
@@ -111,6 +115,7 @@ constexpr auto entry_passes = std::to_array<Pass<Entry>>({
     {"optimise-entry", optimise_entry},
     {"roots", expand_inverse_roots},
     {"single-lanes", narrow_single_lane_stores},
+    {"gathers", narrow_gather_indices},
     {"masks", widen_masks},
     {"rare-calls", shield_rare_calls},
     {"outline", outline_parts},

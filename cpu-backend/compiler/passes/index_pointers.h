@@ -9,4 +9,8 @@ namespace kl::cpu {
 /// is usually the same for all work-items, and the start keeps its shape across stops.
 void index_stepped_pointers(WorkItem& stage, const LaunchContext& context);
 
+/// Turns choices among addresses in one array, as of a tree's next node, into choices among offsets. Those
+/// take half the registers in lanes, and a private array that is reached by them can be interleaved.
+void index_chosen_pointers(WorkItem& stage, const LaunchContext& context);
+
 }  // namespace kl::cpu

@@ -75,6 +75,57 @@ Value* choose_from(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) {
   return b.CreateSelect(b.CreateIsNull(b.CreateAnd(indices, half * lanes)), low, high);
 }
 
+/// Applies `look_up` to each register's worth of `indices`.
+Value* by_registers(IRBuilderBase& b, Value* indices, unsigned lanes, function_ref<Value*(Value*)> look_up) {
+  const unsigned count = cast<FixedVectorType>(indices->getType())->getNumElements();
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < count; first += lanes) {
+    const unsigned used = std::min(lanes, count - first);
+    Value* part =
+        b.CreateFreeze(b.CreateShuffleVector(indices, createSequentialMask(first, used, lanes - used)));
+    results.push_back(b.CreateShuffleVector(look_up(part), createSequentialMask(0, used, 0)));
+  }
+  return results.size() == 1 ? results.front() : concatenateVectors(b, results);
+}
+
+Value* permute_bytes(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) {
+  if (table.size() == 1)
+    return b.CreateIntrinsic(Intrinsic::x86_avx512_permvar_qi_512, {table.front(), indices});
+  Value* low = b.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_qi_512, {table[0], indices, table[1]});
+  if (table.size() == 2) return low;
+  return b.CreateSelect(b.CreateIsNeg(indices), permute_bytes(b, table.drop_front(2), indices), low);
+}
+
+/// A shuffle takes an index's low four bits, and gives 0 if its top bit is set. Blends take the other three.
+Value* shuffle_bytes(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) {
+  constexpr unsigned piece_bytes = 16;
+  constexpr unsigned low_pieces = 8;
+  SmallVector<int> twice(2 * piece_bytes);
+  for (unsigned lane = 0; lane < twice.size(); ++lane) twice[lane] = static_cast<int>(lane % piece_bytes);
+  const auto shuffle = [&](unsigned piece, Value* picks) {
+    return b.CreateIntrinsic(Intrinsic::x86_avx2_pshuf_b,
+                             {b.CreateShuffleVector(table[piece], twice), picks});
+  };
+  Value* high_indices = b.CreateXor(indices, 0x80);
+  const auto among = [&](const auto& self, unsigned first, unsigned count) -> Value* {
+    if (count == 1) {
+      Value* low = shuffle(first, indices);
+      return first + low_pieces < table.size() ? b.CreateOr(low, shuffle(first + low_pieces, high_indices))
+                                               : low;
+    }
+    const unsigned half = count / 2;
+    Value* early = self(self, first, half);
+    if (first + half >= table.size()) return early;
+    Value* late = self(self, first + half, half);
+    // There is no shift of bytes, and only each byte's top bit counts.
+    Value* pairs = b.CreateBitCast(indices, FixedVectorType::get(b.getInt16Ty(), piece_bytes));
+    Value* is_late =
+        b.CreateIsNeg(b.CreateBitCast(b.CreateShl(pairs, Log2_32(low_pieces / half)), indices->getType()));
+    return b.CreateSelect(is_late, late, early);
+  };
+  return among(among, 0, low_pieces);
+}
+
 }  // namespace
 
 void initialise_native_target() {
@@ -110,7 +161,8 @@ Target::Target(const CodeOptions& options) {
   else if (has("+avx"))
     traits_ = {.vector_bytes = 32, .masked_words = true, .gathers = has("+avx2"), .costs = avx2_costs};
   if (traits_.gathers) traits_.table_words = traits_.mask_registers ? 256 : 32;
-  if (traits_.gathers && !traits_.mask_registers) traits_.byte_table_words = 64;
+  traits_.permutes_bytes = traits_.mask_registers && has("+avx512vbmi");
+  if (traits_.permutes_bytes || (traits_.gathers && !traits_.mask_registers)) traits_.byte_table_words = 64;
   traits_.fused_multiply_add = has("+fma");
   traits_.quick_gathers = traits_.mask_registers && !machine_->getTargetCPU().starts_with("znver");
 }
@@ -177,41 +229,13 @@ Value* Target::permute_words(IRBuilderBase& b, Value* words, Value* sources) con
 }
 
 Value* Target::look_up(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) const {
-  const unsigned count = cast<FixedVectorType>(indices->getType())->getNumElements();
-  const unsigned lanes = traits_.lanes();
-  SmallVector<Value*> results;
-  for (unsigned first = 0; first < count; first += lanes) {
-    const unsigned used = std::min(lanes, count - first);
-    Value* part =
-        b.CreateFreeze(b.CreateShuffleVector(indices, createSequentialMask(first, used, lanes - used)));
-    results.push_back(b.CreateShuffleVector(choose_from(b, table, part), createSequentialMask(0, used, 0)));
-  }
-  return results.size() == 1 ? results.front() : concatenateVectors(b, results);
+  return by_registers(b, indices, traits_.lanes(), [&](Value* part) { return choose_from(b, table, part); });
 }
 
 Value* Target::look_up_bytes(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) const {
-  constexpr unsigned piece_bytes = 16;
-  const unsigned count = cast<FixedVectorType>(indices->getType())->getNumElements();
-  const unsigned lanes = traits_.vector_bytes;
-  SmallVector<int> twice(lanes);
-  for (unsigned lane = 0; lane < lanes; ++lane) twice[lane] = static_cast<int>(lane % piece_bytes);
-  SmallVector<Value*> results;
-  for (unsigned first = 0; first < count; first += lanes) {
-    const unsigned used = std::min(lanes, count - first);
-    Value* part =
-        b.CreateFreeze(b.CreateShuffleVector(indices, createSequentialMask(first, used, lanes - used)));
-    Value* found = Constant::getNullValue(part->getType());
-    for (const auto [number, piece] : enumerate(table)) {
-      // A shuffle gives 0 for an index with its top bit set, which this sum has outside the piece.
-      Value* within = b.CreateBinaryIntrinsic(Intrinsic::uadd_sat, b.CreateXor(part, number * piece_bytes),
-                                              ConstantInt::get(part->getType(), 0x80 - piece_bytes));
-      found = b.CreateOr(
-          b.CreateIntrinsic(Intrinsic::x86_avx2_pshuf_b, {b.CreateShuffleVector(piece, twice), within}),
-          found);
-    }
-    results.push_back(b.CreateShuffleVector(found, createSequentialMask(0, used, 0)));
-  }
-  return results.size() == 1 ? results.front() : concatenateVectors(b, results);
+  return by_registers(b, indices, traits_.vector_bytes, [&](Value* part) {
+    return traits_.permutes_bytes ? permute_bytes(b, table, part) : shuffle_bytes(b, table, part);
+  });
 }
 
 void Target::adopt(Module& module) const {

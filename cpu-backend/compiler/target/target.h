@@ -28,10 +28,13 @@ struct TargetTraits {
   bool quick_gathers = false;  ///< they, and scatters, beat an instruction for each lane
   bool fused_multiply_add = false;
   bool fine_root_estimates = false;  ///< to 14 bits rather than 12, and for subnormal numbers too
+  bool permutes_bytes = false;       ///< across two whole registers, where a shuffle stays within 16 bytes
   unsigned table_words = 0;          ///< up to which permutations of a table in registers beat a gather
   unsigned byte_table_words = 0;     ///< the same for shuffles of bytes, where they reach further
   CostTable costs = sse_costs;
 
+  /// Whether a contiguous access to elements of this size can take a mask.
+  bool can_mask(std::int64_t bytes) const { return mask_registers || (masked_words && bytes >= 4); }
   /// How many 32-bit values fill a register.
   unsigned lanes() const { return vector_bytes / 4; }
 };
@@ -64,7 +67,8 @@ public:
   llvm::Value* look_up(llvm::IRBuilderBase& b, llvm::ArrayRef<llvm::Value*> table,
                        llvm::Value* indices) const;
 
-  /// The same for vectors of `i8`, where the traits have `byte_table_words`. The table is in pieces of 16.
+  /// The same for vectors of `i8`, where the traits have `byte_table_words`. The table is in pieces of 16, or
+  /// in whole registers with `permutes_bytes`.
   llvm::Value* look_up_bytes(llvm::IRBuilderBase& b, llvm::ArrayRef<llvm::Value*> table,
                              llvm::Value* indices) const;
 

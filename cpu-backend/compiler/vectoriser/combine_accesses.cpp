@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/ir/alias_classes.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
@@ -54,7 +55,11 @@ public:
       address = b_.CreateInBoundsPtrAdd(address, b_.getInt64(start_ - anchor.offset));
     Instruction* joined = loads ? load(address) : store(address);
     joined->setAAMetadata(anchor.access->getAAMetadata());
-    for (const Member& member : members_) member.access->eraseFromParent();
+    for (const Member& member : members_) {
+      if (prefetch_hint.is_on(*member.access))
+        prefetch_hint.put_on(*joined, prefetch_hint.number_on(*member.access));
+      member.access->eraseFromParent();
+    }
   }
 
 private:
@@ -99,10 +104,10 @@ private:
 
 /// Combines a run from the start of `members`, and gives its length. A load may take in the gaps between
 /// members, and the rest of an aligned record, since those share a page with bytes that are read anyway.
-unsigned combine_run(ArrayRef<Member> members, bool aligned) {
+unsigned combine_run(ArrayRef<Member> members, bool aligned, std::int64_t most_bytes) {
   const Member& first = members.front();
   const bool loads = isa<LoadInst>(first.access);
-  for (std::int64_t size = record_bytes; size > first.size; size /= 2) {
+  for (std::int64_t size = most_bytes; size > first.size; size /= 2) {
     const auto run = members.take_while([&](const Member& m) { return m.end() <= first.offset + size; });
     const auto touches = [](const Member& a, const Member& b) { return a.end() == b.offset; };
     const bool solid = run.back().end() == first.offset + size &&
@@ -256,13 +261,17 @@ bool combine_accesses(Function& function, const Shapes& shapes, const Specialisa
     const bool aligned =
         facts.aligned_memory && isa<Argument>(group.address.base) &&
         all_of(group.address.terms, [](const auto& term) { return term.second % record_bytes == 0; });
+    // Where the lanes' windows overlap, pieces as long as their step are whole vectors.
+    const std::int64_t step = likely_step(accessed_address(group.first()), shapes).value_or(0);
+    const std::int64_t most_bytes =
+        step > 0 && step < record_bytes && isPowerOf2_64(step) ? step : record_bytes;
     for (ArrayRef<Member> rest = group.members; !rest.empty();) {
       if (are_three_bytes(rest) && shapes.stride(group.address.base).is_uniform() && is_scattered) {
         join_three_bytes(rest);
         changed = true;
         break;
       }
-      const unsigned length = combine_run(rest, aligned);
+      const unsigned length = combine_run(rest, aligned, most_bytes);
       changed |= length > 1;
       rest = rest.drop_front(length);
     }

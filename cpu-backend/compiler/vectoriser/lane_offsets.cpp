@@ -72,6 +72,11 @@ OffsetBuilder::Word OffsetBuilder::low_word(Value* value, unsigned depth) {
     Value* source = cast<CastInst>(value)->getOperand(0);
     if (source->getType()->getScalarSizeInBits() >= word_bits) return low_word(source, depth + 1);
   }
+  if (auto* choice = dyn_cast<SelectInst>(value); choice && value->getType()->isIntegerTy(64)) {
+    Value* if_true = whole(low_word(choice->getTrueValue(), depth + 1));
+    Value* if_false = whole(low_word(choice->getFalseValue(), depth + 1));
+    return {b_.CreateSelect(b_.wide(choice->getCondition(), row_), if_true, if_false)};
+  }
   auto* operation = dyn_cast<BinaryOperator>(value);
   return operation ? of_operation(*operation, depth + 1) : Word{leaf(value)};
 }

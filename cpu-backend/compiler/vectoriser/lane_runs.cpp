@@ -15,18 +15,23 @@ namespace {
 constexpr std::uint64_t least_run_bytes = 16;
 /// Where the length is unknown, longer runs are served as several of these.
 constexpr unsigned longest_tried = 8;
+/// In vectors. The few that cross the ends of longer rows may as well be gathered.
+constexpr unsigned longest_crossed_row = 12;
 
 }  // namespace
 
 LaneRuns::LaneRuns(WideBuilder& b, Instruction& access, const Row& row) : b_(b), access_(access), row_(row) {
   Value* address = accessed_address(access);
-  if (row.mask || !b.is_varying(address) || getLoadStoreType(&access)->isVectorTy() ||
-      !b.context.facts.small_memory)
+  if (!b.is_varying(address) || getLoadStoreType(&access)->isVectorTy() || !b.context.facts.small_memory)
     return;
   const std::uint64_t size = accessed_bytes(access);
   const std::optional<Runs> runs = likely_runs(address, b.shapes);
   if (!runs || !(std::cmp_equal(runs->step, size) || (runs->step == 0 && isa<LoadInst>(access)))) return;
   step_ = runs->step;
+  crosses_rows_ = step_ != 0 && !runs->may_be_shorter &&
+                  runs->row >= std::min(b.lanes.width, b.target.lanes()) && runs->row % b.lanes.width != 0 &&
+                  runs->row <= longest_crossed_row * b.lanes.width;
+  if (row.mask) return;
   const auto add = [&](unsigned length) {
     if (length < b.lanes.width && length * size >= least_run_bytes) lengths_.push_back(length);
   };
@@ -78,6 +83,59 @@ Value* LaneRuns::load(function_ref<Value*()> otherwise) const {
                               }));
   };
   return emit(in_runs, otherwise);
+}
+
+/// Each register takes two loads: one in line with its first lane, and one with its last.
+Value* LaneRuns::load_across_rows(function_ref<Value*()> otherwise) const {
+  const Offsets offsets = OffsetBuilder(b_, row_.index).of(accessed_address(access_));
+  const bool takes_masks = b_.target.can_mask(step_);
+  if (!offsets.bytes || (row_.mask && !takes_masks)) return otherwise();
+  const unsigned length = std::min(b_.lanes.width, b_.target.lanes());
+  SmallVector<int, 64> firsts;
+  SmallVector<int, 64> lasts;
+  SmallVector<Constant*, 64> distances;
+  for (unsigned lane = 0; lane < b_.lanes.width; ++lane) {
+    firsts.push_back(static_cast<int>(lane - lane % length));
+    lasts.push_back(static_cast<int>(firsts.back() + length - 1));
+    distances.push_back(b_.getInt32(lane % length * step_));
+  }
+  Value* starts = b_.CreateSub(b_.CreateFreeze(offsets.bytes), ConstantVector::get(distances));
+  Value* early = b_.CreateShuffleVector(starts, firsts);
+  Value* late = b_.CreateShuffleVector(starts, lasts);
+  Value* is_early = b_.CreateICmpEQ(starts, early);
+  Value* fits = b_.CreateOr(is_early, b_.CreateICmpEQ(starts, late));
+  // Both loads then lie between the first lane's element and the last's.
+  if (!row_.mask)
+    fits = b_.CreateAnd(fits, b_.CreateICmpSLE(early, late));
+  else
+    fits = b_.CreateOr(fits, b_.CreateNot(row_.mask));
+
+  auto* type = FixedVectorType::get(access_.getType(), length);
+  const auto load_from = [&](unsigned lane, Value* due) -> Value* {
+    Value* start = b_.CreatePtrAdd(offsets.base(b_), b_.CreateExtractElement(starts, lane));
+    Instruction* run = nullptr;
+    if (row_.mask)
+      run = b_.CreateMaskedLoad(type, start, Align(1), due, Constant::getNullValue(type));
+    else
+      run = b_.CreateAlignedLoad(type, start, Align(1));
+    run->setAAMetadata(access_.getAAMetadata());
+    return run;
+  };
+  const auto in_two_runs = [&] {
+    SmallVector<Value*> parts;
+    for (unsigned first = 0; first < b_.lanes.width; first += length) {
+      const auto part = [&](Value* lanes) {
+        return b_.CreateShuffleVector(lanes, createSequentialMask(first, length, 0));
+      };
+      Value* on = part(row_.mask ? row_.mask : b_.full_mask());
+      Value* comes_early = part(is_early);
+      Value* head = load_from(first, b_.CreateAnd(comes_early, on));
+      parts.push_back(b_.CreateSelect(
+          comes_early, head, load_from(first + length - 1, b_.CreateAnd(b_.CreateNot(comes_early), on))));
+    }
+    return parts.size() == 1 ? parts.front() : concatenateVectors(b_, parts);
+  };
+  return b_.choose(b_.all(fits), in_two_runs, otherwise);
 }
 
 void LaneRuns::store(Value* values, function_ref<void()> otherwise) const {

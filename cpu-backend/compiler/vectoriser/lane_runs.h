@@ -14,9 +14,13 @@ public:
   /// False if runs are expected, and are always shorter than the vector.
   bool may_span_vector() const { return may_span_vector_; }
 
+  /// Whether a register's lanes are likely to take the end of one row of memory and the start of the next.
+  bool cross_rows() const { return crosses_rows_; }
+
   // `otherwise` serves the vectors that have no such runs.
   llvm::Value* load(llvm::function_ref<llvm::Value*()> otherwise) const;
   void store(llvm::Value* values, llvm::function_ref<void()> otherwise) const;
+  llvm::Value* load_across_rows(llvm::function_ref<llvm::Value*()> otherwise) const;
 
 private:
   using Starts = llvm::ArrayRef<llvm::Value*>;
@@ -33,6 +37,7 @@ private:
   std::int64_t step_ = 0;
   llvm::SmallVector<unsigned, 3> lengths_;  ///< to try, longest first
   bool may_span_vector_ = true;
+  bool crosses_rows_ = false;
 };
 
 }  // namespace kl::cpu

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
+#include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 #include "cpu-backend/compiler/launch_layout.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
@@ -37,8 +38,26 @@ void WideAccess::remark_on_scatter(const WideBuilder& b, const Instruction& stor
   b.context.remarks.add(&store, RemarkKind::scatter, "neighbouring work-items store to scattered addresses");
 }
 
-bool WideAccess::takes_mask() const {
-  return b_.target.mask_registers || (b_.target.masked_words && size_ >= 4);
+void WideAccess::fetch_ahead() {
+  constexpr std::int64_t line = 64;
+  const std::int64_t step = likely_step(address_, b_.shapes).value_or(0);
+  if (step <= 0 || step > line / 2) return;
+  Value* first = b_.form(address_, row_.index);
+  if (b_.is_varying(address_)) {
+    const Offsets split = offsets();
+    if (!split.bytes) return;
+    first = b_.CreatePtrAdd(split.base(b_),
+                            b_.CreateExtractElement(b_.CreateFreeze(split.bytes), std::uint64_t{0}));
+  }
+  const std::int64_t bytes = step * b_.lanes.width;
+  const std::int64_t asked = prefetch_hint.number_on(access_);
+  const std::int64_t distance = asked != 0 ? asked : std::max(2 * bytes, 4 * line);
+  for (std::int64_t offset = 0; offset < bytes; offset += line) {
+    Value* ahead = b_.CreatePtrAdd(first, b_.getInt64(distance + offset));
+    b_.CreateIntrinsic(
+        Intrinsic::prefetch, ahead->getType(),
+        {ahead, /*write=*/b_.getInt32(0), /*locality=*/b_.getInt32(3), /*data=*/b_.getInt32(1)});
+  }
 }
 
 bool WideAccess::may_overrun() const {

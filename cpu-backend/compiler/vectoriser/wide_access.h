@@ -17,6 +17,8 @@ public:
   static bool is_scatter(const WideBuilder& b, const llvm::Instruction& instruction);
   static void remark_on_scatter(const WideBuilder& b, const llvm::Instruction& store);
 
+  /// Asks for the lines that `prefetch_hint` names, if the lanes are likely to lie close together.
+  void fetch_ahead();
   llvm::Value* load();
   void store();
   /// For an atomic that `updates_own_row`. Gives null.
@@ -33,8 +35,6 @@ private:
   static constexpr std::int64_t max_spacing = 4;
 
   bool is_record() const { return type_->isVectorTy(); }
-  /// Whether a contiguous access can take a mask.
-  bool takes_mask() const;
   /// Whether bytes beside those of the lanes at work may be read, and written back.
   bool may_overrun() const;
 
@@ -59,11 +59,15 @@ private:
   /// The access to one vector's worth of a run of flat records, and its address.
   std::pair<WideAccess, llvm::Value*> flat_part(unsigned part) const;
 
-  void fetch_ahead(llvm::Value* first);
+  /// Whether lanes that are `step` bytes apart are best served by whole vectors, as `load_stepping` does.
+  bool is_spaced(std::int64_t step) const;
+  llvm::Value* load_stepping(llvm::Value* first, std::int64_t step,
+                             llvm::function_ref<llvm::Value*()> otherwise);
   llvm::Value* load_run(llvm::Value* first, bool backwards);
   llvm::Value* load_spaced(llvm::Value* first, unsigned spacing);
+  llvm::Value* load_narrow_spaced(llvm::Value* first, unsigned spacing);
   llvm::Value* load_in_likely_pattern(llvm::function_ref<llvm::Value*()> otherwise);
-  llvm::Value* look_up(const LookUp& table);
+  llvm::Value* look_up(const LookUp& table, bool by_bytes);
   llvm::Value* load_scattered();
   /// Null where the processor has no instruction for it.
   llvm::Value* gather();

@@ -6,7 +6,6 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
-#include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/launch_layout.h"
 #include "cpu-backend/compiler/vectoriser/lane_loop.h"
 #include "cpu-backend/compiler/vectoriser/lane_patterns.h"
@@ -37,28 +36,24 @@ Value* WideAccess::load() {
     if (Value* shuffled = load_in_likely_pattern(lane_by_lane)) return shuffled;
     const LaneRuns runs(b_, access_, row_);
     const auto in_runs = [&] { return runs.load(lane_by_lane); };
+    if (runs.cross_rows()) return runs.load_across_rows(lane_by_lane);
     if (step == 0 && runs.may_span_vector())
       return if_stepping(0, [&](Value* first) { return b_.splat(plain_load(type_, first)); }, in_runs);
     if (step == size_ && !is_record() && runs.may_span_vector())
       return if_stepping(size_, [&](Value* first) { return load_run(first, false); }, in_runs);
     if (runs.are_expected()) return in_runs();
-  } else if (stride.step % size_ == 0) {
-    Value* first = b_.form(address_, row_.index);
-    const std::int64_t spacing = stride.step / size_;
-    if (spacing == 1 && prefetch_hint.is_on(access_)) fetch_ahead(first);
-    if (!is_record() && std::abs(spacing) == 1) return load_run(first, spacing < 0);
-    if (spacing > 0 && spacing <= max_spacing &&
-        stride.step * b_.lanes.width <= static_cast<std::int64_t>(scratch_margin)) {
-      const auto unmasked = [&] { return is_record() ? load_each(nullptr) : load_spaced(first, spacing); };
-      return if_readable(first, stride.step * b_.lanes.width, unmasked, lane_by_lane);
-    }
+    if (step && !is_record() && is_spaced(*step))
+      return if_stepping(
+          *step, [&](Value* first) { return load_stepping(first, *step, lane_by_lane); }, lane_by_lane);
+  } else if (is_spaced(stride.step)) {
+    return load_stepping(b_.form(address_, row_.index), stride.step, lane_by_lane);
   }
-  if (const auto table = is_record() ? std::nullopt : find_look_up(access_, b_.shapes, b_.target.table_words))
-    return look_up(*table);
   // A shuffle costs the same however few of a register's bytes are in use.
-  if (size_ == 1 && b_.lanes.width >= b_.target.vector_bytes)
+  if (size_ == 1 && (b_.target.permutes_bytes || b_.lanes.width >= b_.target.vector_bytes))
     if (const auto table = find_look_up(access_, b_.shapes, b_.target.byte_table_words))
-      return look_up(*table);
+      return look_up(*table, /*by_bytes=*/true);
+  if (const auto table = is_record() ? std::nullopt : find_look_up(access_, b_.shapes, b_.target.table_words))
+    return look_up(*table, /*by_bytes=*/false);
   if (!is_record() || stride.is_varying())
     b_.context.remarks.add(&access_, RemarkKind::gather,
                            is_record() ? "each work-item loads its own 16 bytes from a scattered address"
@@ -66,18 +61,16 @@ Value* WideAccess::load() {
   return load_scattered();
 }
 
-/// Asks for the lines that later work-items of the row, or later iterations, will read.
-void WideAccess::fetch_ahead(Value* first) {
-  constexpr std::int64_t line = 64;
-  const std::int64_t bytes = size_ * b_.lanes.width;
-  const std::int64_t asked = prefetch_hint.number_on(access_);
-  const std::int64_t distance = asked != 0 ? asked : std::max(2 * bytes, 4 * line);
-  for (std::int64_t offset = 0; offset < bytes; offset += line) {
-    Value* ahead = b_.CreatePtrAdd(first, b_.getInt64(distance + offset));
-    b_.CreateIntrinsic(
-        Intrinsic::prefetch, ahead->getType(),
-        {ahead, /*write=*/b_.getInt32(0), /*locality=*/b_.getInt32(3), /*data=*/b_.getInt32(1)});
-  }
+bool WideAccess::is_spaced(std::int64_t step) const {
+  if (!is_record() && std::abs(step) == size_) return true;
+  return step > 0 && step % size_ == 0 && step <= max_spacing * size_ &&
+         step * b_.lanes.width <= static_cast<std::int64_t>(scratch_margin);
+}
+
+Value* WideAccess::load_stepping(Value* first, std::int64_t step, function_ref<Value*()> otherwise) {
+  if (!is_record() && std::abs(step) == size_) return load_run(first, step < 0);
+  const auto unmasked = [&] { return is_record() ? load_each(nullptr) : load_spaced(first, step / size_); };
+  return if_readable(first, step * b_.lanes.width, unmasked, otherwise);
 }
 
 Value* WideAccess::load_run(Value* first, bool backwards) {
@@ -86,7 +79,7 @@ Value* WideAccess::load_run(Value* first, bool backwards) {
   const auto ordered = [&](Value* vector) { return backwards ? b_.CreateVectorReverse(vector) : vector; };
   const auto unmasked = [&] { return ordered(plain_load(type, first)); };
   if (!row_.mask || may_overrun()) return unmasked();
-  if (!takes_mask())
+  if (!b_.target.can_mask(size_))
     return if_readable(first, size_ * b_.lanes.width, unmasked,
                        [&] { return emit_lane_loop(b_, access_, row_); });
   return ordered(
@@ -96,6 +89,7 @@ Value* WideAccess::load_run(Value* first, bool backwards) {
 /// Loads whole vectors, gaps and all. The last is moved back so that it ends with the last lane's element.
 Value* WideAccess::load_spaced(Value* first, unsigned spacing) {
   const unsigned width = b_.lanes.width;
+  if (size_ < 4 && spacing != 3) return load_narrow_spaced(first, spacing);
   const unsigned last = (spacing - 1) * width;
   SmallVector<Value*> vectors;
   for (unsigned start = 0; start <= last; start += width)
@@ -106,6 +100,19 @@ Value* WideAccess::load_spaced(Value* first, unsigned spacing) {
   for (unsigned at = 0; at < width * spacing; at += spacing)
     picks.push_back(at < last ? at : at + spacing - 1);
   return b_.CreateShuffleVector(concatenateVectors(b_, vectors), picks);
+}
+
+/// Cuts each element out of an integer as long as the step, since LLVM would shuffle bytes one by one.
+Value* WideAccess::load_narrow_spaced(Value* first, unsigned spacing) {
+  const unsigned half = b_.lanes.width / 2;
+  const std::int64_t step = spacing * size_;
+  const std::int64_t gap = step - size_;
+  Type* type = FixedVectorType::get(b_.getIntNTy(8 * step), half);
+  Value* low = plain_load(type, first);
+  Value* high =
+      b_.CreateLShr(plain_load(type, b_.CreatePtrAdd(first, b_.getInt64(half * step - gap))), 8 * gap);
+  Value* bits = b_.CreateTrunc(concatenateVectors(b_, {low, high}), b_.wide_type(b_.getIntNTy(8 * size_)));
+  return b_.CreateBitCast(bits, b_.wide_type(type_));
 }
 
 /// Where the lanes repeat or swap neighbouring elements, loads those and shuffles them. Null elsewhere.
@@ -142,15 +149,15 @@ Value* WideAccess::load_in_likely_pattern(function_ref<Value*()> otherwise) {
 }
 
 /// Reads the whole table into registers, where that cannot fault, and permutes them.
-Value* WideAccess::look_up(const LookUp& table) {
+Value* WideAccess::look_up(const LookUp& table, bool by_bytes) {
   constexpr unsigned word = 4;
   auto* start = const_cast<Value*>(table.address->getPointerOperand());
   Value* first = b_.form(start, row_.index);
   const std::uint64_t bytes = alignTo(table.bytes, b_.target.vector_bytes);
   const auto permute = [&] {
-    const bool by_bytes = table.bytes > word * b_.target.table_words;
     SmallVector<Value*, 16> registers;
-    Type* type = by_bytes ? FixedVectorType::get(b_.getInt8Ty(), 16)
+    Type* type = by_bytes ? FixedVectorType::get(b_.getInt8Ty(),
+                                                 b_.target.permutes_bytes ? b_.target.vector_bytes : 16)
                           : FixedVectorType::get(b_.getInt32Ty(), b_.target.lanes());
     for (std::uint64_t offset = 0; offset < bytes; offset += access_.getDataLayout().getTypeStoreSize(type))
       registers.push_back(plain_load(type, b_.CreatePtrAdd(first, b_.getInt64(offset))));
@@ -171,7 +178,8 @@ Value* WideAccess::look_up(const LookUp& table) {
       access_.getDataLayout().getTypeAllocSize(variable->getValueType()) >= bytes)
     return permute();
   if (may_overrun() && bytes <= scratch_margin) return permute();
-  return if_in_one_page(first, static_cast<std::int64_t>(bytes), permute, [&] { return load_scattered(); });
+  return if_in_one_page(first, static_cast<std::int64_t>(bytes), permute,
+                        [&] { return emit_lane_loop(b_, access_, row_); });
 }
 
 Value* WideAccess::load_scattered() {

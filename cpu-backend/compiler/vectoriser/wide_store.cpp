@@ -66,8 +66,8 @@ void WideAccess::store_irregular() {
     runs.store(values, [&] { store_scattered(); });
     return nullptr;
   };
-  if (!is_record() && b_.is_varying(address_) && runs.may_span_vector() &&
-      likely_step(address_, b_.shapes) == size_) {
+  if (!is_record() && b_.is_varying(address_) &&
+      (runs.cross_rows() || (runs.may_span_vector() && likely_step(address_, b_.shapes) == size_))) {
     const auto whole = [&](Value* first) {
       store_run(first, values, false);
       return nullptr;
@@ -115,7 +115,7 @@ void WideAccess::store_run(Value* first, Value* values, bool backwards) {
     // Volatile, or LLVM would make a masked store of this. Untagged, since it may reach into other arrays.
     LoadInst* old = b_.CreateAlignedLoad(values->getType(), first, Align(1), true);
     b_.CreateAlignedStore(b_.CreateSelect(ordered(row_.mask), values, old), first, Align(1));
-  } else if (takes_mask()) {
+  } else if (b_.target.can_mask(size_)) {
     // AVX's masked stores are many times slower than plain ones on AMD's processors.
     b_.choose(b_.all(row_.mask), unmasked, masked);
   } else {

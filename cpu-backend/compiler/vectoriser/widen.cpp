@@ -7,6 +7,7 @@
 #include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/locality.h"
+#include "cpu-backend/compiler/ir/access_hints.h"
 #include "cpu-backend/compiler/ir/inverse_root.h"
 #include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
@@ -176,6 +177,7 @@ private:
     const bool loads = isa<LoadInst>(instruction_);
     if (is_uniform(loads ? 0 : 1)) return loads ? uniform_load() : uniform_store();
     WideAccess wide_access(b_, instruction_, row_);
+    if (prefetch_hint.is_on(instruction_)) wide_access.fetch_ahead();
     if (!loads && wide_access.store_dense_triples()) return nullptr;
     if (!WideAccess::is_regular(instruction_)) return lane_loop();
     if (loads) return wide_access.load();

@@ -1,5 +1,7 @@
 // The passes that change a `TiledItem`, and cut it into regions.
 
+#include "cpu-backend/compiler/ir/access_hints.h"
+#include "cpu-backend/compiler/passes/fetch_ahead.h"
 #include "cpu-backend/compiler/passes/place_memory.h"
 #include "cpu-backend/compiler/passes/schedule_loops.h"
 #include "cpu-backend/compiler/passes/split_planes.h"
@@ -47,6 +49,18 @@ TEST_F(TiledPass, AColumnWalkGetsAYieldAndIsNotUnrolled) {
   EXPECT_EQ(occurrences(text(), "load"), 1);
   EXPECT_THAT(text(), HasSubstr(yield_name));
   EXPECT_THAT(remarks(), HasSubstr("schedule: work-items take turns"));
+}
+
+TEST_F(TiledPass, ALoopWithBarriersFetchesItsNextRowOfALongBuffer) {
+  std::string body = walk("%k", "%x");
+  body.insert(body.find("%next = add"), "call void @kl.barrier()\n");
+  TiledItem stage = tiled(body);
+  mark_fetches(stage, context());
+  EXPECT_FALSE(prefetch_hint.is_on(instruction("element")));
+  facts.args[1].seems_long = true;
+  mark_fetches(stage, context());
+  ASSERT_TRUE(prefetch_hint.is_on(instruction("element")));
+  EXPECT_EQ(prefetch_hint.number_on(instruction("element")), 4096);
 }
 
 TEST_F(TiledPass, MuchWorkAfterALoopWithBarriersGetsItsOwnRegion) {
