@@ -113,6 +113,15 @@ bool walks_columns(const Loop& loop, const Shapes& shapes, ScalarEvolution& evol
   return false;
 }
 
+bool strides_over_grid(const Loop& loop, const Shapes& shapes, ScalarEvolution& evolution) {
+  constexpr std::int64_t long_stride = 1024;
+  const auto strides = [&](PHINode& counter) {
+    return shapes.stride(&counter).is(1) &&
+           growth(evolution.getSCEV(&counter), loop, evolution) >= long_stride;
+  };
+  return !loop.isInnermost() && any_of(loop.getHeader()->phis(), strides);
+}
+
 bool crowds_one_cache_set(const Shapes& shapes, bool small_memory) {
   constexpr std::int64_t way_bytes = 4096;
   /// Beyond this many instructions for each such access, the arithmetic matters more.

@@ -35,6 +35,10 @@ unsigned row_walk_length(const llvm::Loop& loop, const Shapes& shapes, llvm::Sca
 /// and the next iteration is far away. Such a loop is best run with the work-items inside it.
 bool walks_columns(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
 
+/// Whether `loop` has others inside it, and a counter that starts at each work-item's id and takes long
+/// strides.
+bool strides_over_grid(const llvm::Loop& loop, const Shapes& shapes, llvm::ScalarEvolution& evolution);
+
 /// By how many bytes the address of `access` grows in each iteration of `loop`, if by a constant.
 std::optional<std::int64_t> address_growth(const llvm::Instruction& access, const llvm::Loop& loop,
                                            llvm::ScalarEvolution& evolution);

@@ -88,6 +88,16 @@ bool waits_on_others(const Loop& loop) {
   });
 }
 
+void yield_in_grid_strides(const Shapes& lanes, LoopAnalyses& analyses, const LaunchContext& context) {
+  for (const Loop* loop : analyses.loops) {
+    if (waits_on_others(*loop) || !strides_over_grid(*loop, lanes, analyses.evolution)) continue;
+    context.remarks.add(loop->getLoopLatch()->getTerminator(), RemarkKind::schedule,
+                        "work-items take turns at this loop's iterations, so that memory is read row by row");
+    BasicBlock* header = loop->getHeader();
+    IRBuilder<>(&*header->getFirstNonPHIIt()).CreateCall(declare_stop(*header->getModule(), yield_name));
+  }
+}
+
 bool leads_to_work(const BasicBlock& start) {
   constexpr unsigned little = 4;
   SmallSetVector<const BasicBlock*, 8> blocks;
@@ -139,6 +149,7 @@ void schedule_loops(TiledItem& stage, const LaunchContext& context) {
         walks_columns(*loop, lanes, analyses.evolution))
       chosen.push_back(loop);
   }
+  if (chosen.empty()) yield_in_grid_strides(lanes, analyses, context);
   if (turn == streaming_turn)
     for (const Loop* loop : chosen)
       mark_column_loads(*loop, row_of_thread(tiling, context.facts), analyses.evolution);

@@ -37,7 +37,7 @@ public:
   Piece(ArrayRef<Member> members, std::int64_t start, std::int64_t size)
       : members_(members), start_(start), b_(members.front().access->getContext()) {
     const bool wide = any_of(members, [](const Member& member) { return member.size == 8; });
-    word_ = size < record_bytes ? size : wide ? 8 : 4;
+    word_ = size <= 8 ? size : wide && size == record_bytes ? 8 : 4;
     words_ = size / word_;
   }
 
@@ -107,14 +107,15 @@ private:
 unsigned combine_run(ArrayRef<Member> members, bool aligned, std::int64_t most_bytes) {
   const Member& first = members.front();
   const bool loads = isa<LoadInst>(first.access);
-  for (std::int64_t size = most_bytes; size > first.size; size /= 2) {
+  for (const std::int64_t size : {16, 12, 8, 4, 2}) {
+    if (size > most_bytes || size <= first.size) continue;
     const auto run = members.take_while([&](const Member& m) { return m.end() <= first.offset + size; });
     const auto touches = [](const Member& a, const Member& b) { return a.end() == b.offset; };
     const bool solid = run.back().end() == first.offset + size &&
                        std::equal(run.begin(), run.end() - 1, run.begin() + 1, touches);
-    const bool readable =
-        members.back().end() >= first.offset + size || (aligned && first.offset % size == 0);
-    const bool needed = run.back().end() > first.offset + size / 2;
+    const bool readable = members.back().end() >= first.offset + size ||
+                          (aligned && isPowerOf2_64(size) && first.offset % size == 0);
+    const bool needed = run.back().end() > first.offset + static_cast<std::int64_t>(PowerOf2Ceil(size) / 2);
     if (run.size() < 2 || !(loads ? readable && needed : solid)) continue;
     if (Piece piece(run, first.offset, size); piece.fits()) {
       piece.combine();

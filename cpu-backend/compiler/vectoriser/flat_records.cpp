@@ -49,7 +49,8 @@ public:
 private:
   bool is_adjacent_record(const Instruction& access) const {
     return getLoadStoreType(&access)->isVectorTy() && WideAccess::is_regular(access) &&
-           !runs_for_each_item(access) && shapes_.stride(accessed_address(access)).is(16);
+           accessed_bytes(access) == 16 && !runs_for_each_item(access) &&
+           shapes_.stride(accessed_address(access)).is(16);
   }
 
   bool alike(const Tuple& words) {

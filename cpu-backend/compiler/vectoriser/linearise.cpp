@@ -284,6 +284,12 @@ private:
     const Target& target = targets_[block];
     const bool whole = &lanes == target.scope;
     const bool blends = !whole && !lanes.is_full() && b_.shapes.control()[block].divergent_join;
+    BasicBlock* passed = blends && is_costly_exit(branch, *block) ? b_.new_block("passed") : nullptr;
+    if (passed) {
+      BasicBlock* leaving = b_.new_block("leaving");
+      b_.CreateCondBr(any(lanes), leaving, passed, MDBuilder(b_.getContext()).createBranchWeights(1, 7));
+      b_.SetInsertPoint(leaving);
+    }
     for (PHINode& phi : block->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(branch.getParent());
       for (const auto [row, variable] : enumerate(variables_of(phi))) {
@@ -292,6 +298,7 @@ private:
         b_.CreateStore(value, variable);
       }
     }
+    if (passed) continue_at(passed);
     for (const auto [row, variable] : enumerate(target.due)) {
       Value* earlier = b_.CreateLoad(variable->getAllocatedType(), variable);
       b_.CreateStore(lanes.is_full() ? b_.full_mask() : b_.CreateOr(earlier, lanes.rows[row]), variable);
@@ -299,6 +306,15 @@ private:
     if (!whole) return;
     b_.CreateBr(target.label);
     b_.ClearInsertionPoint();
+  }
+
+  /// Whether so many values leave a loop for `exit` that iterations which no lane leaves should skip their
+  /// blends.
+  bool is_costly_exit(const BranchInst& branch, const BasicBlock& exit) const {
+    const Loop* loop = b_.shapes.control().loops().getLoopFor(branch.getParent());
+    if (!loop || loop->contains(&exit)) return false;
+    const unsigned registers = range_size(exit.phis()) * divideCeil(b_.lanes.count(), b_.target.lanes());
+    return registers >= b_.target.registers * 3 / 4;
   }
 
   Value* blend(Value* mask, Value* chosen, Value* others) {

@@ -1,5 +1,6 @@
 #include "cpu-backend/compiler/vectoriser/transpose.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 
 using namespace llvm;
@@ -36,6 +37,14 @@ SmallVector<Value*, 4> transpose_blocks(IRBuilderBase& b, ArrayRef<Value*> v) {
 
 SmallVector<Value*, 4> records_to_words(IRBuilderBase& b, ArrayRef<Value*> records) {
   const unsigned words = length(records.front());
+  if (words == 3) {
+    const auto padded = [&](Value* record) {
+      return b.CreateShuffleVector(record, createSequentialMask(0, 3, 1));
+    };
+    SmallVector<Value*, 4> four = records_to_words(b, map_to_vector<16>(records, padded));
+    four.pop_back();
+    return four;
+  }
   SmallVector<Value*, 4> vectors;
   for (unsigned first = 0; first < words; ++first) {
     SmallVector<Value*> blocks;
@@ -46,12 +55,14 @@ SmallVector<Value*, 4> records_to_words(IRBuilderBase& b, ArrayRef<Value*> recor
 }
 
 SmallVector<Value*, 16> words_to_records(IRBuilderBase& b, ArrayRef<Value*> words) {
-  const auto vectors = transpose_blocks(b, words);
-  const unsigned count = words.size();
+  SmallVector<Value*, 4> padded(words);
+  const unsigned count = PowerOf2Ceil(words.size());
+  padded.resize(count, words.back());
+  const auto vectors = transpose_blocks(b, padded);
   SmallVector<Value*, 16> records;
   for (unsigned lane = 0; lane < length(words.front()); ++lane)
-    records.push_back(
-        b.CreateShuffleVector(vectors[lane % count], createSequentialMask(lane / count * count, count, 0)));
+    records.push_back(b.CreateShuffleVector(vectors[lane % count],
+                                            createSequentialMask(lane / count * count, words.size(), 0)));
   return records;
 }
 

@@ -24,7 +24,8 @@ WideAccess::WideAccess(WideBuilder& b, Instruction& access, const Row& row)
 bool WideAccess::is_regular(const Instruction& access) {
   Type* type = getLoadStoreType(&access);
   const std::uint64_t bits = access.getDataLayout().getTypeSizeInBits(type);
-  if (type->isVectorTy()) return bits == 128 && is_contained({32U, 64U}, type->getScalarSizeInBits());
+  if (type->isVectorTy())
+    return (bits == 128 || bits == 96) && is_contained({32U, 64U}, type->getScalarSizeInBits());
   return !type->isAggregateType() && bits >= 8 && bits <= 64 && isPowerOf2_64(bits);
 }
 

@@ -10,7 +10,7 @@ class WideAccess {
 public:
   WideAccess(WideBuilder& b, llvm::Instruction& access, const Row& row);
 
-  /// Whether the type is a scalar of 1 to 8 bytes or a 16-byte record; the others need a lane loop.
+  /// Whether the type is a scalar of 1 to 8 bytes or a record of 12 or 16; the others need a lane loop.
   static bool is_regular(const llvm::Instruction& access);
 
   /// Whether `instruction` stores to addresses that have no pattern.

@@ -56,7 +56,7 @@ Value* WideAccess::load() {
     return look_up(*table, /*by_bytes=*/false);
   if (!is_record() || stride.is_varying())
     b_.context.remarks.add(&access_, RemarkKind::gather,
-                           is_record() ? "each work-item loads its own 16 bytes from a scattered address"
+                           is_record() ? "each work-item loads its own record from a scattered address"
                                        : "neighbouring work-items load from scattered addresses");
   return load_scattered();
 }

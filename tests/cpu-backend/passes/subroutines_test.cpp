@@ -42,7 +42,7 @@ TEST_F(Footprints, NoticeAReadAfterAWriteAndRefuseAVariableIndex) {
 TEST_F(Footprints, TakeAPointerToABufferOnlyIfItIsJustRead) {
   const auto has_footprint = [&](const std::string& rest) {
     const SourceKernel stage =
-        kernel("define void @k(ptr %a) {\n %p = load global, ptr %a\n" + rest + "\n ret void }");
+        kernel("define void @k(ptr %a) {\n %p = load ptr addrspace(1), ptr %a\n" + rest + "\n ret void }");
     return footprint_of(*stage.function).has_value();
   };
   EXPECT_TRUE(has_footprint(""));
