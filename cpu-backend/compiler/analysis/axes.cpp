@@ -1,5 +1,6 @@
 #include "cpu-backend/compiler/analysis/axes.h"
 
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
@@ -41,7 +42,10 @@ std::array<Axis, 2> plane_axes(const TileRule& tiling, const Function& function)
 Axis subroutine_axis(const Function& subroutine, unsigned width, function_ref<bool(const Argument&)> varies) {
   Axis axis{.span = width};
   for (const Argument& parameter : subroutine.args())
-    if (varies(parameter)) axis.varying.push_back(&parameter);
+    if (varies(parameter))
+      axis.varying.push_back(&parameter);
+    else if (is_own_memory(parameter))
+      axis.steps.emplace_back(&parameter, shared_word);
   return axis;
 }
 

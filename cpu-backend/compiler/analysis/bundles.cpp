@@ -8,6 +8,7 @@
 
 #include "cpu-backend/builtins/mangled_name.h"
 #include "cpu-backend/builtins/sub_group_call.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
@@ -78,7 +79,7 @@ bool can_share_vectors(Function& item) {
     const bool may_wait = address && !is_local_pointer(address) &&
                           (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty() &&
                           cycles.getCycle(instruction.getParent());
-    return !may_wait && can_be_interleaved(instruction);
+    return !may_wait && !calls_waiting(instruction) && can_be_interleaved(instruction);
   });
 }
 

@@ -289,11 +289,11 @@ unsigned Shapes::zero_bits(const Value* value, unsigned axis, SmallVectorImpl<co
   constexpr unsigned plenty = 30;
   constexpr unsigned max_depth = 10;
   const Axis& along = axes_[axis];
+  if (!value->getType()->isIntegerTy()) return 0;
   if (value == along.aligned || (!along.steps.empty() && value == along.steps.front().first))
     return Log2_32(along.span);
   // Round a loop, by induction: no step below yields fewer zeros than the least that it is given.
   if (is_contained(path, value)) return plenty;
-  if (!value->getType()->isIntegerTy()) return 0;
   const auto* instruction = dyn_cast<Instruction>(value);
   const bool is_leaf =
       !instruction || path.size() > max_depth || !isa<BinaryOperator, CastInst, PHINode>(instruction);

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "cpu-backend/compiler/analysis/costs.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
@@ -58,7 +59,8 @@ double recurrence(Loop& loop, const LoopInfo& loops, const CostTable& costs) {
 
 /// A work-item that waited for a parked one would wait for ever.
 bool may_wait(const Instruction& instruction) {
-  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+  return ((instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty()) ||
+         calls_waiting(instruction);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "cpu-backend/builtins/sub_group_call.h"
 #include "cpu-backend/compiler/ir/access_hints.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
@@ -16,8 +17,11 @@ namespace {
 /// What goes into a private array cannot be followed, and may decide a branch.
 bool is_private_store(const Instruction& instruction) {
   const auto* store = dyn_cast<StoreInst>(&instruction);
-  return store && getUnderlyingObject(store->getPointerOperand(), 0) ==
-                      parameter(*store->getFunction(), Param::private_memory);
+  if (!store) return false;
+  const Value* object = getUnderlyingObject(store->getPointerOperand(), 0);
+  const Function& function = *store->getFunction();
+  return is_subroutine(function) ? is_own_memory(*object)
+                                 : object == parameter(function, Param::private_memory);
 }
 
 }  // namespace
@@ -33,6 +37,7 @@ bool is_float_retry(const Loop& loop) {
 }
 
 bool may_wait_on_others(const Instruction& instruction, const LoopInfo& loops) {
+  if (calls_waiting(instruction)) return true;
   const Loop* loop = loops.getLoopFor(instruction.getParent());
   if (!loop || !(instruction.isAtomic() || instruction.isVolatile()) || is_float_retry(*loop) ||
       retry_hint.is_on(instruction))
@@ -42,7 +47,9 @@ bool may_wait_on_others(const Instruction& instruction, const LoopInfo& loops) {
   for (unsigned i = 0; i < dependants.size(); ++i) {
     const Loop* home = loops.getLoopFor(dependants[i]->getParent());
     if (!home || isa<GetElementPtrInst>(dependants[i]) || is_float_retry(*home)) continue;
-    if (isa<BranchInst>(dependants[i]) || is_private_store(*dependants[i])) return true;
+    if (isa<BranchInst>(dependants[i]) || is_private_store(*dependants[i]) ||
+        called_subroutine(*dependants[i]))
+      return true;
     for (const User* user : dependants[i]->users()) dependants.insert(cast<Instruction>(user));
   }
   return false;

@@ -33,6 +33,8 @@ struct WorkItem {
   bool runs_singly =
       false;  ///< no region will have lanes, so nothing is prepared for them; `scalarise` decides
   bool has_own_vectors = false;  ///< wide enough to rival lanes
+  std::uint64_t shared_bytes =
+      0;  ///< at the start of private memory, which `interleave_shared_arrays` has laid out
   Doubts doubts;
   AliasClasses alias_classes;
 };

@@ -12,6 +12,8 @@ namespace {
 
 constexpr const char* subroutine_mark = "kl.subroutine";
 constexpr const char* piece_mark = "kl.piece";
+constexpr const char* own_memory_mark = "kl.own";
+constexpr const char* waiting_mark = "kl.waiting";
 constexpr const char* summary_note = "kl.summary";
 
 void collect(Function& function, SetVector<Function*>& reached) {
@@ -63,6 +65,43 @@ void mark_piece(Argument& parameter) {
 
 bool is_piece(const Argument& parameter) {
   return parameter.getParent()->getAttributes().hasParamAttr(parameter.getArgNo(), piece_mark);
+}
+
+void mark_references(Function& subroutine) {
+  own_memory(subroutine)->addAttr(Attribute::get(subroutine.getContext(), own_memory_mark));
+}
+
+bool takes_references(const Function& function) {
+  return function.arg_size() >= 2 && is_own_memory(*own_memory(function));
+}
+
+Argument* own_memory(const Function& subroutine) {
+  return subroutine.getArg(subroutine.arg_size() - 2);
+}
+
+Argument* slot_count(const Function& subroutine) {
+  return subroutine.getArg(subroutine.arg_size() - 1);
+}
+
+bool is_own_memory(const Value& value) {
+  const auto* parameter = dyn_cast<Argument>(&value);
+  return parameter &&
+         parameter->getParent()->getAttributes().hasParamAttr(parameter->getArgNo(), own_memory_mark);
+}
+
+void bind_slot_counts(Module& module, std::uint64_t slots) {
+  for (const Function& function : module)
+    if (takes_references(function))
+      slot_count(function)->replaceAllUsesWith(ConstantInt::get(slot_count(function)->getType(), slots));
+}
+
+void mark_waiting(Function& subroutine) {
+  subroutine.addFnAttr(waiting_mark);
+}
+
+bool calls_waiting(const Instruction& instruction) {
+  const Function* callee = called_subroutine(instruction);
+  return callee && callee->hasFnAttribute(waiting_mark);
 }
 
 void set_summary(Function& subroutine, const SubroutineSummary& summary) {

@@ -62,8 +62,8 @@ bool is_local_pointer(const Value* value) {
 
 bool is_thread_owned(const Value& address, const Function& function) {
   if (is_local_pointer(&address)) return true;
-  if (is_subroutine(function)) return false;
   const Value* object = getUnderlyingObject(&address, 0);
+  if (is_subroutine(function)) return is_own_memory(*object);
   return object == parameter(function, Param::scratch) ||
          object == parameter(function, Param::private_memory);
 }

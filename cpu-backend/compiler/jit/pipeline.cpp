@@ -38,6 +38,7 @@
 #include "cpu-backend/compiler/passes/scalarise.h"
 #include "cpu-backend/compiler/passes/schedule_loops.h"
 #include "cpu-backend/compiler/passes/separate_memory.h"
+#include "cpu-backend/compiler/passes/share_arrays.h"
 #include "cpu-backend/compiler/passes/shield_rare_calls.h"
 #include "cpu-backend/compiler/passes/split_planes.h"
 #include "cpu-backend/compiler/passes/split_regions.h"
@@ -92,6 +93,7 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"choices", index_chosen_pointers},
     {"float-atomics", recognise_float_atomics},
     {"streams", mark_streaming_stores},
+    {"shared-arrays", interleave_shared_arrays},
     {"subroutines", summarise_subroutines},
 });
 

@@ -306,6 +306,7 @@ void drop_local_atomicity(Function& entry) {
 }  // namespace
 
 Entry build_entry(Regions stage, const LaunchContext& context) {
+  bind_slot_counts(*stage.module, stage.memory.private_slots);
   EntryBuilder builder(stage, context);
   Entry result = builder.build();
   Function& entry = *result.function;

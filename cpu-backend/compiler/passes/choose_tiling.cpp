@@ -189,7 +189,8 @@ TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
           .runs_singly = item.runs_singly,
           .has_own_vectors = item.has_own_vectors,
           .doubts = item.doubts,
-          .alias_classes = std::move(item.alias_classes)};
+          .alias_classes = std::move(item.alias_classes),
+          .memory = {.private_bytes = item.shared_bytes}};
 }
 
 }  // namespace kl::cpu

@@ -24,6 +24,9 @@ constexpr std::uint64_t least_subroutine = 200;
 constexpr std::uint64_t least_noinline_subroutine = 24;
 /// Copies of one function up to this size take about a seventh of a second to compile.
 constexpr std::uint64_t max_copied = 2'000;
+/// Arrays that go by reference cannot become registers, so copies are worth a longer wait.
+constexpr std::uint64_t max_copied_with_references = 12'000;
+constexpr std::uint64_t max_noinline_copied_with_references = 4'000;
 
 /// The calls in `function` of functions that have a body from the source.
 SmallVector<CallInst*> calls_in(Function& function) {
@@ -81,7 +84,7 @@ public:
     for (auto& [function, callee] : callees_) {
       flatten(*function);
       callee.size = function->getInstructionCount();
-      if (keeps_calls_ && is_worth_keeping(*function, callee)) callee.kept = try_to_keep(*function);
+      if (keeps_calls_ && callee.copies > 1) try_to_keep(*function, callee);
     }
     bind_calls(kernel, nullptr);
   }
@@ -90,7 +93,11 @@ private:
   struct Callee {
     std::uint64_t copies = 0;  ///< that there would be if all calls were expanded
     std::uint64_t size = 0;    ///< once it is flat
-    std::optional<Subroutine> kept;
+    std::optional<Subroutine> by_values;
+    bool may_take_references = false;  ///< that form is made when a call first needs it
+    std::optional<Subroutine> by_reference;
+
+    bool may_be_kept() const { return by_values || may_take_references || by_reference; }
   };
 
   void list_callees_first(Function& function) {
@@ -100,13 +107,6 @@ private:
                          "' is recursive, which OpenCL C does not allow");
     for (const CallInst* call : calls_in(function)) list_callees_first(*call->getCalledFunction());
     callees_.try_emplace(&function);
-  }
-
-  static bool is_worth_keeping(Function& function, const Callee& callee) {
-    if (callee.copies < 2) return false;
-    if (function.hasFnAttribute(Attribute::NoInline) && callee.size >= least_noinline_subroutine) return true;
-    const std::uint64_t size = callee.size + growth_by_unrolling(function);
-    return size >= least_subroutine && SaturatingMultiply(callee.copies - 1, size) > max_copied;
   }
 
   void count_expansion(const CallInst& call, std::uint64_t& size) {
@@ -125,8 +125,7 @@ private:
   /// Leaves the calls of kept functions as they are, until it is known where their pointers lead.
   void flatten(Function& function) {
     SmallVector<CallInst*> calls = calls_in(function);
-    erase_if(calls,
-             [&](const CallInst* call) { return callees_[call->getCalledFunction()].kept.has_value(); });
+    erase_if(calls, [&](const CallInst* call) { return callees_[call->getCalledFunction()].may_be_kept(); });
     std::uint64_t size = function.getInstructionCount();
     for (const CallInst* call : calls) count_expansion(*call, size);
     for (CallInst* call : calls) expand(*call);
@@ -140,8 +139,7 @@ private:
     std::uint64_t size = function.getInstructionCount();
     while (!calls.empty()) {
       CallInst& call = *calls.pop_back_val();
-      if (const auto& kept = callees_[call.getCalledFunction()].kept; kept && bind_call(call, *kept, assumed))
-        continue;
+      if (keep(call, assumed)) continue;
       count_expansion(call, size);
       for (CallBase* inner : expand(call))
         if (callees_.contains(inner->getCalledFunction())) calls.push_back(cast<CallInst>(inner));
@@ -149,13 +147,42 @@ private:
     tidy(function);
   }
 
-  std::optional<Subroutine> try_to_keep(Function& function) {
+  Function& bound_copy(Function& function, Assumptions& assumed) {
     ValueToValueMapTy map;
     Function* body = CloneFunction(&function, map);
     body->setLinkage(GlobalValue::InternalLinkage);
-    Assumptions assumed;
     bind_calls(*body, &assumed);
-    return make_subroutine(*body, assumed, context_);
+    return *body;
+  }
+
+  void try_to_keep(Function& function, Callee& callee) {
+    const bool is_noinline = function.hasFnAttribute(Attribute::NoInline);
+    const std::uint64_t size = callee.size + growth_by_unrolling(function);
+    const std::uint64_t copied = SaturatingMultiply(callee.copies - 1, size);
+    if (is_noinline ? callee.size < least_noinline_subroutine
+                    : size < least_subroutine || copied <= max_copied)
+      return;
+    if (Assumptions assumed; context_.options.optimise)
+      callee.by_values = make_subroutine(bound_copy(function, assumed), assumed, context_);
+    // Its arrays are then likely to be in memory anyway.
+    const auto takes_only_references = [&](const CallInst* call) {
+      const Callee& inner = callees_[call->getCalledFunction()];
+      return !inner.by_values && inner.may_be_kept();
+    };
+    callee.may_take_references =
+        any_of(calls_in(function), takes_only_references) ||
+        copied > (is_noinline ? max_noinline_copied_with_references : max_copied_with_references);
+  }
+
+  bool keep(CallInst& call, Assumptions* assumed) {
+    Function& function = *call.getCalledFunction();
+    Callee& callee = callees_[&function];
+    if (callee.by_values && bind_call(call, *callee.by_values, assumed)) return true;
+    if (std::exchange(callee.may_take_references, false)) {
+      Assumptions none{.are_allowed = false};
+      callee.by_reference = make_referring_subroutine(bound_copy(function, none), context_);
+    }
+    return callee.by_reference && bind_call(call, *callee.by_reference, assumed);
   }
 
   const ProgramContext& context_;
@@ -189,7 +216,7 @@ void inline_calls(SourceKernel& stage, const ProgramContext& context) {
 void inline_cheap_calls(SourceKernel& stage, const ProgramContext& context) {
   // With sub-groups there must be lanes, which not every subroutine allows.
   const bool has_sub_groups = any_of(*stage.module, has_sub_group_calls);
-  inline_into_kernel(stage, context, context.options.optimise && !has_sub_groups);
+  inline_into_kernel(stage, context, !has_sub_groups);
 }
 
 void inline_image_calls(WorkItem& stage, const LaunchContext& context) {

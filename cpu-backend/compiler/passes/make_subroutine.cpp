@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "cpu-backend/builtins/linking/link.h"
+#include "cpu-backend/builtins/mangled_name.h"
 #include "cpu-backend/compiler/ir/inverse_root.h"
 #include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/passes/guard_division.h"
@@ -26,13 +27,56 @@ bool is_number(const Type* type) {
   return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy();
 }
 
-/// Whether `instruction` needs to know which work-item runs it, or what the others do.
-bool needs_work_item(const Instruction& instruction) {
-  if (instruction.isAtomic() || instruction.isVolatile()) return true;
+std::optional<Question> question_of(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  const auto name = call ? parse_mangled_name(call->getCalledOperand()->getName()) : std::nullopt;
+  if (!name || !call->getCalledFunction()->isDeclaration() || !StringRef(name->name).starts_with("get_") ||
+      !all_of(call->args(), IsaPred<ConstantInt>))
+    return std::nullopt;
+  return Question{call->getCalledFunction(), SmallVector<Value*, 1>(call->args())};
+}
+
+/// Whether `instruction` is a call that only the kernel's own function can make.
+bool needs_kernel(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (!call || isa<IntrinsicInst>(call) || is_inverse_root(*call) || called_subroutine(*call)) return false;
   return !host_symbol(call->getCalledOperand()->getName()) || !is_number(call->getType()) ||
          !all_of(call->getFunctionType()->params(), is_number);
+}
+
+bool needs_references(const Instruction& instruction) {
+  const Function* callee = called_subroutine(instruction);
+  return instruction.isAtomic() || instruction.isVolatile() || needs_kernel(instruction) ||
+         (callee && takes_references(*callee));
+}
+
+bool has_plain_type(const Function& body) {
+  const auto is_plain = [](const Type* type) { return is_number(type) || type->isPointerTy(); };
+  return (body.getReturnType()->isVoidTy() || is_plain(body.getReturnType())) &&
+         all_of(body.getFunctionType()->params(), is_plain);
+}
+
+/// Does what the kernel gets only once its calls are bound.
+void prepare(Function& body, const ProgramContext& context) {
+  pin_arithmetic(body, context);
+  guard_division(body);
+  expand_block_operations(body);
+}
+
+void note_denormals(Function& function, const ProgramContext& context) {
+  if (context.options.flush_denormals) function.addFnAttr("denormal-fp-math", "preserve-sign,preserve-sign");
+}
+
+void copy_structs_passed_by_value(Function& body) {
+  IRBuilder<> b(&body.front().front());
+  for (Argument& parameter : body.args()) {
+    if (!parameter.hasByValAttr()) continue;
+    AllocaInst* copy = b.CreateAlloca(parameter.getParamByValType());
+    copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
+    parameter.replaceAllUsesWith(copy);
+    b.CreateMemCpy(copy, copy->getAlign(), &parameter, parameter.getParamAlign(),
+                   *copy->getAllocationSize(body.getDataLayout()));
+  }
 }
 
 bool has_private_pointer(const Instruction& instruction) {
@@ -51,7 +95,7 @@ Value* address_of(IRBuilder<>& b, Value* pointer, const Piece& piece) {
   return b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), pointer, piece.offset);
 }
 
-Function* declare(const Function& body, Footprint& footprint, Module& module) {
+Function* declare(const Function& body, Footprint& footprint, ArrayRef<Type*> further, Module& module) {
   SmallVector<Type*> parameters;
   SmallVector<Type*> results;
   if (!body.getReturnType()->isVoidTy()) results.push_back(body.getReturnType());
@@ -66,6 +110,7 @@ Function* declare(const Function& body, Footprint& footprint, Module& module) {
       if (piece.is_written) results.push_back(piece.type);
     }
   }
+  append_range(parameters, further);
   LLVMContext& context = module.getContext();
   Type* result = results.empty() ? Type::getVoidTy(context) : StructType::get(context, results);
   return create_subroutine(FunctionType::get(result, parameters, false), body.getName(), module);
@@ -130,6 +175,10 @@ bool is_accessible(const Place& place, const Footprint& footprint, const DataLay
   } else if (const auto* parameter = dyn_cast<Argument>(place.object);
              !parameter || !may_be_private(*parameter->getType())) {
     return false;
+  } else if (assumed && !assumed->are_allowed) {
+    // A generic pointer could lead to memory that the function also reaches in another way.
+    return footprint.is_certain && parameter->getType()->getPointerAddressSpace() ==
+                                       static_cast<unsigned>(AddressSpace::private_memory);
   } else if (assumed) {
     assumed->are_in_bounds |= !footprint.is_certain;
     return true;
@@ -163,7 +212,7 @@ bool can_copy(const CallInst& call, const Footprint& footprint, Assumptions* ass
     for (const Place& other : places) {
       const bool may_meet = assumed && isa<Argument>(place.object) && isa<Argument>(other.object);
       if ((place.object != other.object && !may_meet) || !may_clash(place, other, footprint)) continue;
-      if (place.object == other.object) return false;
+      if (place.object == other.object || !assumed->are_allowed) return false;
       assumed->are_apart = true;
     }
     places.push_back(place);
@@ -176,14 +225,11 @@ bool can_copy(const CallInst& call, const Footprint& footprint, Assumptions* ass
 std::optional<Subroutine> make_subroutine(Function& body, const Assumptions& assumed,
                                           const ProgramContext& context) {
   const scope_exit use_up([&] { body.eraseFromParent(); });
-  const auto is_plain = [](const Type* type) { return is_number(type) || type->isPointerTy(); };
-  if (!(body.getReturnType()->isVoidTy() || is_number(body.getReturnType())) ||
-      !all_of(body.getFunctionType()->params(), is_plain) || any_of(instructions(body), needs_work_item))
+  if (!has_plain_type(body) || body.getReturnType()->isPointerTy() ||
+      any_of(instructions(body), needs_references))
     return std::nullopt;
 
-  pin_arithmetic(body, context);
-  guard_division(body);
-  expand_block_operations(body);
+  prepare(body, context);
   // InstCombine would merge accesses, and with them the pointers whose offsets must stay constant.
   context.optimiser.run(body, "lower-expect,early-cse,simplifycfg,loop(loop-rotate),loop-simplify");
   unroll_short_loops(body, context.optimiser);
@@ -193,19 +239,54 @@ std::optional<Subroutine> make_subroutine(Function& body, const Assumptions& ass
   footprint->is_certain &= !assumed.are_in_bounds;
   footprint->reads_before_writing &= !assumed.are_apart;
 
-  Function* function = declare(body, *footprint, *body.getParent());
+  Function* function = declare(body, *footprint, {}, *body.getParent());
   move_body(body, *function, *footprint);
   context.optimiser.run(*function, "sroa,adce");
   if (any_of(instructions(function), has_private_pointer)) {
     function->eraseFromParent();
     return std::nullopt;
   }
-  if (context.options.flush_denormals) function->addFnAttr("denormal-fp-math", "preserve-sign,preserve-sign");
+  note_denormals(*function, context);
   if (none_of(instructions(function), std::mem_fn(&Instruction::mayWriteToMemory)))
     function->setOnlyReadsMemory();
   if (none_of(instructions(function), std::mem_fn(&Instruction::mayReadOrWriteMemory)))
     function->setDoesNotAccessMemory();
   return Subroutine{function, std::move(*footprint)};
+}
+
+std::optional<Subroutine> make_referring_subroutine(Function& body, const ProgramContext& context) {
+  const scope_exit use_up([&] { body.eraseFromParent(); });
+  const auto is_barred = [](const Instruction& i) { return needs_kernel(i) && !question_of(i); };
+  if (!has_plain_type(body) || any_of(instructions(body), is_barred)) return std::nullopt;
+  copy_structs_passed_by_value(body);
+  prepare(body, context);
+  context.optimiser.run(body, "sroa,mergereturn");
+
+  Subroutine subroutine;
+  subroutine.footprint.pieces.resize(body.arg_size());
+  SmallVector<Type*> further;
+  for (const Instruction& instruction : instructions(body)) {
+    const auto question = question_of(instruction);
+    if (!question || is_contained(subroutine.questions, *question)) continue;
+    subroutine.questions.push_back(*question);
+    further.push_back(instruction.getType());
+  }
+  further.append({PointerType::getUnqual(body.getContext()), Type::getInt32Ty(body.getContext())});
+  Function& function =
+      *(subroutine.function = declare(body, subroutine.footprint, further, *body.getParent()));
+  move_body(body, function, subroutine.footprint);
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    const bool sees_others = (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+    if (sees_others || calls_waiting(instruction)) mark_waiting(function);
+    if (const auto question = question_of(instruction)) {
+      instruction.replaceAllUsesWith(function.getArg(
+          body.arg_size() + (find(subroutine.questions, *question) - subroutine.questions.begin())));
+      instruction.eraseFromParent();
+    }
+  }
+  mark_references(function);
+  note_denormals(function, context);
+  return subroutine;
 }
 
 bool bind_call(CallInst& call, const Subroutine& subroutine, Assumptions* assumed) {
@@ -228,6 +309,10 @@ bool bind_call(CallInst& call, const Subroutine& subroutine, Assumptions* assume
       if (piece.is_written) written.push_back(address);
     }
   }
+  for (const auto& [asked, arguments] : subroutine.questions)
+    operands.push_back(b.CreateCall(asked, arguments));
+  for (const Argument& rest : drop_begin(function.args(), operands.size()))
+    operands.push_back(PoisonValue::get(rest.getType()));
   CallInst* results = b.CreateCall(&function, operands);
   results->setCallingConv(function.getCallingConv());
   unsigned field = 0;

@@ -10,6 +10,7 @@
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/bundles.h"
+#include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/passes/private_elements.h"
 
 using namespace llvm;
@@ -148,6 +149,7 @@ void number_work_items(TiledItem& stage, IRBuilder<>& b) {
   stage.memory.private_slots = count < large_group ? count : count + line_of_words;
   parameter(item, Param::private_slot)->replaceAllUsesWith(slot);
   parameter(item, Param::private_slots)->replaceAllUsesWith(b.getInt32(stage.memory.private_slots));
+  bind_slot_counts(*stage.module, stage.memory.private_slots);
 }
 
 }  // namespace
@@ -164,7 +166,7 @@ void place_memory(TiledItem& stage, const LaunchContext& context) {
   SmallVector<AllocaInst*> arrays;
   for (Instruction& instruction : instructions(stage.function))
     if (auto* array = dyn_cast<AllocaInst>(&instruction)) arrays.push_back(array);
-  if (arrays.empty()) return;
+  if (arrays.empty() && stage.memory.private_bytes == 0) return;
   const DominatorTree dominators(*stage.function);
   const LoopInfo loops(dominators);
   const bool may_have_lanes = context.options.optimise && !stage.runs_singly;

@@ -201,8 +201,7 @@ private:
     // Nor can the model tell what spills cost.
     doubts.is_irregular |= irregular || register_pressure(shapes) > 2 * target_.registers;
     const bool is_close = irregular && gain < sure_gain;
-    doubts.is_toss_up |= irregular && gain > least_toss_up && gain < greatest_toss_up &&
-                         alone * static_cast<double>(context_.facts.work_items().value_or(0)) > long_launch;
+    doubts.is_toss_up |= irregular && is_toss_up(gain, alone);
     if (is_close && tactic.is_scalar()) return {first_statement(function_), was_measured};
     if (gain < 1 && tactic.mode != Tactic::Mode::lanes) {
       doubts.lanes |= gain * sure_gain > 1;
@@ -215,6 +214,14 @@ private:
     region_.lanes = choose_lanes(function_, tiling_, target_, limits(widest), shapes);
     resize(tactic.doublings, widest);
     return {};
+  }
+
+  bool is_toss_up(double gain, double item_cost) const {
+    // The first launch waits for both, and lanes take longer to compile than scalar code.
+    const unsigned most_instructions = gain < 1 ? 400 : 1500;
+    return gain > least_toss_up && gain < greatest_toss_up &&
+           stage_.module->getInstructionCount() <= most_instructions &&
+           item_cost * static_cast<double>(context_.facts.work_items().value_or(0)) > long_launch;
   }
 
   void resize(int doublings, unsigned widest) {

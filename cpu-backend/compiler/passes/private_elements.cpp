@@ -14,13 +14,6 @@ using namespace llvm;
 namespace kl::cpu {
 namespace {
 
-bool moves_one_scalar(const Instruction& access) {
-  Type* type = getLoadStoreType(&access);
-  const std::uint64_t bits = access.getDataLayout().getTypeSizeInBits(type);
-  return !access.isAtomic() && type->isSingleValueType() && !type->isVectorTy() && bits >= 8 &&
-         isPowerOf2_64(bits);
-}
-
 /// Collects the accesses through `pointer`. False when it is used in any other way.
 bool collect_accesses(Value& pointer, SmallVectorImpl<Instruction*>& accesses) {
   return all_of(pointer.uses(), [&](Use& use) {
@@ -62,6 +55,21 @@ void split_access(Instruction& access, std::uint64_t piece_bytes, SmallVectorImp
 
 }  // namespace
 
+bool moves_one_scalar(const Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  const std::uint64_t bits = access.getDataLayout().getTypeSizeInBits(type);
+  return !access.isAtomic() && type->isSingleValueType() && !type->isVectorTy() && bits >= 8 &&
+         isPowerOf2_64(bits);
+}
+
+void cut_access(Instruction& access, std::uint64_t element, SmallVectorImpl<Instruction*>& pieces) {
+  const std::uint64_t piece_bytes = std::min(element, aligned_bytes(access));
+  if (piece_bytes < accessed_bytes(access))
+    split_access(access, piece_bytes, pieces);
+  else
+    pieces.push_back(&access);
+}
+
 std::optional<PrivateElements> cut_into_elements(AllocaInst& array, const LoopInfo& loops) {
   SmallVector<Instruction*> accesses;
   if (!collect_accesses(array, accesses) || accesses.empty()) return std::nullopt;
@@ -70,13 +78,7 @@ std::optional<PrivateElements> cut_into_elements(AllocaInst& array, const LoopIn
     frequencies[aligned_bytes(*access)] += std::pow(assumed_trips, loops.getLoopDepth(access->getParent()));
 
   PrivateElements elements{max_element(frequencies, less_second())->first};
-  for (Instruction* access : accesses) {
-    const std::uint64_t piece_bytes = std::min(elements.bytes, aligned_bytes(*access));
-    if (piece_bytes < accessed_bytes(*access))
-      split_access(*access, piece_bytes, elements.accesses);
-    else
-      elements.accesses.push_back(access);
-  }
+  for (Instruction* access : accesses) cut_access(*access, elements.bytes, elements.accesses);
   return elements;
 }
 

@@ -131,7 +131,9 @@ void schedule_loops(TiledItem& stage, const LaunchContext& context) {
   // A yield would part the work-items of a sub-group that leave a loop from those that stay.
   if (tiling.sub_group != 0) return;
   // Private arrays would need a copy for each of the tile's work-items, rather than for each lane.
-  if (tiling.capacity[tiling.axes[0]] < min_row || any_of(instructions(item), IsaPred<AllocaInst>)) return;
+  if (tiling.capacity[tiling.axes[0]] < min_row || stage.memory.private_bytes != 0 ||
+      any_of(instructions(item), IsaPred<AllocaInst>))
+    return;
 
   const unsigned rows = PowerOf2Ceil(tiling.capacity[tiling.axes[1]]);
   const bool small_memory = context.facts.small_memory;

@@ -20,15 +20,19 @@ void summarise_subroutines(WorkItem& stage, const LaunchContext& context) {
   facts.aligned_memory = false;
   const auto functions = with_subroutines(*stage.function);
   for (Function* function : drop_end(functions)) {
-    if (stage.runs_singly || is_huge(*function)) {
+    if (stage.runs_singly || is_huge(*function) || (takes_references(*function) && stage.shared_bytes == 0)) {
       set_summary(*function, {.has_wide_form = false});
       continue;
     }
     canonicalise_control_flow(*function, context.optimiser);
     settle_poison_flags(*function, facts.small_memory);
     const auto analyse = [&] {
-      const Axis axis = subroutine_axis(*function, target.lanes(), [](const Argument&) { return true; });
-      return Shapes(*function, axis, facts.small_memory);
+      const auto is_likely_to_vary = [&](const Argument& parameter) {
+        return !takes_references(*function) ||
+               (!parameter.getType()->isPointerTy() && &parameter != slot_count(*function));
+      };
+      return Shapes(*function, subroutine_axis(*function, target.lanes(), is_likely_to_vary),
+                    facts.small_memory);
     };
     if (combine_accesses(*function, analyse(), facts)) context.optimiser.run(*function, "dce");
     const Shapes shapes = analyse();

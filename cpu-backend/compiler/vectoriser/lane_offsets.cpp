@@ -4,6 +4,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "cpu-backend/compiler/ir/subroutine.h"
+#include "cpu-backend/compiler/ir/work_item.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -102,7 +103,9 @@ OffsetBuilder::Word OffsetBuilder::of_operation(BinaryOperator& operation, unsig
 }
 
 Offsets OffsetBuilder::of(Value* address) {
-  if (!b_.context.facts.small_memory) return {};
+  if (!b_.context.facts.small_memory &&
+      !is_thread_owned(*address, *b_.shapes.control().root().block->getParent()))
+    return {};
   Offsets result;
   bool is_in_bounds = true;
   const auto add_term = [&](Word count, std::uint64_t stride) {

@@ -13,12 +13,13 @@ namespace {
 
 // A wide form is named `SUBROUTINE.PATTERN`, where the pattern has a letter for each parameter. Its own first
 // parameter has a bit for each lane that is on, and is as wide as its vectors.
-constexpr char uniform = 'u';
+constexpr char uniform = 'u';  ///< or, for a work-item's own memory, a word further in each lane
 constexpr char varying = 'v';
 constexpr char unused = '_';
 
 char letter_for(const WideBuilder& b, const Argument& parameter, const Value* operand) {
   if (parameter.use_empty()) return unused;
+  if (is_own_memory(parameter)) return b.shapes.stride(operand).is(shared_word) ? uniform : varying;
   return !is_piece(parameter) && b.shapes.is_uniform(operand) ? uniform : varying;
 }
 

@@ -72,10 +72,23 @@ string varied_macros(Random& random) {
   string text = define("M", std::to_string(8 + random() % 5 * 9));
   text += define("ROWS", std::to_string(17 + random() % 7 * 9));
   text += define("TALLY", string("atomic_") + tallies[random() % tallies.size()]);
-  text += define("CALLED", random() % 2 ? "__attribute__((noinline))" : "static");
   text += define("X", random() % 4 ? "(get_global_id(0) - get_global_offset(0))"
                                    : "(get_group_id(0) * get_local_size(0) + get_local_id(0))");
   return text;
+}
+
+/// A function that calls `inner` from one of `ways` places.
+string fan(const string& name, const string& inner, int ways) {
+  string text = "CALLED uint* " + name + "(global const uint* in, uint* words, uint p, uint a) {\n";
+  for (int way = 1; way < ways; ++way)
+    text.append("if (p % 7 == ")
+        .append(std::to_string(way))
+        .append(") return ")
+        .append(inner)
+        .append("(in, words, p / 7, a + ")
+        .append(std::to_string(way))
+        .append(");\n");
+  return text + "return " + inner + "(in, words, a, p);\n}\n";
 }
 
 string kernel(Writer& writer, const Style& style, Random& random) {
@@ -85,7 +98,14 @@ string kernel(Writer& writer, const Style& style, Random& random) {
   const Place with_id_type{.type = {std::array{"int", "uint", "size_t"}[random() % 3]}};
   const int nesting = has_theme(grammar::barriers) || random() % 2 ? 3 : 2;
   string text;
-  if (has_theme(grammar::calls)) text += writer.expand(grammar::called_functions, {.in_function = true});
+  if (has_theme(grammar::calls)) {
+    const bool keeps_calls = random() % 2 != 0;
+    text += define("CALLED", keeps_calls ? "__attribute__((noinline))" : "static");
+    text += writer.expand(grammar::called_functions, {.in_function = true});
+    // So many copies make a function take its arrays by reference.
+    const int ways = keeps_calls ? 7 : 1;
+    text += fan("fan", "stir", ways) + fan("fans", "fan", ways);
+  }
   if (has_theme(grammar::generic_pointers)) text += grammar::program_variables;
   if (has_theme(grammar::sub_groups)) {
     text += define("LANES", std::to_string(8 << random() % 4));

@@ -136,6 +136,7 @@ inline const Theme calls = {
     .name = "calls",
     .statements =
         {
+            "{ uint $n[M] = {v0, v1}; *fans(in, $n, $i, $i) += 3; v1 ^= $n[$i % M]; }",
             "$v = inner(in, $i, $i);",
             "$v ^= outer(in, $i, $u);",
             "if (inner(in, $i, $u) & 1) {$b}",
@@ -163,6 +164,13 @@ CALLED void update(global const uint* in, uint* target, uint p, uint a) {
 uint r = *target;
 if ($c) return;
 *target = r * 3 + inner(in, $i, a);
+}
+CALLED uint* stir(global const uint* in, uint* words, uint p, uint a) {
+uint r = words[p % M];
+uchar bytes[8] = {p, a, r};
+for (int i = 0; i < (a & 3); i++) { bytes[$i & 7] += $i; words[$i % M] ^= bytes[i] + get_global_size(0); }
+if ($c) update(in, words + r % M, $i, a);
+return words + outer(in, bytes[r & 7], $i) % M;
 }
 CALLED void emit(global uint* target, uint p) { if (p & 1) *target += p; }
 CALLED void pass_on(local uint* tile, uint lid, uint* value, uint rounds) {
