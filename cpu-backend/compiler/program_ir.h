@@ -71,6 +71,7 @@ struct CodeOptions {
   bool specialise = true;     ///< on the sizes and integer arguments of a launch
   unsigned vector_width = 0;  ///< work-items in a vector; 0 lets the compiler choose
   unsigned strands = 0;       ///< work-items that take turns in scalar code; 0 lets contests choose
+  bool flatten = false;  ///< scalar code runs short arms without a branch, whatever a contest would choose
   unsigned sub_group_size = default_sub_group_size;  ///< of the kernels that require none
   std::string cpu;        ///< an LLVM processor name such as `x86-64-v3`; empty for the host
   unsigned threads = 0;   ///< the most that a launch may use; 0 for all of the device's

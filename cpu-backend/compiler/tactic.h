@@ -10,6 +10,7 @@ struct Tactic {
     modelled,
     scalar,     ///< work-items run one at a time; with barriers, only in irregular regions
     predicted,  ///< the same, with branches in the place of the selects that loops wait for
+    flattened,  ///< the same, with selects in the place of short branches
     tabled,     ///< the same, with jump tables in the place of trees of tests
     lanes,      ///< regions run in lanes whatever the model says that they cost
     unbundled,  ///< each work-group runs by itself
@@ -21,7 +22,8 @@ struct Tactic {
   std::int8_t doublings = 0;  ///< of each region's width; halvings if negative
 
   bool is_scalar() const {
-    return mode == Mode::scalar || mode == Mode::predicted || mode == Mode::tabled || mode == Mode::strands;
+    return mode == Mode::scalar || mode == Mode::predicted || mode == Mode::flattened ||
+           mode == Mode::tabled || mode == Mode::strands;
   }
   bool operator==(const Tactic&) const = default;
 };
@@ -30,6 +32,7 @@ struct Tactic {
 struct Doubts {
   bool scalar = false;
   bool predicted = false;
+  bool flattened = false;
   bool tabled = false;
   bool strands = false;
   bool lanes = false;

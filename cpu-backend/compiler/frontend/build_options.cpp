@@ -58,6 +58,7 @@ constexpr auto flags = std::to_array<Flag>({
     {"-cl-no-subgroup-ifp", true, true},
     {"-g", true},
     {"-kl-no-specialise", true, true, false, [](BuildOptions& o) { o.code.specialise = false; }},
+    {"-kl-flatten", true, true, false, [](BuildOptions& o) { o.code.flatten = true; }},
     {"-kl-check", true, true, false, [](BuildOptions& o) { o.code.check = true; }},
     {"-kl-watch", true, false, false,
      [](BuildOptions& o) { o.clang.emplace_back("-debug-info-kind=limited"); }},
@@ -173,6 +174,7 @@ std::string spell(const CodeOptions& code) {
   if (code.flush_denormals) words.emplace_back("-cl-denorms-are-zero");
   if (code.arg_info) words.emplace_back("-cl-kernel-arg-info");
   if (!code.specialise) words.emplace_back("-kl-no-specialise");
+  if (code.flatten) words.emplace_back("-kl-flatten");
   if (code.check) words.emplace_back("-kl-check");
   if (!code.use_cache) words.emplace_back("-kl-no-cache");
   if (code.threads != 0) words.push_back("-kl-threads=" + std::to_string(code.threads));

@@ -78,6 +78,7 @@ CodeOptions merge_options(std::span<const ProgramBinary> inputs, const CodeOptio
     merged.mad_enable &= own.mad_enable || (open && linker.mad_enable);
     merged.flush_denormals &= own.flush_denormals || (open && linker.flush_denormals);
     merged.optimise &= own.optimise;
+    merged.flatten |= own.flatten;
     merged.arg_info |= own.arg_info;
     merged.specialise &= own.specialise;
     merged.use_cache &= own.use_cache;

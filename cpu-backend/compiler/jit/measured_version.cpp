@@ -86,7 +86,7 @@ std::string MeasuredVersion::cache_key(const char* kind, Tactic tactic) const {
        {static_cast<int>(o.vector_width), static_cast<int>(o.strands), static_cast<int>(o.sub_group_size),
         static_cast<int>(tactic.mode), int{tactic.doublings}})
     switches.append(" ").append(std::to_string(number));
-  for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.check})
+  for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.flatten, o.check})
     switches += on ? '+' : '-';
   return digest({program_.bitcode, kernel_.name, switches, Target::identity(o), facts.key()});
 }
@@ -119,6 +119,7 @@ std::vector<Tactic> MeasuredVersion::untried_rivals() const {
       {true, {}},
       {doubts.scalar, {scalar}},
       {doubts.predicted, {predicted}},
+      {doubts.flattened, {flattened}},
       {doubts.tabled, {tabled}},
       {doubts.strands, {strands}},
       {doubts.lanes, {lanes}},

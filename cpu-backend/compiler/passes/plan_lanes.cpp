@@ -289,7 +289,7 @@ void plan_lanes(Regions& stage, const LaunchContext& context) {
   }
   stage.doubts.unbundled = tiling.bundle != 0 && context.options.vector_width == 0;
   if (stage.has_own_vectors && context.options.optimise && !context.lacks_items(tiling.grouped))
-    (stage.runs_singly ? stage.doubts.lanes : stage.doubts.scalar) = true;
+    (stage.runs_singly ? stage.doubts.lanes : stage.doubts.scalar) = stage.doubts.is_irregular = true;
   if (context.options.optimise) tune_scalar_code(stage, context);
   if (any_of(stage.list, counts_on_lock_step)) stage.doubts = {};
 }

@@ -7,6 +7,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "cpu-backend/compiler/passes/flatten_branches.h"
+
 using namespace llvm;
 
 namespace kl::cpu {
@@ -58,6 +60,11 @@ void tune_scalar_code(Regions& stage, const LaunchContext& context) {
     // Where the cases follow a pattern, processors predict a tree of tests much better than one jump.
     if (context.tactic.mode != Tactic::Mode::tabled) function.addFnAttr("no-jump-tables", "true");
     if (region.lanes.width > 1) continue;
+    if (region.strands == 1 && region.bounds.empty()) {
+      stage.doubts.flattened |= may_contest && has_short_arms(function);
+      if (context.options.flatten || context.tactic.mode == Tactic::Mode::flattened)
+        flatten_branches(function, context.optimiser);
+    }
     align_inner_loops(function);
     stage.doubts.tabled |= may_contest && any_of(instructions(function), IsaPred<SwitchInst>);
     if (region.strands > 1) continue;

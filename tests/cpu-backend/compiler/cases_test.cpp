@@ -63,7 +63,8 @@ TEST_P(Case, MatchesTheUnoptimisedBuild) {
   }
   for (const std::string options :
        {"", "-kl-check", "-kl-no-specialise", "-kl-vector-width=32", "-kl-isa=sse2", "-kl-vector-width=1",
-        "-kl-strands=4", __builtin_cpu_supports("avx2") ? "-kl-isa=avx2" : "-kl-isa=sse2"}) {
+        "-kl-vector-width=1 -kl-flatten", "-kl-strands=4",
+        __builtin_cpu_supports("avx2") ? "-kl-isa=avx2" : "-kl-isa=sse2"}) {
     Runner optimised(source, options);
     for (std::size_t i = 0; i < launches.size(); ++i) {
       const auto actual = output_of(optimised, launches[i]);

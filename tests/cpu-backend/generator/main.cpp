@@ -57,7 +57,7 @@ std::string build_options(const Settings& settings, std::uint64_t seed) {
                                                    " -kl-no-specialise",
                                                    "",
                                                    " -kl-vector-width=16",
-                                                   "",
+                                                   " -kl-vector-width=1 -kl-flatten",
                                                    " -cl-opt-disable",
                                                    " -kl-strands=3"};
   return "-kl-isa=" + isas[seed % isas.size()] + choices[seed % choices.size()] +

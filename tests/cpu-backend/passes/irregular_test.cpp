@@ -1,8 +1,9 @@
-// Bundles, strands, atomics on floats, and tables.
+// Bundles, flattening, strands, atomics on floats, and tables.
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/bundles.h"
 #include "cpu-backend/compiler/analysis/strand_choice.h"
+#include "cpu-backend/compiler/passes/flatten_branches.h"
 #include "cpu-backend/compiler/passes/float_atomics.h"
 #include "tests/cpu-backend/passes/ir_test.h"
 
@@ -41,6 +42,38 @@ protected:
     return find_strand_loop(*stage.function, avx2_costs);
   }
 };
+
+using Flattening = IrTest;
+
+TEST_F(Flattening, SendsTheStoreOfAnArmThatIsNotDueToTheMargin) {
+  const auto loop_with = [&](const std::string& effect) {
+    return item(R"(
+      br label %loop
+    loop:
+      %i = phi i32 [ 0, %start ], [ %next, %latch ]
+      %place = getelementptr i32, global %in, i32 %i
+      %word = load i32, global %place
+      %is_odd = trunc i32 %word to i1
+      br i1 %is_odd, label %arm, label %latch
+    arm:
+      )" + effect +
+                R"(
+      br label %latch
+    latch:
+      %next = add i32 %i, 1
+      %again = icmp slt i32 %next, %x
+      br i1 %again, label %loop, label %exit
+    exit:
+      ret void)");
+  };
+  const WorkItem counting = loop_with("%old = atomicrmw add global %out, i32 1 monotonic");
+  EXPECT_FALSE(has_short_arms(function()));
+  const WorkItem storing = loop_with("store i32 %i, global %out");
+  ASSERT_TRUE(has_short_arms(function()));
+  flatten_branches(function(), context().optimiser);
+  EXPECT_EQ(occurrences(text(), "br i1"), 1);
+  EXPECT_THAT(text(), HasSubstr("select i1 %is_odd, global %out"));
+}
 
 TEST_F(Strands, PayWhereEachIterationWaitsForTheLast) {
   EXPECT_TRUE(found_in("%next = load i32, global %link").has_idle_slots);
