@@ -40,6 +40,7 @@
 #include "cpu-backend/compiler/passes/separate_memory.h"
 #include "cpu-backend/compiler/passes/share_arrays.h"
 #include "cpu-backend/compiler/passes/shield_rare_calls.h"
+#include "cpu-backend/compiler/passes/spare_atomics.h"
 #include "cpu-backend/compiler/passes/split_planes.h"
 #include "cpu-backend/compiler/passes/split_regions.h"
 #include "cpu-backend/compiler/passes/split_structs.h"
@@ -105,6 +106,7 @@ constexpr auto tiled_passes = std::to_array<Pass<TiledItem>>({
     {"schedule", schedule_loops},
     {"loop-tails", separate_loop_tails},
     {"tallies", tally_atomics},
+    {"idle-atomics", spare_idle_atomics},
     {"place-memory", place_memory, required},
 });
 
