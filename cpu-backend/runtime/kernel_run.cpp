@@ -81,27 +81,33 @@ public:
     clear_tallies(launch_, memory);
     const std::scoped_lock lock(mutex_);
     kept_.push_back(own);
-    tallied_.push_back(memory);
     own->keeper = this;
     return memory;
   }
 
-  std::span<std::byte* const> tallied() const { return tallied_; }
+  void close_this_threads() {
+    ThreadTallies closed = close_tallies(launch_, of_this_thread());
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(tallied_, [&](const ThreadTallies& earlier) { return earlier.scratch == closed.scratch; });
+    tallied_.push_back(std::move(closed));
+  }
+
+  std::span<const ThreadTallies> tallied() const { return tallied_; }
 
 private:
   const PreparedLaunch& launch_;
   std::uint64_t context_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<ThreadScratch>> kept_;
-  std::vector<std::byte*> tallied_;
+  std::vector<ThreadTallies> tallied_;
 };
 
-void add_up(ThreadTeam& team, const PreparedLaunch& launch, std::span<std::byte* const> scratches,
+void add_up(ThreadTeam& team, const PreparedLaunch& launch, std::span<const ThreadTallies> threads,
             const RunProfile& profile) {
   constexpr double slice_ns = 3'000;
   const auto body = [&](std::uint64_t first, std::uint64_t last) {
     const KernelFloatMode mode(profile.flush_denormals);
-    for (std::uint64_t slice = first; slice < last; ++slice) add_up_tallies(launch, scratches, slice);
+    for (std::uint64_t slice = first; slice < last; ++slice) add_up_tallies(launch, threads, slice);
   };
   team.run({tally_slices(launch), slice_ns, profile.max_threads}, std::ref(body));
 }
@@ -118,8 +124,11 @@ void run_kernel(ThreadTeam& team, const PreparedLaunch& launch, const std::byte*
   const Extent& tile = launch.geometry.tile;
   const auto items = static_cast<double>(tile[0] * tile[1] * tile[2]);
   const double expected_ns = profile.work_item_ns.load(std::memory_order_relaxed) * items;
+  ThreadTeam::Job job{launch.task_count, expected_ns, profile.max_threads};
+  const auto close = [&] { scratch.close_this_threads(); };
+  if (launch.has_tallies) job.leave = close;
   const std::uint64_t start = launch.clock ? now_ns() : 0;
-  const double task_ns = team.run({launch.task_count, expected_ns, profile.max_threads}, std::ref(body));
+  const double task_ns = team.run(job, std::ref(body));
   if (!scratch.tallied().empty()) add_up(team, launch, scratch.tallied(), profile);
   if (launch.clock) *launch.clock += now_ns() - start + 1;
   if (task_ns != expected_ns) profile.work_item_ns.store(task_ns / items, std::memory_order_relaxed);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 namespace kl::cpu {
 namespace {
@@ -88,18 +89,27 @@ void merge(T* buffer, std::span<const T> totals, const auto& rule) {
   }
 }
 
-void add_up_slice(const TallyPlace& tally, std::span<std::byte* const> scratches, std::uint64_t start) {
+template <class T>
+std::span<const T> slice_of(const TallyPlace& tally, const std::byte* scratch, std::uint64_t slice) {
+  const std::uint64_t start = std::min(slice * slice_bytes, tally.bytes);
+  return {reinterpret_cast<const T*>(scratch + tally.offset + start),
+          std::min(slice_bytes, tally.bytes - start) / sizeof(T)};
+}
+
+void add_up_slice(const TallyPlace& tally, std::span<const ThreadTallies> threads, std::uint64_t slice) {
   with_rule(tally.kind, [&]<class R>(const R& rule) {
     using T = R::Element;
-    const std::size_t count = std::min(slice_bytes, tally.bytes - start) / sizeof(T);
-    const auto own = [&](const std::byte* scratch) {
-      return reinterpret_cast<const T*>(scratch + tally.offset + start);
-    };
     std::array<T, slice_bytes / sizeof(T)> totals;
-    std::copy_n(own(scratches.front()), count, totals.begin());
-    for (const std::byte* scratch : scratches.subspan(1))
-      std::transform(totals.begin(), totals.begin() + count, own(scratch), totals.begin(), rule.combine);
-    merge<T>(reinterpret_cast<T*>(tally.buffer + start), {totals.data(), count}, rule);
+    std::size_t count = 0;
+    for (const ThreadTallies& thread : threads) {
+      if (!thread.has_counts[slice]) continue;
+      const std::span own = slice_of<T>(tally, thread.scratch, slice);
+      if (std::exchange(count, own.size()) == 0)
+        std::ranges::copy(own, totals.begin());
+      else
+        std::ranges::transform(own, totals, totals.begin(), rule.combine);
+    }
+    merge<T>(reinterpret_cast<T*>(tally.buffer + slice * slice_bytes), {totals.data(), count}, rule);
   });
 }
 
@@ -113,15 +123,32 @@ void clear_tallies(const PreparedLaunch& launch, std::byte* scratch) {
     });
 }
 
+ThreadTallies close_tallies(const PreparedLaunch& launch, const std::byte* scratch) {
+  ThreadTallies closed{scratch, std::vector<bool>(tally_slices(launch))};
+  for (const TallyPlace& tally : launch.geometry.tallies) {
+    with_rule(tally.kind, [&]<class R>(const R& rule) {
+      for (std::uint64_t slice = 0; slice * slice_bytes < tally.bytes; ++slice) {
+        const std::span own = slice_of<typename R::Element>(tally, scratch, slice);
+        // Each element is compared with the next, bit for bit.
+        if (!own.empty() &&
+            (std::memcmp(own.data(), &rule.idle, sizeof rule.idle) != 0 ||
+             std::memcmp(own.data(), own.data() + 1, own.size_bytes() - sizeof rule.idle) != 0))
+          closed.has_counts[slice] = true;
+      }
+    });
+  }
+  return closed;
+}
+
 std::uint64_t tally_slices(const PreparedLaunch& launch) {
   return llvm::divideCeil(std::ranges::max(launch.geometry.tallies, {}, &TallyPlace::bytes).bytes,
                           slice_bytes);
 }
 
-void add_up_tallies(const PreparedLaunch& launch, std::span<std::byte* const> scratches,
+void add_up_tallies(const PreparedLaunch& launch, std::span<const ThreadTallies> threads,
                     std::uint64_t slice) {
   for (const TallyPlace& tally : launch.geometry.tallies)
-    if (slice * slice_bytes < tally.bytes) add_up_slice(tally, scratches, slice * slice_bytes);
+    if (slice * slice_bytes < tally.bytes) add_up_slice(tally, threads, slice);
 }
 
 }  // namespace kl::cpu

@@ -37,6 +37,7 @@ double ThreadTeam::run(const Job& job, const Body& body) {
   if (count <= 1 || limit == 1) {
     if (count == 0) return job.task_ns;
     body(0, count);
+    if (job.leave) job.leave();
     return job.task_ns;
   }
   if (const unsigned threads = useful_threads(job.task_ns, count, limit); threads > 1) {
@@ -49,11 +50,13 @@ double ThreadTeam::run(const Job& job, const Body& body) {
   body(0, probed);
   const std::uint64_t elapsed = now_ns() - start;
   if (static_cast<double>(elapsed) > 2 * min_share_ns) {
+    if (job.leave) job.leave();
     Job longer = job;
     longer.task_ns = per_task(elapsed, probed);
     return share_out(probed, longer, useful_threads(longer.task_ns, count - probed, limit), body);
   }
   body(probed, count);
+  if (job.leave) job.leave();
   // Reading the clock again would take as long as the shortest jobs do.
   return count == 2 ? per_task(elapsed, probed) : per_task(now_ns() - start, count);
 }
@@ -70,6 +73,7 @@ double ThreadTeam::share_out(std::uint64_t first, const Job& job, unsigned threa
       body(tasks->first, tasks->last);
       done += tasks->last - tasks->first;
     }
+    if (job.leave && done > 0) job.leave();
     // Measured within one thread, since the time that workers take to wake says nothing about the tasks.
     if (member == 0 && done > 0) task_ns = per_task(now_ns() - start, done);
   };

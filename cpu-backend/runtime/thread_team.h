@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <cstdint>
 #include <functional>
 
@@ -17,6 +19,8 @@ public:
     std::uint64_t task_count = 0;
     double task_ns = 0;        ///< what one task is expected to take; 0 if nobody knows
     unsigned max_threads = 0;  ///< 0 for the whole team
+    /// A thread calls this after each of its runs of tasks that may be its last, before any of another job's.
+    llvm::function_ref<void()> leave;
   };
 
   explicit ThreadTeam(unsigned size) : size_(size), arena_(size) {}

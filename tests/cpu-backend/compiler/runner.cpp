@@ -65,8 +65,9 @@ PreparedLaunch Runner::run(const NdRange& range, const std::vector<TestArgument>
     launch.run(block.data(), memory_of_thread, first, last);
     last = first;
   }
+  const ThreadTallies counted = close_tallies(launch, memory_of_thread);
   for (std::uint64_t slice = 0; slice < tally_slices(launch); ++slice)
-    add_up_tallies(launch, {&memory_of_thread, 1}, slice);
+    add_up_tallies(launch, {&counted, 1}, slice);
   return launch;
 }
 

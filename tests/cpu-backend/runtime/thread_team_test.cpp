@@ -94,5 +94,19 @@ TEST(ThreadTeam, PassesAnExceptionToTheCaller) {
   EXPECT_THROW(team.run({.task_count = 100}, fail_at_end), std::bad_alloc);
 }
 
+TEST(ThreadTeam, LeavesAfterEachThreadsLastTask) {
+  ThreadTeam team(4);
+  thread_local std::uint64_t own = 0;
+  for (const double task_ns : {0.0, 1.0, 1e6}) {
+    for (const std::uint64_t count : {1, 3, 5000}) {
+      std::atomic<std::uint64_t> total = 0;
+      const auto leave = [&] { total += std::exchange(own, 0); };
+      team.run({.task_count = count, .task_ns = task_ns, .leave = leave},
+               [](std::uint64_t first, std::uint64_t last) { own += last - first; });
+      EXPECT_EQ(total, count);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace kl::cpu
