@@ -72,6 +72,7 @@ private:
   /// Null where the processor has no instruction for it.
   llvm::Value* gather();
   llvm::Value* gather_from_words(const Offsets& split);
+  llvm::Value* load_element(llvm::Value* pointer);
   llvm::Value* load_each(llvm::Value* mask);
   void store_run(llvm::Value* first, llvm::Value* values, bool backwards);
   void stream(llvm::Value* values, llvm::Value* address);

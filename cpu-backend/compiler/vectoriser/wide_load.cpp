@@ -214,10 +214,20 @@ Value* WideAccess::gather_from_words(const Offsets& split) {
   return b_.CreateBitCast(b_.CreateTrunc(found, b_.wide_type(b_.getIntNTy(8 * size_))), b_.wide_type(type_));
 }
 
+/// LLVM would put three words together one by one.
+Value* WideAccess::load_element(Value* pointer) {
+  if (size_ != 12 || !b_.target.masked_words) return plain_load(type_, pointer);
+  Constant* three = ConstantVector::get({b_.getTrue(), b_.getTrue(), b_.getTrue(), b_.getFalse()});
+  Type* padded = FixedVectorType::get(type_->getScalarType(), 4);
+  Value* words =
+      tagged(b_.CreateMaskedLoad(padded, pointer, Align(1), three, Constant::getNullValue(padded)));
+  return b_.CreateShuffleVector(words, createSequentialMask(0, 3, 0));
+}
+
 Value* WideAccess::load_each(Value* mask) {
   Type* type = b_.wide_type(type_);
   const auto elements =
-      map_to_vector(each_pointer(mask), [&](Value* pointer) { return plain_load(type_, pointer); });
+      map_to_vector(each_pointer(mask), [&](Value* pointer) { return load_element(pointer); });
   Value* result = PoisonValue::get(type);
   if (is_record()) {
     for (const auto [index, word] : enumerate(records_to_words(b_, elements)))
