@@ -44,11 +44,19 @@ bool depends_on_data(const Value* value, const Value* array, SmallPtrSetImpl<con
   return any_of(instruction->operands(), [&](const Value* v) { return depends_on_data(v, array, seen); });
 }
 
+/// Whether `type` is an array, or a struct that is little else.
+bool is_mostly_array(Type* type, const DataLayout& layout) {
+  const auto is_most = [&](Type* member) {
+    return member->isArrayTy() && 8 * layout.getTypeAllocSize(member) >= 7 * layout.getTypeAllocSize(type);
+  };
+  return type->isArrayTy() || any_of(type->subtypes(), is_most);
+}
+
 /// Whether some index into an array stays variable however much is unrolled, as in a shuffle. A struct's
 /// other members may still gain.
 bool stays_in_memory(const Value& object) {
   const auto* array = dyn_cast<AllocaInst>(&object);
-  if (!array || !array->getAllocatedType()->isArrayTy()) return false;
+  if (!array || !is_mostly_array(array->getAllocatedType(), array->getDataLayout())) return false;
   SmallPtrSet<const Value*, 16> seen{array};
   return any_of(array->users(), [&](const User* user) {
     return isa<GetElementPtrInst>(user) && depends_on_data(user, array, seen);
