@@ -56,7 +56,8 @@ void with_rule(const TallyKind& kind, auto use) {
 /// Combines a word of neighbouring elements with one exchange, which costs the same for up to 16 bytes.
 template <class Word, class T>
 void merge_word(T* place, const T* totals, const auto& rule) {
-  using Elements = std::array<T, sizeof(Word) / sizeof(T)>;
+  constexpr std::size_t word_bytes = sizeof(Word);
+  using Elements = std::array<T, word_bytes / sizeof(T)>;
   Elements idle;
   idle.fill(rule.idle);
   Word added = 0;
@@ -96,6 +97,13 @@ std::span<const T> slice_of(const TallyPlace& tally, const std::byte* scratch, s
           std::min(slice_bytes, tally.bytes - start) / sizeof(T)};
 }
 
+/// Compares the first element with `idle`, and each with the next.
+bool has_counts(std::span<const std::byte> slice, std::span<const std::byte> idle) {
+  return !slice.empty() &&
+         (std::memcmp(slice.data(), idle.data(), idle.size()) != 0 ||
+          std::memcmp(slice.data(), slice.data() + idle.size(), slice.size() - idle.size()) != 0);
+}
+
 void add_up_slice(const TallyPlace& tally, std::span<const ThreadTallies> threads, std::uint64_t slice) {
   with_rule(tally.kind, [&]<class R>(const R& rule) {
     using T = R::Element;
@@ -128,11 +136,8 @@ ThreadTallies close_tallies(const PreparedLaunch& launch, const std::byte* scrat
   for (const TallyPlace& tally : launch.geometry.tallies) {
     with_rule(tally.kind, [&]<class R>(const R& rule) {
       for (std::uint64_t slice = 0; slice * slice_bytes < tally.bytes; ++slice) {
-        const std::span own = slice_of<typename R::Element>(tally, scratch, slice);
-        // Each element is compared with the next, bit for bit.
-        if (!own.empty() &&
-            (std::memcmp(own.data(), &rule.idle, sizeof rule.idle) != 0 ||
-             std::memcmp(own.data(), own.data() + 1, own.size_bytes() - sizeof rule.idle) != 0))
+        if (has_counts(std::as_bytes(slice_of<typename R::Element>(tally, scratch, slice)),
+                       std::as_bytes(std::span(&rule.idle, 1))))
           closed.has_counts[slice] = true;
       }
     });

@@ -40,8 +40,8 @@ class Choices {
 public:
   explicit Choices(Instruction& choice) {
     members_.insert(&choice);
-    for (unsigned next = 0; next < members_.size(); ++next)
-      for (Value* operand : members_[next]->operands())
+    for (unsigned next = 0; next < members_.size();)
+      for (Value* operand : members_[next++]->operands())
         if (operand->getType()->isPointerTy() && !isa<UndefValue>(operand)) add(start_of(operand));
   }
 

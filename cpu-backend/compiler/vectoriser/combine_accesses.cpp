@@ -113,10 +113,10 @@ unsigned combine_run(ArrayRef<Member> members, bool aligned, std::int64_t most_b
     const auto touches = [](const Member& a, const Member& b) { return a.end() == b.offset; };
     const bool solid = run.back().end() == first.offset + size &&
                        std::equal(run.begin(), run.end() - 1, run.begin() + 1, touches);
-    const bool readable = members.back().end() >= first.offset + size ||
-                          (aligned && isPowerOf2_64(size) && first.offset % size == 0);
-    const bool needed = run.back().end() > first.offset + static_cast<std::int64_t>(PowerOf2Ceil(size) / 2);
-    if (run.size() < 2 || !(loads ? readable && needed : solid)) continue;
+    const bool readable =
+        members.back().end() >= first.offset + size || (aligned && first.offset % size == 0);
+    const bool needed = run.back().end() > first.offset + size / 2;
+    if (run.size() < 2 || !(loads && isPowerOf2_64(size) ? readable && needed : solid)) continue;
     if (Piece piece(run, first.offset, size); piece.fits()) {
       piece.combine();
       return run.size();
