@@ -54,6 +54,9 @@ function(kl_sources variable)
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
 
+# In this environment the C library overwrites freed memory, so that a later use of it fails at once.
+set(KL_SPOIL_FREED_MEMORY GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165)
+
 # A GoogleTest program. Test code is not optimised: it would take longer to compile than to run.
 function(kl_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;PRECOMPILE;DEPENDS")
@@ -65,7 +68,8 @@ function(kl_add_test name)
   if(arg_DEPENDS)
     add_dependencies(${name} ${arg_DEPENDS})
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 600 ENVIRONMENT ${KL_SPOIL_FREED_MEMORY})
 endfunction()
 
 # Sets `variable` to the targets of these types that are defined in `folder` and below, and built by default.

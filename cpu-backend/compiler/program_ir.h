@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "cpu-backend/compiler/tactic.h"
+
 namespace kl::cpu {
 
 /// What an argument is, and so what its slot in the argument block holds.
@@ -68,10 +70,10 @@ struct CodeOptions {
   bool mad_enable = false;       ///< any multiply may fuse with an add
   bool flush_denormals = false;  ///< `-cl-denorms-are-zero`
   bool vectorise = true;
-  bool specialise = true;     ///< on the sizes and integer arguments of a launch
-  unsigned vector_width = 0;  ///< work-items in a vector; 0 lets the compiler choose
-  unsigned strands = 0;       ///< work-items that take turns in scalar code; 0 lets contests choose
-  bool flatten = false;  ///< scalar code runs short arms without a branch, whatever a contest would choose
+  bool specialise = true;        ///< on the sizes and integer arguments of a launch
+  unsigned vector_width = 0;     ///< work-items in a vector; 0 lets the compiler choose
+  unsigned strands = 0;          ///< work-items that take turns in scalar code; 0 lets contests choose
+  std::optional<Tactic> tactic;  ///< without one, contests choose
   unsigned sub_group_size = default_sub_group_size;  ///< of the kernels that require none
   std::string cpu;        ///< an LLVM processor name such as `x86-64-v3`; empty for the host
   unsigned threads = 0;   ///< the most that a launch may use; 0 for all of the device's

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
+#include <utility>
 
 namespace kl::cpu {
 
@@ -27,6 +30,21 @@ struct Tactic {
   }
   bool operator==(const Tactic&) const = default;
 };
+
+/// The values of `-kl-tactic`.
+inline constexpr auto named_tactics = std::to_array<std::pair<std::string_view, Tactic>>({
+    {"modelled", {}},
+    {"scalar", {Tactic::Mode::scalar}},
+    {"predicted", {Tactic::Mode::predicted}},
+    {"flattened", {Tactic::Mode::flattened}},
+    {"tabled", {Tactic::Mode::tabled}},
+    {"strands", {Tactic::Mode::strands}},
+    {"lanes", {Tactic::Mode::lanes}},
+    {"wider", {.doublings = 1}},
+    {"narrower", {.doublings = -1}},
+    {"unbundled", {Tactic::Mode::unbundled}},
+    {"phased", {Tactic::Mode::phased}},
+});
 
 /// Which other tactics would give other code that may well be faster.
 struct Doubts {

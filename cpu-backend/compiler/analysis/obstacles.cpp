@@ -30,15 +30,16 @@ Obstacle find_obstacle(const Shapes& shapes) {
   for (const ControlTree::Node& node : shapes.control().nodes()) {
     for (const Instruction& instruction : *node.block) {
       if (may_wait_on_others(instruction, shapes.control().loops()))
-        return {&instruction,
+        return {instruction.getDebugLoc(),
                 "a loop depends on an atomic or volatile read, and may be waiting for another work-item"};
       if (const Function* callee = called_subroutine(instruction);
           callee && !summary_of(*callee).has_wide_form)
-        return {&instruction, "it calls a function that cannot run in lanes"};
+        return {instruction.getDebugLoc(), "it calls a function that cannot run in lanes"};
       const bool joins_components =
           isa<PHINode>(instruction) && !is_scalar(instruction.getType()) && !shapes.is_uniform(&instruction);
       if (!has_wide_type(instruction) || joins_components)
-        return {&instruction, "a struct or vector is used in a way that cannot be split into scalars"};
+        return {instruction.getDebugLoc(),
+                "a struct or vector is used in a way that cannot be split into scalars"};
     }
   }
   return {};

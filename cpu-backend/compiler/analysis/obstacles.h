@@ -6,7 +6,7 @@ namespace kl::cpu {
 
 /// Why a function must run one work-item at a time. There is none if `reason` is null.
 struct Obstacle {
-  const llvm::Instruction* where = nullptr;
+  llvm::DebugLoc where;
   const char* reason = nullptr;
 };
 

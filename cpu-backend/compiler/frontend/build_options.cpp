@@ -58,7 +58,6 @@ constexpr auto flags = std::to_array<Flag>({
     {"-cl-no-subgroup-ifp", true, true},
     {"-g", true},
     {"-kl-no-specialise", true, true, false, [](BuildOptions& o) { o.code.specialise = false; }},
-    {"-kl-flatten", true, true, false, [](BuildOptions& o) { o.code.flatten = true; }},
     {"-kl-check", true, true, false, [](BuildOptions& o) { o.code.check = true; }},
     {"-kl-watch", true, false, false,
      [](BuildOptions& o) { o.clang.emplace_back("-debug-info-kind=limited"); }},
@@ -92,6 +91,12 @@ std::string cpu_for(llvm::StringRef word, llvm::StringRef name) {
   reject(word, "takes native, sse2, sse4.2, avx2 or avx512");
 }
 
+Tactic tactic_for(llvm::StringRef word, std::string_view wanted) {
+  for (const auto& [name, tactic] : named_tactics)
+    if (name == wanted) return tactic;
+  reject(word, "takes one of " + llvm::join(llvm::make_first_range(named_tactics), ", "));
+}
+
 /// Reads an option of the form `-name=value`. False if `word` is none of them.
 bool read_setting(llvm::StringRef word, Stage stage, BuildOptions& options) {
   const auto [name, value] = word.split('=');
@@ -121,6 +126,8 @@ bool read_setting(llvm::StringRef word, Stage stage, BuildOptions& options) {
     options.code.vectorise = false;
     options.code.vector_width = 1;
     options.code.strands = number;
+  } else if (name == "-kl-tactic") {
+    options.code.tactic = tactic_for(word, value);
   } else if (name == "-kl-isa") {
     options.code.cpu = cpu_for(word, value);
   } else {
@@ -174,7 +181,8 @@ std::string spell(const CodeOptions& code) {
   if (code.flush_denormals) words.emplace_back("-cl-denorms-are-zero");
   if (code.arg_info) words.emplace_back("-cl-kernel-arg-info");
   if (!code.specialise) words.emplace_back("-kl-no-specialise");
-  if (code.flatten) words.emplace_back("-kl-flatten");
+  for (const auto& [name, tactic] : named_tactics)
+    if (code.tactic == tactic) words.push_back("-kl-tactic=" + std::string(name));
   if (code.check) words.emplace_back("-kl-check");
   if (!code.use_cache) words.emplace_back("-kl-no-cache");
   if (code.threads != 0) words.push_back("-kl-threads=" + std::to_string(code.threads));

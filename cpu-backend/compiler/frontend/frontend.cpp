@@ -78,11 +78,11 @@ CodeOptions merge_options(std::span<const ProgramBinary> inputs, const CodeOptio
     merged.mad_enable &= own.mad_enable || (open && linker.mad_enable);
     merged.flush_denormals &= own.flush_denormals || (open && linker.flush_denormals);
     merged.optimise &= own.optimise;
-    merged.flatten |= own.flatten;
     merged.arg_info |= own.arg_info;
     merged.specialise &= own.specialise;
     merged.use_cache &= own.use_cache;
     if (merged.threads == 0) merged.threads = own.threads;
+    if (!merged.tactic) merged.tactic = own.tactic;
     if (merged.cpu.empty()) merged.cpu = own.cpu;
     if (merged.sub_group_size == default_sub_group_size) merged.sub_group_size = own.sub_group_size;
     if (merged.vector_width == 0) {

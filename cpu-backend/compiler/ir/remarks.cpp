@@ -8,13 +8,12 @@ using namespace llvm;
 
 namespace kl::cpu {
 
-void Remarks::add(const Instruction* where, RemarkKind kind, const Twine& text) {
+void Remarks::add(const DebugLoc& where, RemarkKind kind, const Twine& text) {
   constexpr std::array names{"vectorised", "scalar", "gather", "scatter", "schedule"};
   Remark remark{.kind = names.at(static_cast<std::size_t>(kind)), .text = text.str()};
-  const DILocation* location = where ? where->getDebugLoc().get() : nullptr;
-  if (location && location->getLine()) {
-    remark.file = location->getFilename();
-    remark.line = location->getLine();
+  if (where && where.getLine()) {
+    remark.file = where->getFilename();
+    remark.line = where.getLine();
   } else if (kernel_) {
     remark.file = kernel_->getFilename();
     remark.line = kernel_->getLine();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/Twine.h>
+#include <llvm/IR/DebugLoc.h>
 #include <llvm/IR/Function.h>
 
 #include <vector>
@@ -18,8 +19,8 @@ public:
   /// A remark that has no source line of its own gets that of `kernel`.
   void set_kernel(const llvm::Function& kernel) { kernel_ = kernel.getSubprogram(); }
 
-  /// `where` may be null.
-  void add(const llvm::Instruction* where, RemarkKind kind, const llvm::Twine& text);
+  /// `where` may be empty.
+  void add(const llvm::DebugLoc& where, RemarkKind kind, const llvm::Twine& text);
 
   const std::vector<Remark>& all() const { return remarks_; }
 

@@ -167,7 +167,8 @@ PreparedLaunch KernelCode::prepare(const LaunchRequest& request, unsigned thread
 Explanation KernelCode::explain() {
   std::unique_lock lock(state_->mutex);
   const auto latest = state_->latest;
-  const Tactic tactic = latest ? state_->latest_candidate->tactic : Tactic{};
+  const Tactic tactic =
+      latest ? state_->latest_candidate->tactic : state_->program->options.tactic.value_or(Tactic{});
   lock.unlock();
 
   const Extent local = choose_local_size({.global = {Specialisation::max_granule, 1, 1}}, 1);

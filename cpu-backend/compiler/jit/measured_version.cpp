@@ -40,7 +40,15 @@ MeasuredVersion::MeasuredVersion(const ProgramIr& program, const KernelInfo& ker
                                  const Specialisation& facts, void* const* variables)
     : facts(facts), program_(program), kernel_(kernel), variables_(variables) {
   const auto start = Clock::now();
-  const DiskCache* cache = cache_of(program);
+  if (program.options.tactic)
+    entrants_.push_back(find_or_compile(*program.options.tactic));
+  else
+    open_for_contests();
+  compile_time_ = Clock::now() - start;
+}
+
+void MeasuredVersion::open_for_contests() {
+  const DiskCache* cache = cache_of(program_);
   Tactic tactic;
   const auto won = cache ? cache->get(cache_key("winner", {})) : std::nullopt;
   const bool is_decided = won && won->size() == sizeof tactic;
@@ -53,7 +61,6 @@ MeasuredVersion::MeasuredVersion(const ProgramIr& program, const KernelInfo& ker
   plan_contest();
   // The last process may have been misled by a busy machine, or may have had other data.
   if (tactic != Tactic{}) contest_after_ns_ = regular_patience * best().version.compile_ns;
-  compile_time_ = Clock::now() - start;
 }
 
 /// The model's code and, on a core that would be idle, its opposite if that is a toss-up.
@@ -86,7 +93,8 @@ std::string MeasuredVersion::cache_key(const char* kind, Tactic tactic) const {
        {static_cast<int>(o.vector_width), static_cast<int>(o.strands), static_cast<int>(o.sub_group_size),
         static_cast<int>(tactic.mode), int{tactic.doublings}})
     switches.append(" ").append(std::to_string(number));
-  for (bool on : {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.flatten, o.check})
+  for (bool on :
+       {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.tactic.has_value(), o.check})
     switches += on ? '+' : '-';
   return digest({program_.bitcode, kernel_.name, switches, Target::identity(o), facts.key()});
 }

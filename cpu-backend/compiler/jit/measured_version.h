@@ -58,6 +58,7 @@ public:
 private:
   std::string cache_key(const char* kind, Tactic tactic) const;
   std::shared_ptr<Candidate> find_or_compile(Tactic tactic, const DoubtListener& listener = {}) const;
+  void open_for_contests();
   void find_or_compile_openers();
   void admit(std::future<std::shared_ptr<Candidate>>& rival);
   std::vector<Tactic> untried_rivals() const;

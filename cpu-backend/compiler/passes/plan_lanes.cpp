@@ -42,15 +42,15 @@ constexpr unsigned usual_strands = 4;
 /// The last work-items of each tile finish alone.
 constexpr unsigned min_strand_items = 16;
 
-constexpr const char* was_measured = "that was measured to be faster";
+constexpr const char* was_asked_for = "the options ask for that";
 
 /// The first statement of the region proper, past the prologue that it shares with the others.
-const Instruction* first_statement(const Function& function) {
+DebugLoc first_statement(const Function& function) {
   for (const Instruction& instruction : instructions(function))
     if (const DebugLoc& at = instruction.getDebugLoc();
         at && at.getLine() && instruction.mayReadOrWriteMemory())
-      return &instruction;
-  return nullptr;
+      return at;
+  return {};
 }
 
 /// Code for GPUs marks local memory as volatile where it relies on neighbours' running in step. Its results
@@ -92,7 +92,7 @@ public:
 
 private:
   void remark_on_lanes() const {
-    const Instruction* start = first_statement(function_);
+    const DebugLoc start = first_statement(function_);
     if (!start && &region_ != &stage_.list.front()) return;
     const auto [width, rows] = region_.lanes;
     std::string text = formatv("vectorised {0} work-items wide along dimension {1}", width, tiling_.axes[0]);
@@ -115,10 +115,14 @@ private:
     const unsigned asked = context_.options.strands;
     if (!cut || (asked == 0 && context_.tactic.mode != Tactic::Mode::strands)) return false;
     region_.strands = asked != 0 ? asked : usual_strands;
-    context_.remarks.add(cut, RemarkKind::schedule,
+    context_.remarks.add(cut->getDebugLoc(), RemarkKind::schedule,
                          Twine(region_.strands) + " work-items take turns at this loop's iterations");
     interleave_strands(region_, *cut, tiling_, context_.optimiser);
     return true;
+  }
+
+  const char* why_tactic() const {
+    return context_.options.tactic ? was_asked_for : "that was measured to be faster";
   }
 
   bool may_vectorise() const { return context_.options.vectorise && context_.options.vector_width != 1; }
@@ -166,17 +170,18 @@ private:
 
   Obstacle choose() {
     const CodeOptions& options = context_.options;
-    if (!options.optimise) return {nullptr, "optimisation is off"};
-    if (!may_vectorise()) return {nullptr, "the options ask for that"};
+    if (!options.optimise) return {{}, "optimisation is off"};
+    if (!may_vectorise()) return {{}, was_asked_for};
     if (stage_.runs_singly)
-      return {nullptr,
-              context_.tactic.is_scalar() ? was_measured : "its own vector types already fill the registers"};
+      return {{},
+              context_.tactic.is_scalar() ? why_tactic() : "its own vector types already fill the registers"};
     if (reach(0) < min_width - 1 || context_.lacks_items(stage_.tiling.grouped))
-      return {nullptr, tiling_.grouped ? "the work-groups are too small to fill a vector"
-                                       : "there are too few work-items to give each core a vector"};
-    if (is_huge(function_)) return {nullptr, "it has so many branches that vectorising would take too long"};
+      return {{},
+              tiling_.grouped ? "the work-groups are too small to fill a vector"
+                              : "there are too few work-items to give each core a vector"};
+    if (is_huge(function_)) return {{}, "it has so many branches that vectorising would take too long"};
     if (stage_.memory.private_bytes > max_private_bytes)
-      return {nullptr, "its private arrays are too large to have a copy for each lane"};
+      return {{}, "its private arrays are too large to have a copy for each lane"};
 
     canonicalise_control_flow(function_, context_.optimiser);
     mask_before_shifting(function_);
@@ -185,7 +190,7 @@ private:
     const Lanes one_register{std::min(target_.lanes(), widest)};
     {
       const Shapes before = analyse(one_register);
-      if (const Obstacle obstacle = find_obstacle(before); obstacle.reason) return obstacle;
+      if (Obstacle obstacle = find_obstacle(before); obstacle.reason) return obstacle;
       if (combine_accesses(function_, before, context_.facts)) context_.optimiser.run(function_, "dce");
     }
     if (options.vector_width != 0) {
@@ -202,7 +207,7 @@ private:
     doubts.is_irregular |= irregular || register_pressure(shapes) > 2 * target_.registers;
     const bool is_close = irregular && gain < sure_gain;
     doubts.is_toss_up |= irregular && is_toss_up(gain, alone);
-    if (is_close && tactic.is_scalar()) return {first_statement(function_), was_measured};
+    if (is_close && tactic.is_scalar()) return {first_statement(function_), why_tactic()};
     if (gain < 1 && tactic.mode != Tactic::Mode::lanes) {
       doubts.lanes |= gain * sure_gain > 1;
       // This code was prepared for lanes.

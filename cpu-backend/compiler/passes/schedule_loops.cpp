@@ -91,7 +91,7 @@ bool waits_on_others(const Loop& loop) {
 void yield_in_grid_strides(const Shapes& lanes, LoopAnalyses& analyses, const LaunchContext& context) {
   for (const Loop* loop : analyses.loops) {
     if (waits_on_others(*loop) || !strides_over_grid(*loop, lanes, analyses.evolution)) continue;
-    context.remarks.add(loop->getLoopLatch()->getTerminator(), RemarkKind::schedule,
+    context.remarks.add(loop->getLoopLatch()->getTerminator()->getDebugLoc(), RemarkKind::schedule,
                         "work-items take turns at this loop's iterations, so that memory is read row by row");
     BasicBlock* header = loop->getHeader();
     IRBuilder<>(&*header->getFirstNonPHIIt()).CreateCall(declare_stop(*header->getModule(), yield_name));
@@ -156,7 +156,7 @@ void schedule_loops(TiledItem& stage, const LaunchContext& context) {
     for (const Loop* loop : chosen)
       mark_column_loads(*loop, row_of_thread(tiling, context.facts), analyses.evolution);
   for (Loop* loop : chosen) {
-    context.remarks.add(loop->getLoopLatch()->getTerminator(), RemarkKind::schedule,
+    context.remarks.add(loop->getLoopLatch()->getTerminator()->getDebugLoc(), RemarkKind::schedule,
                         "work-items take turns of " + Twine(turn) +
                             " iterations in this loop, so that memory is read row by row");
     strip_mine(*loop, turn);

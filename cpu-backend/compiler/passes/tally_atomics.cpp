@@ -132,7 +132,7 @@ void tally_atomics(TiledItem& stage, const LaunchContext& context) {
     for (const Instruction* update : updates)
       count += loops.getLoopFor(update->getParent()) ? updates_in_loop : 1;
     for (AtomicRMWInst* update : updates)
-      context.remarks.add(update, RemarkKind::schedule,
+      context.remarks.add(update->getDebugLoc(), RemarkKind::schedule,
                           "each thread keeps its own tally, and adds it to the buffer at the end");
     for (const Record& record : find_records(*stage.function, updates))
       redirect(record, stage.memory.tallies.size());

@@ -62,8 +62,7 @@ void tune_scalar_code(Regions& stage, const LaunchContext& context) {
     if (region.lanes.width > 1) continue;
     if (region.strands == 1 && region.bounds.empty()) {
       stage.doubts.flattened |= may_contest && has_short_arms(function);
-      if (context.options.flatten || context.tactic.mode == Tactic::Mode::flattened)
-        flatten_branches(function, context.optimiser);
+      if (context.tactic.mode == Tactic::Mode::flattened) flatten_branches(function, context.optimiser);
     }
     align_inner_loops(function);
     stage.doubts.tabled |= may_contest && any_of(instructions(function), IsaPred<SwitchInst>);

@@ -36,7 +36,8 @@ bool WideAccess::is_scatter(const WideBuilder& b, const Instruction& instruction
 }
 
 void WideAccess::remark_on_scatter(const WideBuilder& b, const Instruction& store) {
-  b.context.remarks.add(&store, RemarkKind::scatter, "neighbouring work-items store to scattered addresses");
+  b.context.remarks.add(store.getDebugLoc(), RemarkKind::scatter,
+                        "neighbouring work-items store to scattered addresses");
 }
 
 void WideAccess::fetch_ahead() {

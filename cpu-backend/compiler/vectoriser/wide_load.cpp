@@ -55,7 +55,7 @@ Value* WideAccess::load() {
   if (const auto table = is_record() ? std::nullopt : find_look_up(access_, b_.shapes, b_.target.table_words))
     return look_up(*table, /*by_bytes=*/false);
   if (!is_record() || stride.is_varying())
-    b_.context.remarks.add(&access_, RemarkKind::gather,
+    b_.context.remarks.add(access_.getDebugLoc(), RemarkKind::gather,
                            is_record() ? "each work-item loads its own record from a scattered address"
                                        : "neighbouring work-items load from scattered addresses");
   return load_scattered();

@@ -95,8 +95,9 @@ TEST_F(Build, LogsWhereAndWhyItFailed) {
 }
 
 TEST_F(Build, NamesABadOption) {
-  for (const char* option : {"-cl-no-such-thing", "-Xclang", "-create-library", "-D", "-cl-std=CL9",
-                             "-kl-threads=0", "-kl-vector-width=3", "-kl-strands=1", "-kl-isa=arm"}) {
+  for (const char* option :
+       {"-cl-no-such-thing", "-Xclang", "-create-library", "-D", "-cl-std=CL9", "-kl-threads=0",
+        "-kl-vector-width=3", "-kl-strands=1", "-kl-tactic=fast", "-kl-isa=arm"}) {
     EXPECT_THAT(failure("kernel void k() {}", option, CL_INVALID_BUILD_OPTIONS), HasSubstr(option));
   }
 }

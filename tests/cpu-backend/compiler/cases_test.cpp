@@ -46,6 +46,21 @@ std::vector<std::uint32_t> output_of(Runner& runner, const std::string& launch) 
   return out.words();
 }
 
+std::vector<std::string> other_builds() {
+  std::vector<std::string> all{"",
+                               "-kl-check",
+                               "-kl-no-specialise",
+                               "-kl-vector-width=32",
+                               "-kl-isa=sse2",
+                               "-kl-vector-width=1",
+                               "-kl-vector-width=1 -kl-tactic=flattened",
+                               "-kl-strands=4"};
+  if (__builtin_cpu_supports("avx512f")) all.emplace_back("-kl-isa=avx2");
+  for (const auto& [name, tactic] : named_tactics)
+    if (tactic != Tactic{}) all.push_back("-kl-tactic=" + std::string(name));
+  return all;
+}
+
 class Case : public testing::TestWithParam<std::string> {};
 
 TEST_P(Case, MatchesTheUnoptimisedBuild) {
@@ -61,10 +76,7 @@ TEST_P(Case, MatchesTheUnoptimisedBuild) {
     expected.push_back(output_of(plain, launch));
     ASSERT_NE(expected.back(), std::vector<std::uint32_t>(length)) << launch;
   }
-  for (const std::string options :
-       {"", "-kl-check", "-kl-no-specialise", "-kl-vector-width=32", "-kl-isa=sse2", "-kl-vector-width=1",
-        "-kl-vector-width=1 -kl-flatten", "-kl-strands=4",
-        __builtin_cpu_supports("avx2") ? "-kl-isa=avx2" : "-kl-isa=sse2"}) {
+  for (const std::string& options : other_builds()) {
     Runner optimised(source, options);
     for (std::size_t i = 0; i < launches.size(); ++i) {
       const auto actual = output_of(optimised, launches[i]);

@@ -96,7 +96,8 @@ protected:
     float sum = 0;
     for (uint at = get_global_id(0); at % 7 != 0; at = next[at]) sum = sum * 0.9f + rsqrt(at + 0.5f);
     out[get_global_id(0)] = sum;
-  })"};
+  })",
+                __builtin_cpu_supports("x86-64-v3") ? "-kl-isa=avx2" : ""};
   std::set<std::vector<std::uint32_t>> outputs;
 };
 
@@ -131,6 +132,7 @@ TEST_F(Chase, EntrantsShareLargeLaunchesAndGiveTheSameBits) {
 
 TEST_F(Chase, ALongLaunchOfATossUpIsSharedFromTheStart) {
   if (std::thread::hardware_concurrency() < 2) GTEST_SKIP() << "no core is idle";
+  if (!__builtin_cpu_supports("x86-64-v3")) GTEST_SKIP() << "it is a toss-up by the costs of AVX2";
   EXPECT_NE(run(200'000).dealer, nullptr);
   while (runner.code().is_contested()) run(200'000);
   EXPECT_EQ(outputs.size(), 1);

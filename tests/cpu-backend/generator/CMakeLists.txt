@@ -10,3 +10,4 @@ add_test(NAME GeneratedKernels.AreValid COMMAND kl-generated-kernels --validate 
 add_test(NAME GeneratedKernels.OracleAgreesWithPocl
          COMMAND kl-generated-kernels --first 2 --count 2 --step 4 --peer /etc/OpenCL/vendors/pocl.icd)
 add_test(NAME GeneratedKernels.DriverAgreesWithOracle COMMAND kl-generated-kernels --count 72 --jobs 2)
+set_tests_properties(GeneratedKernels.DriverAgreesWithOracle PROPERTIES ENVIRONMENT ${KL_SPOIL_FREED_MEMORY})

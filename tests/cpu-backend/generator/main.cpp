@@ -49,17 +49,29 @@ std::string build_options(const Settings& settings, std::uint64_t seed) {
   if (__builtin_cpu_supports("x86-64-v3")) isas.emplace_back("avx2");
   if (__builtin_cpu_supports("x86-64-v4")) isas.emplace_back("avx512");
   // The count is coprime with those of themes and instruction sets, so that every combination occurs.
-  constexpr std::array<const char*, 11> choices = {"",
+  constexpr std::array<const char*, 23> choices = {"",
                                                    " -kl-vector-width=4",
-                                                   "",
+                                                   " -kl-tactic=scalar",
                                                    " -kl-vector-width=8",
                                                    "",
                                                    " -kl-no-specialise",
-                                                   "",
+                                                   " -kl-tactic=lanes",
                                                    " -kl-vector-width=16",
-                                                   " -kl-vector-width=1 -kl-flatten",
+                                                   " -kl-vector-width=1 -kl-tactic=flattened",
                                                    " -cl-opt-disable",
-                                                   " -kl-strands=3"};
+                                                   " -kl-strands=3",
+                                                   "",
+                                                   " -kl-tactic=wider",
+                                                   " -kl-vector-width=1 -kl-tactic=predicted",
+                                                   "",
+                                                   " -kl-tactic=unbundled",
+                                                   " -kl-tactic=strands",
+                                                   "",
+                                                   " -kl-tactic=phased",
+                                                   " -kl-tactic=narrower",
+                                                   "",
+                                                   " -kl-tactic=tabled",
+                                                   ""};
   return "-kl-isa=" + isas[seed % isas.size()] + choices[seed % choices.size()] +
          (settings.has("options") ? " " + settings.text("options") : "");
 }
