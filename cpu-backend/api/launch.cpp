@@ -73,10 +73,6 @@ void check_arguments(const Arguments& arguments, const KernelInfo& info) {
           CL_OUT_OF_RESOURCES, "the kernel needs more than CL_DEVICE_LOCAL_MEM_SIZE");
 }
 
-std::uint64_t volume(const Extent& extent) {
-  return saturating_mad(saturating_mad(extent[0], extent[1]), extent[2]);
-}
-
 /// The first local extent is 0 if the compiler is to choose.
 NdRange checked_range(const KernelFunction& function, cl_uint dimensions, const size_t* offset,
                       const size_t* global, const size_t* local) {

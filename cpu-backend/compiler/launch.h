@@ -13,6 +13,11 @@ namespace kl::cpu {
 
 using Extent = std::array<std::uint64_t, 3>;
 
+/// Saturates.
+inline std::uint64_t volume(const Extent& size) {
+  return llvm::SaturatingMultiply(llvm::SaturatingMultiply(size[0], size[1]), size[2]);
+}
+
 /// A validated index space. Unused dimensions have size 1 and offset 0. Where `local` does not divide
 /// `global`, the last group is smaller.
 struct NdRange {
@@ -22,9 +27,7 @@ struct NdRange {
   Extent offset{0, 0, 0};
 
   bool operator==(const NdRange&) const = default;
-  std::uint64_t work_items() const {
-    return llvm::SaturatingMultiply(llvm::SaturatingMultiply(global[0], global[1]), global[2]);
-  }
+  std::uint64_t work_items() const { return volume(global); }
   /// The dimensions in which the last group is smaller.
   std::array<bool, 3> remainders() const {
     return {global[0] % local[0] != 0, global[1] % local[1] != 0, global[2] % local[2] != 0};

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "cpu-backend/builtins/image_descriptor.h"
 
@@ -82,7 +83,8 @@ Specialisation Specialisation::exact(const KernelInfo& kernel, const LaunchReque
   for (const ArgInfo& arg : kernel.args) {
     Argument known{.overlap_class = static_cast<unsigned>(facts.args.size()),
                    .is_huge = arg.kind == ArgKind::buffer};
-    if (is_integer(arg) || arg.kind == ArgKind::sampler || arg.kind == ArgKind::image)
+    if (is_integer(arg) || arg.kind == ArgKind::sampler || arg.kind == ArgKind::image ||
+        (arg.kind == ArgKind::local && volume(request.range.local) <= small_group))
       known.value = value_of(arg, request);
     for (std::size_t member = 0; member < arg.int_members.size(); ++member)
       known.members.emplace_back(member_of(arg, member, request));
@@ -142,7 +144,7 @@ void Specialisation::forget_values(const KernelInfo& kernel) {
   for (auto& size : global)
     if (size != 1) size.reset();
   for (std::size_t i = 0; i < args.size(); ++i) {
-    if (kernel.args[i].kind == ArgKind::value) args[i].value.reset();
+    if (kernel.args[i].kind == ArgKind::value || kernel.args[i].kind == ArgKind::local) args[i].value.reset();
     args[i].members.clear();
     args[i].is_huge = false;
   }
@@ -151,6 +153,15 @@ void Specialisation::forget_values(const KernelInfo& kernel) {
 void Specialisation::forget_reach() {
   small_memory = false;
   for (Argument& arg : args) arg.is_huge = false;
+}
+
+void Specialisation::join() {
+  for (unsigned d = 0; d < 3; ++d) {
+    const std::uint64_t members = std::exchange(local[d], 1);
+    if (global[d]) *global[d] /= members;
+    granule[d] = global[d] ? llvm::MinAlign(max_granule, *global[d])
+                           : granule[d] / llvm::MinAlign(granule[d], members);
+  }
 }
 
 void Specialisation::fold(std::uint64_t row_length) {
@@ -182,7 +193,9 @@ std::vector<std::string> Specialisation::describe(const KernelInfo& kernel, bool
     if (std::ranges::any_of(args[i].members, &std::optional<std::uint32_t>::has_value))
       facts.push_back(arg.name + ": its integers");
     if (!args[i].value) continue;
-    if (arg.kind != ArgKind::value)
+    if (arg.kind == ArgKind::local)
+      facts.push_back(arg.name + ": " + std::to_string(*args[i].value) + " bytes");
+    else if (arg.kind != ArgKind::value)
       facts.push_back(arg.name + (arg.kind == ArgKind::image ? ": its format" : ": its modes"));
     else if (arg.base_type.starts_with('u'))
       facts.push_back(arg.name + " = " + std::to_string(*args[i].value));

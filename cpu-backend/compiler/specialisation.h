@@ -24,8 +24,13 @@ struct Specialisation {
   /// More than a core's own caches hold.
   static constexpr std::uint64_t long_bytes = 2 << 20;
 
+  /// On any instruction set, a group this small has few lanes to share its scattered accesses and divergent
+  /// work.
+  static constexpr std::uint64_t small_group = 8;
+
   struct Argument {
-    std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, or an image's format
+    std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, an image's format, or the bytes
+                                         ///< of a small group's local argument
     std::vector<std::optional<std::uint32_t>> members;  ///< a struct's, by `ArgInfo::int_members`
     unsigned overlap_class = 0;  ///< memory arguments of different classes share no byte
     bool is_huge = false;        ///< a buffer of at least `huge_bytes`
@@ -62,6 +67,9 @@ struct Specialisation {
 
   /// Gives up what takes the arguments to be the only way to global memory.
   void forget_reach();
+
+  /// Takes each group, all of which are whole, to be one work-item; see `TileRule`.
+  void join();
 
   /// Takes the range, whose one dimension is known, to be in rows of `row_length`; see `TileRule`.
   void fold(std::uint64_t row_length);

@@ -16,13 +16,15 @@ struct Tactic {
     flattened,  ///< the same, with selects in the place of short branches
     tabled,     ///< the same, with jump tables in the place of trees of tests
     lanes,      ///< regions run in lanes whatever the model says that they cost
-    unbundled,  ///< each work-group runs by itself
     phased,     ///< even long loops of phases are unrolled
     strands     ///< as `scalar`, with several work-items taking turns at a loop
   };
+  /// How small groups with barriers run, where they can; see `TileRule`.
+  enum class Groups : std::uint8_t { modelled, joined, bundled, apart };
 
   Mode mode = Mode::modelled;
   std::int8_t doublings = 0;  ///< of each region's width; halvings if negative
+  Groups groups = Groups::modelled;
 
   bool is_scalar() const {
     return mode == Mode::scalar || mode == Mode::predicted || mode == Mode::flattened ||
@@ -42,7 +44,9 @@ inline constexpr auto named_tactics = std::to_array<std::pair<std::string_view, 
     {"lanes", {Tactic::Mode::lanes}},
     {"wider", {.doublings = 1}},
     {"narrower", {.doublings = -1}},
-    {"unbundled", {Tactic::Mode::unbundled}},
+    {"joined", {.groups = Tactic::Groups::joined}},
+    {"bundled", {.groups = Tactic::Groups::bundled}},
+    {"apart", {.groups = Tactic::Groups::apart}},
     {"phased", {Tactic::Mode::phased}},
 });
 
@@ -54,7 +58,9 @@ struct Doubts {
   bool tabled = false;
   bool strands = false;
   bool lanes = false;
-  bool unbundled = false;
+  bool joined = false;
+  bool bundled = false;
+  bool apart = false;
   bool phased = false;
   bool wider = false;
   bool narrower = false;

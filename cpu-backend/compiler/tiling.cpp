@@ -3,6 +3,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace kl::cpu {
 namespace {
@@ -11,10 +12,6 @@ namespace {
 constexpr std::uint64_t tasks_per_thread = 8;
 /// Kernels written for GPUs size their local arrays for groups of at most this many work-items.
 constexpr std::uint64_t usual_group_size = 256;
-
-std::uint64_t volume(const Extent& size) {
-  return size[0] * size[1] * size[2];
-}
 
 /// The largest divisor of `size` up to `limit`, preferring one that fills whole vectors.
 std::uint64_t best_divisor(std::uint64_t size, std::uint64_t limit) {
@@ -27,6 +24,8 @@ std::uint64_t best_divisor(std::uint64_t size, std::uint64_t limit) {
 }  // namespace
 
 LaunchGeometry cut_into_tiles(const TileRule& rule, NdRange range, unsigned threads) {
+  if (rule.is_joined)
+    for (unsigned d = 0; d < 3; ++d) range.global[d] /= std::exchange(range.local[d], 1);
   if (rule.row_length != 0)
     range.global = {rule.row_length, llvm::divideCeil(range.global[0], rule.row_length), 1};
   LaunchGeometry geometry{.range = range};

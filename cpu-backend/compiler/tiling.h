@@ -22,6 +22,8 @@ struct TileRule {
   /// If not 0, a tile is a bundle of this many small groups, neighbours along dimension 0. Each has one lane,
   /// and each row of the tile is one linear local id. The bundle's true sides are in `granule`.
   unsigned bundle = 0;
+  /// Whether each small group has become one work-item, so that the range is one of groups.
+  bool is_joined = false;
   /// If not 0, a range of one dimension is folded into rows of this length, the last of which may reach
   /// beyond it.
   std::uint64_t row_length = 0;

@@ -16,10 +16,6 @@ using namespace llvm;
 namespace kl::cpu {
 namespace {
 
-/// On any instruction set, a group this small has few lanes to share its scattered accesses and divergent
-/// work.
-constexpr std::uint64_t largest_bundled_group = 8;
-
 bool calls_barrier(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   const auto name = call ? parse_mangled_name(call->getCalledOperand()->getName()) : std::nullopt;
@@ -54,20 +50,23 @@ bool can_be_interleaved(const Instruction& instruction) {
 
 }  // namespace
 
-unsigned choose_bundle(const Function& kernel, const LaunchContext& context) {
+bool has_small_groups(const Function& kernel, const LaunchContext& context) {
+  const Specialisation& facts = context.facts;
+  return context.options.optimise && volume(facts.local) <= Specialisation::small_group &&
+         !is_contained(facts.remainders, true) && !has_sub_group_calls(kernel) &&
+         any_of(instructions(kernel), calls_barrier);
+}
+
+unsigned choose_bundle(const LaunchContext& context) {
   const CodeOptions& options = context.options;
   const Specialisation& facts = context.facts;
   const unsigned lanes = context.target.traits().lanes();
-  const std::uint64_t items = facts.local[0] * facts.local[1] * facts.local[2];
-  if (!options.optimise || !options.vectorise || items > largest_bundled_group ||
-      is_contained(facts.remainders, true) || has_sub_group_calls(kernel) ||
-      none_of(instructions(kernel), calls_barrier))
-    return 0;
+  if (!options.vectorise) return 0;
   if (options.vector_width != 0) return std::max(lanes, options.vector_width);
   // Lanes would be idle, or cores.
   if (facts.global[0] && *facts.global[0] / facts.local[0] < lanes) return 0;
   const std::uint64_t cores = std::max(1U, std::thread::hardware_concurrency());
-  return facts.work_items().value_or(UINT64_MAX) / items >= lanes * cores ? lanes : 0;
+  return facts.work_items().value_or(UINT64_MAX) / volume(facts.local) >= lanes * cores ? lanes : 0;
 }
 
 bool can_share_vectors(Function& item) {

@@ -7,8 +7,11 @@
 
 namespace kl::cpu {
 
-/// How many groups of `kernel`, which is as the source has it, should share a vector. 0 if none should.
-unsigned choose_bundle(const llvm::Function& kernel, const LaunchContext& context);
+/// Whether `kernel`, which is as the source has it, has barriers in groups that could be joined or bundled.
+bool has_small_groups(const llvm::Function& kernel, const LaunchContext& context);
+
+/// How many such groups should share a vector. 0 if none should.
+unsigned choose_bundle(const LaunchContext& context);
 
 /// Whether groups that run `item` can run in step, with their local memory interleaved.
 bool can_share_vectors(llvm::Function& item);

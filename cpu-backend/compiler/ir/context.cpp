@@ -38,7 +38,8 @@ ProgramContext::ProgramContext(const ProgramIr& program, const KernelInfo& kerne
       remarks(tools.remarks) {}
 
 Extent LaunchContext::group_positions(bool flat) const {
-  const std::uint64_t items = facts.local[0] * facts.local[1] * facts.local[2];
+  const std::uint64_t items = volume(facts.local);
+  if (joined) return {volume(*joined), 1, 1};
   if (bundle != 0) return {bundle, items, 1};
   return flat ? Extent{items, 1, 1} : facts.local;
 }

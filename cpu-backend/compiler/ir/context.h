@@ -41,6 +41,9 @@ struct LaunchContext : ProgramContext {
   const Specialisation& facts;
   Tactic tactic;
   unsigned bundle = 0;  ///< as in `TileRule`
+  /// The size of the groups, if they are joined as in `TileRule`. The facts are then about groups, as if each
+  /// were a work-item.
+  std::optional<Extent> joined;
 
   /// The ranges of `Param::position` in a work-group, which may be `flat`, or in a bundle.
   Extent group_positions(bool flat) const;

@@ -91,7 +91,7 @@ std::string MeasuredVersion::cache_key(const char* kind, Tactic tactic) const {
   std::string switches = kind;
   for (const int number :
        {static_cast<int>(o.vector_width), static_cast<int>(o.strands), static_cast<int>(o.sub_group_size),
-        static_cast<int>(tactic.mode), int{tactic.doublings}})
+        static_cast<int>(tactic.mode), int{tactic.doublings}, static_cast<int>(tactic.groups)})
     switches.append(" ").append(std::to_string(number));
   for (bool on :
        {o.optimise, o.fast_math, o.mad_enable, o.flush_denormals, o.vectorise, o.tactic.has_value(), o.check})
@@ -120,23 +120,26 @@ std::shared_ptr<Candidate> MeasuredVersion::find_or_compile(Tactic tactic,
 std::vector<Tactic> MeasuredVersion::untried_rivals() const {
   using enum Tactic::Mode;
   const Doubts& doubts = best().version.doubts;
-  const auto resized = [&](int change) {
-    return Tactic{best().tactic.mode, static_cast<std::int8_t>(best().tactic.doublings + change)};
+  const Tactic held = best().tactic;
+  const auto in = [&](Tactic::Mode mode, int doublings = 0) {
+    return Tactic{mode, static_cast<std::int8_t>(doublings), held.groups};
   };
   const std::initializer_list<std::pair<bool, Tactic>> all{
       {true, {}},
-      {doubts.scalar, {scalar}},
-      {doubts.predicted, {predicted}},
-      {doubts.flattened, {flattened}},
-      {doubts.tabled, {tabled}},
-      {doubts.strands, {strands}},
-      {doubts.lanes, {lanes}},
+      {doubts.scalar, in(scalar)},
+      {doubts.predicted, in(predicted)},
+      {doubts.flattened, in(flattened)},
+      {doubts.tabled, in(tabled)},
+      {doubts.strands, in(strands)},
+      {doubts.lanes, in(lanes)},
       // Lanes that wait for memory may pay only when there are many.
-      {doubts.lanes, {lanes, 1}},
-      {doubts.unbundled, {unbundled}},
-      {doubts.phased, {phased}},
-      {doubts.wider, resized(1)},
-      {doubts.narrower, resized(-1)}};
+      {doubts.lanes, in(lanes, 1)},
+      {doubts.phased, in(phased)},
+      {doubts.wider, in(held.mode, held.doublings + 1)},
+      {doubts.narrower, in(held.mode, held.doublings - 1)},
+      {doubts.joined, {.groups = Tactic::Groups::joined}},
+      {doubts.bundled, {.groups = Tactic::Groups::bundled}},
+      {doubts.apart, {.groups = Tactic::Groups::apart}}};
   std::vector<Tactic> rivals;
   for (const auto& [is_doubted, tactic] : all)
     if (is_doubted && std::ranges::count(tried_, tactic) + std::ranges::count(rivals, tactic) == 0)

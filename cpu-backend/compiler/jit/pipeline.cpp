@@ -27,6 +27,7 @@
 #include "cpu-backend/compiler/passes/guard_division.h"
 #include "cpu-backend/compiler/passes/index_pointers.h"
 #include "cpu-backend/compiler/passes/inline_calls.h"
+#include "cpu-backend/compiler/passes/join_groups.h"
 #include "cpu-backend/compiler/passes/load_kernel.h"
 #include "cpu-backend/compiler/passes/narrow_gathers.h"
 #include "cpu-backend/compiler/passes/narrow_stores.h"
@@ -67,6 +68,9 @@ struct Pass {
 constexpr bool required = true;
 /// In instructions, which take about a quarter of a second.
 constexpr unsigned large_kernel = 5000;
+// In instructions. Groups are joined at once if that gives short code, and otherwise only in a contest.
+constexpr unsigned short_joined = 1200;
+constexpr unsigned longest_joined = 4000;
 
 constexpr auto kernel_passes = std::to_array<Pass<SourceKernel, ProgramContext>>({
     {"inline", inline_cheap_calls, required},
@@ -74,11 +78,14 @@ constexpr auto kernel_passes = std::to_array<Pass<SourceKernel, ProgramContext>>
     {"arithmetic", pin_arithmetic, required},
 });
 
-constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
+constexpr auto binding_passes = std::to_array<Pass<WorkItem>>({
     {"guard-division", guard_division, required},
     {"image-calls", inline_image_calls},
     {"image-formats", fold_image_formats},
     {"fold", fold_constants},
+});
+
+constexpr auto unrolling_passes = std::to_array<Pass<WorkItem>>({
     {"groups", find_groups, required},
     {"scalarise", scalarise},
     {"promote", promote_arrays},
@@ -87,6 +94,9 @@ constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"fold-range", fold_range},
     {"pointers", index_stepped_pointers},
     {"unroll", unroll_short_loops},
+});
+
+constexpr auto item_passes = std::to_array<Pass<WorkItem>>({
     {"group-strides", unroll_group_strides},
     {"phases", unroll_phases},
     {"structs", split_private_structs},
@@ -149,10 +159,7 @@ public:
       : tools_(program.options), facts_(facts), context_{{program, kernel, tools_}, facts_, tactic} {}
 
   Entry run(const DoubtListener& listener = {}) {
-    const Tactic tactic = context_.tactic;
-    WorkItem item = make_item(/*may_bundle=*/tactic.mode != Tactic::Mode::unbundled && !tactic.is_scalar());
-    // Ids are bound before the code is plain enough to tell.
-    if (context_.bundle != 0 && !can_share_vectors(*item.function)) item = make_item(/*may_bundle=*/false);
+    WorkItem item = make_item();
     if (item.row_length != 0) facts_.fold(item.row_length);
     TiledItem tiled = refine("tiling", choose_tiling(std::move(item), context_), tiled_passes);
     Regions regions = refine("regions", split_regions(std::move(tiled), context_), region_passes);
@@ -178,13 +185,69 @@ public:
   }
 
 private:
-  WorkItem make_item(bool may_bundle) {
+  SourceKernel load() {
     SourceKernel kernel = refine("load", load_kernel(context_), kernel_passes);
     if (follows_stored_pointers(*kernel.function, context_.kernel)) facts_.forget_reach();
     // Sub-groups exist only as vectors, and the vectoriser needs the optimised form.
     if (has_sub_group_calls(*kernel.function)) tools_.options.optimise = true;
-    context_.bundle = may_bundle ? choose_bundle(*kernel.function, context_) : 0;
-    return refine("bind", bind_launch(std::move(kernel), context_), item_passes);
+    return kernel;
+  }
+
+  WorkItem bind(SourceKernel kernel) {
+    return refine("bind", bind_launch(std::move(kernel), context_), binding_passes);
+  }
+  WorkItem unroll(WorkItem item) { return refine(std::move(item), unrolling_passes); }
+  WorkItem finish(WorkItem item) { return refine(std::move(item), item_passes); }
+
+  WorkItem make_item() {
+    SourceKernel kernel = load();
+    if (!has_small_groups(*kernel.function, context_)) return finish(unroll(bind(std::move(kernel))));
+    Doubts doubts;
+    WorkItem item = make_small_groups(std::move(kernel), doubts);
+    if (context_.options.vector_width != 0) return item;
+    item.doubts.joined = doubts.joined;
+    item.doubts.bundled = doubts.bundled;
+    item.doubts.apart = context_.joined || context_.bundle != 0;
+    item.doubts.is_irregular = true;
+    return item;
+  }
+
+  /// Ids are bound before the code is plain enough to tell how small groups can run, so each try starts anew.
+  WorkItem make_small_groups(SourceKernel kernel, Doubts& doubts) {
+    using enum Tactic::Groups;
+    const Tactic::Groups wanted = context_.tactic.groups;
+    const unsigned bundle = choose_bundle(context_);
+    if (wanted == joined || wanted == modelled) {
+      // A pair has no lanes of its own to fall back on.
+      const bool at_any_length = wanted == joined || volume(facts_.local) <= 2;
+      if (auto item = try_joined(std::move(kernel), at_any_length ? longest_joined : short_joined, doubts)) {
+        doubts.bundled = bundle != 0;
+        return finish(std::move(*item));
+      }
+      kernel = load();
+    }
+    context_.bundle = wanted == apart || context_.tactic.is_scalar() ? 0 : bundle;
+    WorkItem item = finish(unroll(bind(std::move(kernel))));
+    if (context_.bundle == 0 || can_share_vectors(*item.function)) return item;
+    context_.bundle = 0;
+    return finish(unroll(bind(load())));
+  }
+
+  std::optional<WorkItem> try_joined(SourceKernel kernel, unsigned most_instructions, Doubts& doubts) {
+    const Specialisation unjoined = facts_;
+    context_.joined = facts_.local;
+    facts_.join();
+    WorkItem item = bind(std::move(kernel));
+    if (join_groups(item, context_)) {
+      after("join", *item.module);
+      const auto length = [&] { return item.function->getInstructionCount(); };
+      if (length() <= most_instructions) item = unroll(std::move(item));
+      if (length() <= most_instructions) return item;
+      doubts.joined = length() <= longest_joined;
+    }
+    context_.joined.reset();
+    facts_ = unjoined;
+    return std::nullopt;
   }
 
   bool verifies_all() const { return context_.options.verify || context_.options.check || dump_folder_; }
@@ -193,6 +256,11 @@ private:
   template <class Stage, class Passes>
   Stage refine(const char* maker, Stage stage, const Passes& passes) {
     after(maker, *stage.module);
+    return refine(std::move(stage), passes);
+  }
+
+  template <class Stage, class Passes>
+  Stage refine(Stage stage, const Passes& passes) {
     for (const auto& pass : passes) {
       if (!pass.is_required && !context_.options.optimise) continue;
       pass.run(stage, context_);

@@ -139,13 +139,13 @@ void bind_arguments(WorkItem& stage, const LaunchContext& context, Function& ker
     Value* value = &argument;
     if (arg.kind == ArgKind::image) {
       mark_constant(argument, sizeof(ImageDescriptor), Align(alignof(ImageDescriptor)));
+    } else if (arg.kind == ArgKind::local) {
+      if (const MaybeAlign alignment = old.getParamAlign())
+        argument.addAttr(Attribute::getWithAlignment(argument.getContext(), *alignment));
     } else if (known) {
       value = ConstantInt::get(old.getType(), *known);
     } else if (Constant* vector = known_value(old.getType(), 0, members, item.getDataLayout())) {
       value = vector;
-    } else if (arg.kind == ArgKind::local) {
-      if (const MaybeAlign alignment = old.getParamAlign())
-        argument.addAttr(Attribute::getWithAlignment(argument.getContext(), *alignment));
     } else if (old.hasByValAttr()) {
       const Align alignment =
           std::max(Align(PreparedLaunch::scratch_alignment), old.getParamAlign().valueOrOne());

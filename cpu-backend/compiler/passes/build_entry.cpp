@@ -3,12 +3,12 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "cpu-backend/compiler/ir/counted_loop.h"
 #include "cpu-backend/compiler/ir/subroutine.h"
 #include "cpu-backend/compiler/passes/generic_pointers.h"
 #include "cpu-backend/compiler/passes/item_loops.h"
+#include "cpu-backend/compiler/passes/privatise_local.h"
 #include "cpu-backend/compiler/vectoriser/wide_call.h"
 
 using namespace llvm;
@@ -285,23 +285,6 @@ private:
   std::array<Value*, 3> count_{};  ///< of tiles
   Value* local_end_ = nullptr;
 };
-
-/// Only one thread ever touches a group's local memory, or a tally.
-void drop_local_atomicity(Function& entry) {
-  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
-    const Value* address = instruction.isAtomic() ? accessed_address(instruction) : nullptr;
-    if (!address ||
-        (address->getType()->getPointerAddressSpace() != static_cast<unsigned>(AddressSpace::local) &&
-         getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread))
-      continue;
-    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
-      lowerAtomicRMWInst(update);
-    else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
-      lowerAtomicCmpXchgInst(exchange);
-    else if (auto* store = dyn_cast<StoreInst>(&instruction))
-      store->setAtomic(AtomicOrdering::NotAtomic);
-  }
-}
 
 }  // namespace
 

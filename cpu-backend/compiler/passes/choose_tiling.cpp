@@ -169,6 +169,7 @@ TiledItem choose_tiling(WorkItem item, const LaunchContext& context) {
                   .sub_group = item.sub_group,
                   .flat = item.flat,
                   .bundle = context.bundle,
+                  .is_joined = context.joined.has_value(),
                   .row_length = item.row_length};
   if (context.options.optimise) {
     canonicalise_control_flow(*item.function, context.optimiser, item.runs_singly);

@@ -96,7 +96,7 @@ private:
     if (!start && &region_ != &stage_.list.front()) return;
     const auto [width, rows] = region_.lanes;
     std::string text = formatv("vectorised {0} work-items wide along dimension {1}", width, tiling_.axes[0]);
-    if (tiling_.bundle != 0) text += ", one from each of as many work-groups";
+    if (tiling_.bundle != 0 || tiling_.is_joined) text += ", one from each of as many work-groups";
     if (rows > 1) text += formatv(", {0} rows at a time", rows).str();
     context_.remarks.add(start, RemarkKind::vectorised, text);
   }
@@ -222,8 +222,9 @@ private:
   }
 
   bool is_toss_up(double gain, double item_cost) const {
-    // The first launch waits for both, and lanes take longer to compile than scalar code.
-    const unsigned most_instructions = gain < 1 ? 400 : 1500;
+    // The first launch waits for both, and lanes take longer to compile than scalar code. So do a group's
+    // many loops, if LLVM vectorises each.
+    const unsigned most_instructions = gain < 1 || tiling_.is_joined ? 400 : 1500;
     return gain > least_toss_up && gain < greatest_toss_up &&
            stage_.module->getInstructionCount() <= most_instructions &&
            item_cost * static_cast<double>(context_.facts.work_items().value_or(0)) > long_launch;
@@ -284,6 +285,10 @@ private:
 
 void plan_lanes(Regions& stage, const LaunchContext& context) {
   TileRule& tiling = stage.tiling;
+  if (tiling.is_joined)
+    context.remarks.add(
+        {}, RemarkKind::schedule,
+        "each small work-group runs as one work-item, without barriers, and its local memory is private");
   for (Region& region : stage.list) {
     Planner(stage, context, region).plan();
     stage.memory.private_slots =
@@ -292,7 +297,6 @@ void plan_lanes(Regions& stage, const LaunchContext& context) {
     for (const auto [d, side] : zip(tiling.axes, std::array{region.lanes.width, region.lanes.rows}))
       tiling.granule[d] = std::max<std::uint64_t>(tiling.granule[d], side);
   }
-  stage.doubts.unbundled = tiling.bundle != 0 && context.options.vector_width == 0;
   if (stage.has_own_vectors && context.options.optimise && !context.lacks_items(tiling.grouped))
     (stage.runs_singly ? stage.doubts.lanes : stage.doubts.scalar) = stage.doubts.is_irregular = true;
   if (context.options.optimise) tune_scalar_code(stage, context);

@@ -18,6 +18,7 @@ public:
         facts_(context.facts),
         sub_group_(sub_group_size(context.kernel, context.options)),
         bundle_(context.bundle),
+        joined_(context.joined),
         b_(context.llvm_context) {}
 
   void lower(CallInst& call) {
@@ -70,24 +71,25 @@ private:
   }
 
   /// Whether one coordinate of the position is the linear local id.
-  bool is_linear() const { return stage_.flat || bundle_ != 0; }
+  bool is_linear() const { return stage_.flat || bundle_ != 0 || joined_; }
   Value* id(Param param, unsigned d) const { return parameter(*stage_.function, param, d); }
   Value* widen(Value* id) { return b_.CreateZExt(id, b_.getInt64Ty(), "", true); }
   Value* narrow(Value* id) { return b_.CreateTrunc(id, b_.getInt32Ty(), "", true, true); }
 
   Value* global_size(unsigned d) {
-    return facts_.global[d] ? b_.getInt64(*facts_.global[d]) : widen(id(Param::global_size, d));
+    Value* size = facts_.global[d] ? b_.getInt64(*facts_.global[d]) : widen(id(Param::global_size, d));
+    return joined_ ? b_.CreateNUWMul(size, enqueued_size(d)) : size;
   }
   Value* global_offset(unsigned d) {
     return facts_.zero_offset ? b_.getInt64(0) : widen(id(Param::global_offset, d));
   }
-  Value* enqueued_size(unsigned d) { return b_.getInt64(facts_.local[d]); }
+  Value* enqueued_size(unsigned d) { return b_.getInt64(joined_.value_or(facts_.local)[d]); }
   Value* group_start(unsigned d) { return b_.CreateNUWMul(group_id(d), enqueued_size(d)); }
 
   Value* global_id(unsigned d) {
     Value* index = id(Param::global_index, d);
     if (is_linear()) index = b_.CreateTrunc(b_.CreateNUWAdd(group_start(d), local_id(d)), index->getType());
-    if (facts_.global[d] == 1) index = Constant::getNullValue(index->getType());
+    if (facts_.global[d] == 1 && !joined_) index = Constant::getNullValue(index->getType());
     return widen(facts_.zero_offset
                      ? index
                      : b_.CreateAdd(index, id(Param::global_offset, d), "", true, facts_.narrow_ids));
@@ -101,7 +103,8 @@ private:
       return widen(
           b_.CreateAdd(first, b_.CreateZExt(id(Param::position, 0), first->getType()), "", true, true));
     }
-    return widen(id(facts_.local[d] == 1 && !is_linear() ? Param::global_index : Param::group_id, d));
+    return widen(
+        id(joined_ || (facts_.local[d] == 1 && !is_linear()) ? Param::global_index : Param::group_id, d));
   }
 
   Value* group_count(unsigned d) {
@@ -116,7 +119,7 @@ private:
   }
 
   Value* local_id(unsigned d) {
-    if (facts_.local[d] == 1) return b_.getInt64(0);
+    if (enqueued_size(d) == b_.getInt64(1)) return b_.getInt64(0);
     if (!is_linear()) return widen(id(Param::position, d));
     Value* rest = linear_id();
     for (unsigned inner = 0; inner < d; ++inner) rest = b_.CreateUDiv(rest, narrow(local_size(inner)));
@@ -125,7 +128,7 @@ private:
 
   Value* linear_id() {
     stage_.needs_local_size = true;
-    if (is_linear()) return id(Param::position, stage_.flat ? 0 : 1);
+    if (is_linear()) return id(Param::position, bundle_ != 0 ? 1 : 0);
     Value* linear = b_.getInt32(0);
     for (unsigned d = 3; d-- > 0;)
       linear = b_.CreateNSWAdd(b_.CreateNSWMul(linear, narrow(local_size(d))), narrow(local_id(d)));
@@ -136,6 +139,7 @@ private:
   const Specialisation& facts_;
   unsigned sub_group_;
   unsigned bundle_;
+  std::optional<Extent> joined_;
   IRBuilder<> b_;
 };
 

@@ -79,6 +79,8 @@ struct Optimiser::Managers {
             passes.addPass(CombinePass());
           else if (name == "infer-spaces")
             passes.addPass(InferAddressSpacesPass(static_cast<unsigned>(AddressSpace::generic)));
+          else if (name == "infer-local")
+            passes.addPass(InferAddressSpacesPass(static_cast<unsigned>(AddressSpace::local)));
           else if (name == "unroll-marked")
             passes.addPass(LoopUnrollPass(LoopUnrollOptions(2, /*OnlyWhenForced=*/true).setPeeling(false)));
           else

@@ -1,8 +1,7 @@
 // launch: 8192 1 1 / 2 1 1
 // launch: 4100 2 1 / 2 2 1
 // launch: 3001 1 1 / 1 1 1
-// says: one from each of as many work-groups
-// never says: scalar
+// says: runs as one work-item
 kernel void test(global uint* out, global const uint* in, int n) {
   local uint ping[4], pong[4];
   local uchar flags[4];
