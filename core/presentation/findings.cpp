@@ -73,7 +73,7 @@ std::string describe_checking(const Analysis& analysis, const Cells& cells) {
   }
   if (watched == 0) return std::string(trim(refusal));
   return fmt::format("Checked for races and bad accesses: {}, {}{}.{}",
-                     watched == timed ? "every kernel cell" : fmt::format("{} of {} cells", watched, timed),
+                     watched == timed ? "all kernel cells" : fmt::format("{} of {} cells", watched, timed),
                      least == 1 ? "in all their work-groups"
                                 : "in at least " + format_percent(least) + " of their work-groups",
                      is_faulty ? "" : "; no fault found", refusal);

@@ -117,7 +117,7 @@ std::string describe_against(const Comparison& comparison, std::string_view base
   if (comparison.verdict == Verdict::same)
     return fmt::format("is as fast{} (within {})", against("as"), within(speed));
   if (comparison.verdict == Verdict::inconclusive)
-    return fmt::format("cannot be told apart{} ({}, {})", against("from"), change_of(speed),
+    return fmt::format("seems {}{} ({}, so that may be noise)", change_of(speed), against("than"),
                        interval_of(speed));
   return fmt::format("is {}{} ({})", change_of(speed), against("than"), interval_of(speed));
 }

@@ -210,6 +210,7 @@ Table ResultsTable::list(std::string_view experiment, Medium medium) const {
                           {"Samples", true}},
               .notes = mark_notes(analysis, shown)};
   bool any_inconclusive = false;
+  bool any_voted_error = false;
   for (const Cells& problem : analysis.group(shown, facet::problem)) {
     for (const std::size_t index : analysis.best_first(problem)) {
       const Cell& cell = analysis.cell(index);
@@ -218,6 +219,7 @@ Table ResultsTable::list(std::string_view experiment, Medium medium) const {
       const std::optional<Comparison> compared = comparison(index);
       any_inconclusive = any_inconclusive || (compared && compared->verdict == Verdict::inconclusive);
       const double error = on_page ? cell.check.max_absolute() : cell.check.max_relative();
+      any_voted_error = any_voted_error || (error > 0 && cell.check.against == Reference::vote);
       const bool skipped = cell.status == Status::skipped;
       const std::size_t samples = cell.samples_ns.size();
       table.rows.push_back(
@@ -231,10 +233,15 @@ Table ResultsTable::list(std::string_view experiment, Medium medium) const {
            {describe_rate(analysis, index)},
            {!on_page && cell.build ? describe_build_time(*cell.build) : ""},
            seen.mark,
-           {cell.check.buffers.empty() ? "" : format_value(error, Unit::none)},
+           {cell.check.buffers.empty() || cell.check.gap == Gap::alone ? ""
+                                                                       : format_value(error, Unit::none)},
            {on_page && samples > 0 ? format_count(static_cast<double>(samples)) : ""}});
     }
   }
+  if (any_voted_error)
+    table.notes.emplace_back(
+        "Without a reference, an error is the difference from one of the cells that agree, which may be the "
+        "less accurate.");
   if (any_inconclusive)
     table.notes.emplace_back("?: The samples are too few or too noisy to be sure of that.");
   if (shown.size() < all.size()) {

@@ -39,10 +39,10 @@ void note_instability(Trial& trial, const Experiment& experiment) {
     if (trial.outputs()[i].unstable && !buffer.scratch && !buffer.any_order) unstable.push_back(buffer.name);
   }
   if (unstable.empty()) return;
-  trial.cell.warnings.push_back(
-      "'" + join(unstable, "', '") +
-      "' changed between identical launches: a check looks for the race, or the read of "
-      "memory that is out of bounds or uninitialised");
+  trial.cell.warnings.push_back("'" + join(unstable, "', '") +
+                                "' changed between identical launches. Atomics in another order can do that; "
+                                "so can a race, or a read of "
+                                "memory that is out of bounds or uninitialised, which a check looks for.");
 }
 
 /// Why a comparison that found no mismatch proves nothing, or "".

@@ -46,6 +46,24 @@ TEST(Marks, OnlyAMatchIsTickedAndOnlyASoundCellHasARatio) {
   EXPECT_THAT(ResultsTable(analysis).explain(6), HasSubstr("the same kernel crashed on pocl"));
 }
 
+TEST(Marks, AnUnsureRatioSaysWhichCellSeemsFaster) {
+  const Results results = test::every_mark();
+  const Analysis analysis(results);
+  EXPECT_THAT(ResultsTable(analysis).explain(9),
+              AllOf(HasSubstr("It seems 1.11× faster than builtin"), HasSubstr("may be noise")));
+}
+
+TEST(Marks, AnErrorInAVoteIsSaidToBeOnlyADifference) {
+  const auto notes = [](Reference against) {
+    MadeUp run;
+    run.add("builtin", 100).check = {.against = against, .buffers = {{.max_relative = 1e-4}}};
+    const Analysis analysis(run.results);
+    return ResultsTable(analysis).list("demo", ResultsTable::Medium::terminal).notes;
+  };
+  EXPECT_THAT(notes(Reference::vote), Contains(StartsWith("Without a reference")));
+  EXPECT_THAT(notes(Reference::baseline), Not(Contains(StartsWith("Without a reference"))));
+}
+
 TEST(Marks, NothingIsComparedWithACellThatIsNotSound) {
   MadeUp run;
   run.add("builtin", 100);

@@ -218,7 +218,7 @@ buffers.y = { type = "float", count = 256, expected = { value = 6 } }
   EXPECT_EQ(analysis.winner(1), 0U);
   EXPECT_THAT(conclude(analysis, racy.cells[0].experiment).sentences.at(0),
               HasSubstr("lucky has a data race in last at k.cl:4"));
-  EXPECT_THAT(describe_checking(analysis, {0, 1}), HasSubstr("every kernel cell, in all their work-groups"));
+  EXPECT_THAT(describe_checking(analysis, {0, 1}), HasSubstr("all kernel cells, in all their work-groups"));
 
   const Results meant = results_with("", "intended_races = [\"last\"]");
   EXPECT_EQ(Analysis(meant).mark(1), Mark::correct);
