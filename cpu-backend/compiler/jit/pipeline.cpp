@@ -34,6 +34,7 @@
 #include "cpu-backend/compiler/passes/outline_parts.h"
 #include "cpu-backend/compiler/passes/pin_arithmetic.h"
 #include "cpu-backend/compiler/passes/place_memory.h"
+#include "cpu-backend/compiler/passes/plain_conversions.h"
 #include "cpu-backend/compiler/passes/plan_lanes.h"
 #include "cpu-backend/compiler/passes/read_by_words.h"
 #include "cpu-backend/compiler/passes/scalarise.h"
@@ -128,6 +129,7 @@ constexpr auto entry_passes = std::to_array<Pass<Entry>>({
     {"check-facts", check_facts, required},
     {"optimise-entry", optimise_entry},
     {"roots", expand_inverse_roots},
+    {"conversions", use_plain_conversions},
     {"single-lanes", narrow_single_lane_stores},
     {"gathers", narrow_gather_indices},
     {"masks", widen_masks},

@@ -2,16 +2,19 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 #include <deque>
+#include <map>
 #include <numeric>
 
 #include "cpu-backend/compiler/analysis/addresses.h"
 #include "cpu-backend/compiler/analysis/axes.h"
 #include "cpu-backend/compiler/analysis/costs.h"
 #include "cpu-backend/compiler/analysis/lane_pattern.h"
+#include "cpu-backend/compiler/launch_layout.h"
 
 using namespace llvm;
 
@@ -19,6 +22,10 @@ namespace kl::cpu {
 namespace {
 
 constexpr std::int64_t max_planes = 32;
+/// A local argument's padding must make its last row whole.
+constexpr std::int64_t max_row_bytes = local_padding;
+/// Beside what a row gains, an access along one becomes a division and a gather.
+constexpr double varying_column_cost = 1.5;
 
 /// The pointers among which `merge` chooses.
 iterator_range<Use*> choices_of(Instruction& merge) {
@@ -90,12 +97,29 @@ public:
         record_ = std::gcd(record_, linear(choice).offset);
       }
     }
-    const auto is_within_field = [&](const Instruction* access) {
-      const std::int64_t within = linear(accessed_address(*access)).offset & (field_ - 1);
-      return within + static_cast<std::int64_t>(accessed_bytes(*access)) <= field_;
+    return record_ <= max_planes * field_ && can_split();
+  }
+
+  /// Otherwise, the rows that work-items mostly have to themselves can be the records. An access that does
+  /// not show its column then works it out.
+  bool find_rows(const Shapes& shapes) {
+    std::map<std::int64_t, double> weights;
+    for (const Instruction* access : family_.accesses)
+      if (const Stride stride = shapes.stride(accessed_address(*access)); stride.step > field_)
+        weights[stride.step] += frequency(shapes.control()[access->getParent()]);
+    if (weights.empty()) return false;
+    record_ = max_element(weights, less_second())->first;
+    has_rows_ = true;
+    const auto has_whole = [&](const Value* pointer, std::int64_t unit) {
+      return all_of(linear(pointer).terms, [&](const auto& term) { return term.second % unit == 0; });
     };
-    return isPowerOf2_64(field_) && record_ > field_ && record_ % field_ == 0 &&
-           record_ <= max_planes * field_ && all_of(family_.accesses, is_within_field) && lie_together();
+    const auto starts_row = [&](const Value* choice) {
+      return has_whole(choice, record_) && linear(choice).offset % record_ == 0;
+    };
+    return record_ <= max_row_bytes && can_split() &&
+           all_of(family_.accesses,
+                  [&](const Instruction* access) { return has_whole(accessed_address(*access), field_); }) &&
+           all_of(family_.merges, [&](Instruction* merge) { return all_of(choices_of(*merge), starts_row); });
   }
 
   bool pays(const Shapes& shapes) const {
@@ -107,6 +131,11 @@ public:
       if (runs && runs->may_be_shorter) step.reset();
       if (shapes.stride(address).is_varying() && certain_pattern(*access, shapes)) step = record_;
       const double weight = frequency(shapes.control()[access->getParent()]);
+      if (const auto column = column_terms(linear(address));
+          any_of(column.terms, [&](const auto& term) { return !shapes.is_uniform(term.first); })) {
+        gain -= varying_column_cost * weight;
+        continue;
+      }
       // A scattered record could have been one access.
       if (step != 0) gain += step && std::abs(*step) == record_ && !is_copy(*access) ? weight : -weight;
     }
@@ -134,15 +163,36 @@ public:
       b_.SetInsertPoint(access);
       const LinearAddress address = linear(accessed_address(*access));
       const std::int64_t plane = mod_positive(address.offset) / field_;
-      access->setOperand(isa<StoreInst>(access), in_plane(address, b_.CreateMul(pitch, b_.getInt64(plane))));
+      access->setOperand(isa<StoreInst>(access),
+                         column_terms(address).terms.empty()
+                             ? in_plane(address, b_.CreateMul(pitch, b_.getInt64(plane)))
+                             : in_any_plane(address, pitch));
       if (isa<LoadInst, StoreInst>(access))
         setLoadStoreAlignment(access, std::min(getLoadStoreAlignment(access), Align(field_)));
       planes[plane].push_back(access);
     }
+    if (has_rows_) return;
     for (const auto& accesses : make_second_range(planes)) stage_.alias_classes.add(accesses);
   }
 
 private:
+  bool can_split() const {
+    const auto is_within_field = [&](const Instruction* access) {
+      const std::int64_t within = linear(accessed_address(*access)).offset & (field_ - 1);
+      return within + static_cast<std::int64_t>(accessed_bytes(*access)) <= field_;
+    };
+    return isPowerOf2_64(field_) && record_ > field_ && record_ % field_ == 0 &&
+           all_of(family_.accesses, is_within_field) && lie_together();
+  }
+
+  /// The part of `address` that may move it within a record, in fields.
+  LinearAddress column_terms(const LinearAddress& address) const {
+    LinearAddress column{.offset = mod_positive(address.offset) / field_};
+    for (const auto& [value, factor] : address.terms)
+      if (factor % record_ != 0) column.terms.emplace_back(value, factor / field_);
+    return column;
+  }
+
   /// A sum that is right only modulo 2^32 could not be divided by the size of a record.
   LinearAddress linear(const Value* pointer) const {
     return LinearAddress::of(pointer, stage_.module->getDataLayout(), /*small_memory=*/false);
@@ -216,12 +266,27 @@ private:
                                    b_.getInt64(within));
   }
 
+  /// The column may lie beyond either end of its row, and then counts in another.
+  Value* in_any_plane(LinearAddress address, Value* pitch) {
+    constexpr std::uint32_t rows_before = 1 << 20;
+    const auto fields = static_cast<std::uint32_t>(record_ / field_);
+    Value* column = column_terms(address).emit_low_word(b_);
+    const std::uint32_t bias = isKnownNonNegative(column, stage_.module->getDataLayout()) ? 0 : rows_before;
+    column = b_.CreateAdd(column, b_.getInt32(bias * fields));
+    Value* rows = b_.CreateSub(b_.CreateUDiv(column, b_.getInt32(fields)), b_.getInt32(bias));
+    Value* plane = b_.CreateZExt(b_.CreateURem(column, b_.getInt32(fields)), b_.getInt64Ty());
+    erase_if(address.terms, [&](const auto& term) { return term.second % record_ != 0; });
+    address.terms.emplace_back(rows, record_);
+    return in_plane(address, b_.CreateMul(pitch, plane));
+  }
+
   TiledItem& stage_;
   const LaunchContext& context_;
   Family family_;
   IRBuilder<> b_;
   std::int64_t record_ = 0;  ///< in bytes
   std::int64_t field_ = 0;
+  bool has_rows_ = false;
   DenseMap<const Value*, Value*> first_planes_;
 };
 
@@ -249,10 +314,10 @@ void split_local_planes(TiledItem& stage, const LaunchContext& context) {
     const auto is_earlier = [&](Value* other) { return find(arrays, other) < find(arrays, array); };
     if (!family.collect(array) || any_of(family.arrays, is_earlier)) continue;
     PlaneSplitter& splitter = splitters.emplace_back(stage, context, std::move(family));
-    const bool has_fields = splitter.find_fields();
-    if (has_fields && !shapes)
-      shapes.emplace(item, lane_axis(stage.tiling, item, context.target.traits().lanes()), true);
-    if (!has_fields || !splitter.pays(*shapes)) splitters.pop_back();
+    if (!shapes) shapes.emplace(item, lane_axis(stage.tiling, item, context.target.traits().lanes()), true);
+    if (!(splitter.find_fields() && splitter.pays(*shapes)) &&
+        !(splitter.find_rows(*shapes) && splitter.pays(*shapes)))
+      splitters.pop_back();
   }
   for (PlaneSplitter& splitter : splitters) splitter.split();
   if (!splitters.empty()) context.optimiser.run(item, "early-cse,adce");

@@ -113,8 +113,11 @@ bool hardly_indexes_itself(const Loop& loop, std::uint64_t size, LoopAnalyses& a
 std::uint64_t size_if_unrolled(const Loop& loop, ScalarEvolution& evolution) {
   const std::uint64_t size = unrolled_size(loop, loop, evolution);
   if (size == 0 || has_barriers(loop) || evolution.getSmallConstantTripCount(&loop) == 0) return 0;
-  const bool goes =
-      size <= short_loop_size || (size <= private_array_loop_size && indexes_private_array(loop, evolution));
+  // An inner count that varies was taken at its most, and a branch that it ends is hard to predict.
+  const bool is_ragged =
+      any_of(loop, [&](const Loop* inner) { return evolution.getSmallConstantTripCount(inner) == 0; });
+  const bool goes = size <= (is_ragged ? 2 : 1) * short_loop_size ||
+                    (size <= private_array_loop_size && indexes_private_array(loop, evolution));
   return goes ? size : 0;
 }
 

@@ -1,6 +1,7 @@
 #include "cpu-backend/compiler/passes/unrolling.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "cpu-backend/compiler/ir/work_item.h"
@@ -8,6 +9,16 @@
 using namespace llvm;
 
 namespace kl::cpu {
+namespace {
+
+bool reads_table(const Value& value) {
+  const auto* load = dyn_cast<LoadInst>(&value);
+  const auto* table =
+      load ? dyn_cast<GlobalVariable>(getUnderlyingObject(load->getPointerOperand())) : nullptr;
+  return table && table->isConstant() && table->hasDefinitiveInitializer();
+}
+
+}  // namespace
 
 void mark_for_unroller(Loop& loop, StringRef request, std::optional<unsigned> count) {
   LLVMContext& context = loop.getHeader()->getContext();
@@ -36,7 +47,8 @@ bool follows_from_counters(const Value* value, const Loop& nest, SmallPtrSetImpl
   const bool is_counter = isa<PHINode>(value) && any_of(nest.getLoopsInPreorder(), [&](const Loop* loop) {
                             return loop->getHeader() == instruction->getParent();
                           });
-  return (is_counter || isa<BinaryOperator, CastInst, ICmpInst>(value)) &&
+  return (is_counter || reads_table(*value) ||
+          isa<BinaryOperator, CastInst, ICmpInst, GetElementPtrInst>(value)) &&
          all_of(instruction->operands(),
                 [&](const Value* operand) { return follows_from_counters(operand, nest, seen); });
 }

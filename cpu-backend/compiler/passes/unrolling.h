@@ -15,8 +15,8 @@ inline constexpr std::uint64_t short_loop_size = 220;
 
 std::uint64_t body_size(const llvm::Loop& loop);
 
-/// Whether `value` follows from constants and the counters of loops inside `nest`, and so is known once they
-/// are unrolled.
+/// Whether `value` follows from constants, tables of them and the counters of loops inside `nest`, and so is
+/// known once they are unrolled.
 bool follows_from_counters(const llvm::Value* value, const llvm::Loop& nest,
                            llvm::SmallPtrSetImpl<const llvm::Value*>& seen);
 

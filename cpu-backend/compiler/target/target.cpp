@@ -76,14 +76,14 @@ Value* choose_from(IRBuilderBase& b, ArrayRef<Value*> table, Value* indices) {
 }
 
 /// Applies `look_up` to each register's worth of `indices`.
-Value* by_registers(IRBuilderBase& b, Value* indices, unsigned lanes, function_ref<Value*(Value*)> look_up) {
-  const unsigned count = cast<FixedVectorType>(indices->getType())->getNumElements();
+Value* by_registers(IRBuilderBase& b, Value* whole, unsigned lanes, function_ref<Value*(Value*)> operation) {
+  const unsigned count = cast<FixedVectorType>(whole->getType())->getNumElements();
   SmallVector<Value*> results;
   for (unsigned first = 0; first < count; first += lanes) {
     const unsigned used = std::min(lanes, count - first);
     Value* part =
-        b.CreateFreeze(b.CreateShuffleVector(indices, createSequentialMask(first, used, lanes - used)));
-    results.push_back(b.CreateShuffleVector(look_up(part), createSequentialMask(0, used, 0)));
+        b.CreateFreeze(b.CreateShuffleVector(whole, createSequentialMask(first, used, lanes - used)));
+    results.push_back(b.CreateShuffleVector(operation(part), createSequentialMask(0, used, 0)));
   }
   return results.size() == 1 ? results.front() : concatenateVectors(b, results);
 }
@@ -187,17 +187,24 @@ void Target::make_save_vectors(Function& function) const {
 Value* Target::estimate_inverse_root(IRBuilderBase& b, Value* x) const {
   const auto* type = dyn_cast<FixedVectorType>(x->getType());
   if (!type) return b.CreateExtractElement(estimate_inverse_root(b, b.CreateVectorSplat(4, x)), uint64_t{0});
-  const unsigned count = type->getNumElements();
-  const unsigned lanes = std::clamp<unsigned>(PowerOf2Ceil(count), 4, traits_.lanes());
-  SmallVector<Value*> parts;
-  for (unsigned first = 0; first < count; first += lanes) {
-    const unsigned used = std::min(lanes, count - first);
-    Value* part = b.CreateShuffleVector(x, createSequentialMask(first, used, lanes - used));
-    Value* estimate =
-        traits_.fine_root_estimates ? fine_estimate(b, part, lanes) : rough_estimate(b, part, lanes);
-    parts.push_back(b.CreateShuffleVector(estimate, createSequentialMask(0, used, 0)));
-  }
-  return parts.size() == 1 ? parts.front() : concatenateVectors(b, parts);
+  const unsigned lanes = std::clamp<unsigned>(PowerOf2Ceil(type->getNumElements()), 4, traits_.lanes());
+  return by_registers(b, x, lanes, [&](Value* part) {
+    return traits_.fine_root_estimates ? fine_estimate(b, part, lanes) : rough_estimate(b, part, lanes);
+  });
+}
+
+Value* Target::truncate_to_int(IRBuilderBase& b, Value* x) const {
+  const auto* type = dyn_cast<FixedVectorType>(x->getType());
+  if (!type) return b.CreateIntrinsic(Intrinsic::x86_sse_cvttss2si, {b.CreateVectorSplat(4, x)});
+  const unsigned lanes = std::clamp<unsigned>(PowerOf2Ceil(type->getNumElements()), 4, traits_.lanes());
+  return by_registers(b, x, lanes, [&](Value* part) {
+    if (lanes == 4) return b.CreateIntrinsic(Intrinsic::x86_sse2_cvttps2dq, {part});
+    if (lanes == 8) return b.CreateIntrinsic(Intrinsic::x86_avx_cvtt_ps2dq_256, {part});
+    constexpr unsigned current_rounding = 4;
+    Value* unused = Constant::getNullValue(FixedVectorType::get(b.getInt32Ty(), lanes));
+    return b.CreateIntrinsic(Intrinsic::x86_avx512_mask_cvttps2dq_512,
+                             {part, unused, b.getInt16(UINT16_MAX), b.getInt32(current_rounding)});
+  });
 }
 
 Value* Target::permute_words(IRBuilderBase& b, Value* words, Value* sources) const {

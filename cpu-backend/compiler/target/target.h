@@ -58,6 +58,9 @@ public:
   /// bits.
   llvm::Value* estimate_inverse_root(llvm::IRBuilderBase& b, llvm::Value* x) const;
 
+  /// A float, or a vector of them, as an `i32`: the least one if it does not fit.
+  llvm::Value* truncate_to_int(llvm::IRBuilderBase& b, llvm::Value* x) const;
+
   /// Gives each lane the word of the lane that it names. Both are vectors of `i32` of one length from 8
   /// to 64.
   llvm::Value* permute_words(llvm::IRBuilderBase& b, llvm::Value* words, llvm::Value* sources) const;

@@ -47,6 +47,34 @@ public:
                       .str();
   }
 
+  /// Each work-item walks a row of local memory, which the last row may not fill.
+  std::string rows_kernel() {
+    const unsigned pitch = 3 + below(31);
+    std::string text = formatv(
+        R"(kernel void k(global uint* out, global const uint* in, local {0}* given) {{
+      local {0} own[17600 / sizeof({0})];
+      local {0}* data = {1};
+      const int t = get_local_id(0), i = get_global_id(0), all = 17600 / sizeof({0}), pitch = {2};
+      const int far = in[get_group_id(0)] % pitch;
+      uint sum = 0;
+      for (int k = t; k < all; k += 64) data[k] = in[k % 1100] + k;
+      )",
+        one_of({"uchar", "ushort", "uint", "ulong"}), one_of({"own", "given"}), pitch);
+    for (unsigned round = 0; round < 2; ++round)
+      text += formatv(R"(barrier(CLK_LOCAL_MEM_FENCE);
+      {0} sum = sum * 3 + data[{1}];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      {2} for (int a = 0; a <= far; ++a) for (int b = a; b < pitch; ++b) data[t * pitch + b] += data[t * pitch + {3}] + sum;
+      )",
+                      guard(),
+                      one_of({"(t + 1) * pitch - far - 1", "t * pitch + far + pitch", "far * pitch + t",
+                              "all - 1 - t", "in[i] % all"}),
+                      guard(), one_of({"a", "far", "pitch - 1 - b", "2"}));
+    return text + R"(barrier(CLK_LOCAL_MEM_FENCE);
+      for (int k = t; k < all; k += 64) sum = sum * 5 + data[k];
+      out[i] = sum; })";
+  }
+
 private:
   unsigned below(unsigned end) { return random_() % end; }
   std::string one_of(std::initializer_list<std::string> words) { return words.begin()[below(words.size())]; }
@@ -87,14 +115,21 @@ std::vector<std::uint32_t> output_of(const std::string& source, const std::strin
   return out.words();
 }
 
-class Patterns : public testing::TestWithParam<unsigned> {};
-
-TEST_P(Patterns, MatchTheUnoptimisedBuild) {
-  const std::string source = KernelWriter(GetParam()).kernel();
+void expect_same_as_unoptimised(const std::string& source) {
   const auto expected = output_of(source, "-cl-opt-disable");
   ASSERT_NE(expected, std::vector<std::uint32_t>(expected.size()));
   for (const char* options : {"", "-kl-vector-width=8 -kl-check", "-kl-vector-width=16 -kl-isa=sse2"})
     ASSERT_EQ(output_of(source, options), expected) << options << '\n' << source;
+}
+
+class Patterns : public testing::TestWithParam<unsigned> {};
+
+TEST_P(Patterns, MatchTheUnoptimisedBuild) {
+  expect_same_as_unoptimised(KernelWriter(GetParam()).kernel());
+}
+
+TEST_P(Patterns, RowsMatchTheUnoptimisedBuild) {
+  expect_same_as_unoptimised(KernelWriter(GetParam()).rows_kernel());
 }
 
 INSTANTIATE_TEST_SUITE_P(Vectoriser, Patterns, testing::Range(0U, 24U));

@@ -3,6 +3,7 @@
 #include "cpu-backend/compiler/passes/build_entry.h"
 #include "cpu-backend/compiler/passes/expand_roots.h"
 #include "cpu-backend/compiler/passes/narrow_stores.h"
+#include "cpu-backend/compiler/passes/plain_conversions.h"
 #include "cpu-backend/compiler/passes/plan_lanes.h"
 #include "cpu-backend/compiler/passes/shield_rare_calls.h"
 #include "cpu-backend/compiler/passes/standard_passes.h"
@@ -158,6 +159,25 @@ TEST_F(EntryPass, RootsOfEveryWidthUseOneEstimate) {
   expand_inverse_roots(stage, context());
   EXPECT_EQ(occurrences(text(), "rsqrt14"), 3);
   EXPECT_THAT(text(), Not(HasSubstr("inverse_root")));
+}
+
+TEST_F(EntryPass, OnlyTheProcessorsOwnChoiceNeedsNoTestInAConversion) {
+  program.options.cpu = "x86-64-v4";
+  Entry stage = entry(R"(
+    define void @k(<32 x float> %x, ptr %out) {
+      %size = call <32 x float> @llvm.fabs.v32f32(<32 x float> %x)
+      %fits = fcmp olt <32 x float> %size, splat (float 0x41E0000000000000)
+      %whole = fptosi <32 x float> %x to <32 x i32>
+      %least = select <32 x i1> %fits, <32 x i32> %whole, <32 x i32> splat (i32 -2147483648)
+      %zero = select <32 x i1> %fits, <32 x i32> %whole, <32 x i32> zeroinitializer
+      store volatile <32 x i32> %least, ptr %out
+      store volatile <32 x i32> %zero, ptr %out
+      ret void
+    })");
+  use_plain_conversions(stage, context());
+  EXPECT_EQ(occurrences(text(), "cvttps2dq"), 2);
+  EXPECT_THAT(text(), Not(HasSubstr("%least")));
+  EXPECT_THAT(text(), HasSubstr("%zero = select"));
 }
 
 TEST_F(EntryPass, AStoreOfOneLaneBecomesScalar) {

@@ -216,6 +216,32 @@ TEST_F(ItemPass, ANestThatDoublesAndHalvesIsUnrolled) {
   EXPECT_EQ(occurrences(text(), "store"), 1 + 2 + 3);
 }
 
+TEST_F(ItemPass, ANestWhoseInnerCountsAreInATableIsUnrolled) {
+  WorkItem stage = item(R"(
+    br label %outer
+  outer:
+    %row = phi i64 [ 0, %start ], [ %next.row, %latch ]
+    %place = getelementptr inbounds i32, ptr @lengths, i64 %row
+    %length = load i32, ptr %place
+    br label %inner
+  inner:
+    %i = phi i32 [ 0, %outer ], [ %next, %inner ]
+    store volatile i32 %i, global %out
+    %next = add nsw i32 %i, 1
+    %goes_on = icmp slt i32 %next, %length
+    br i1 %goes_on, label %inner, label %latch
+  latch:
+    %next.row = add nsw i64 %row, 1
+    %again = icmp slt i64 %next.row, 3
+    br i1 %again, label %outer, label %exit
+  exit:
+    ret void)",
+                        "@lengths = internal constant [3 x i32] [i32 2, i32 5, i32 1]");
+  simplify(stage, context());
+  unroll_short_loops(stage, context());
+  EXPECT_EQ(occurrences(text(), "store"), 2 + 5 + 1);
+}
+
 TEST_F(ItemPass, OnlyAHugeBufferThatIsNeverReadIsStreamed) {
   facts.args[0].is_huge = facts.args[1].is_huge = true;
   WorkItem stage =
