@@ -116,8 +116,18 @@ bool looks_up_bytes(const Function& region, const Shapes& shapes, const TargetTr
          });
 }
 
+/// Each lane has its own instructions for such an access, which is independent work enough.
+bool moves_many_records(const Function& region, const Shapes& shapes) {
+  constexpr int many = 6;
+  return shapes.control().loops().empty() && count_if(instructions(region), [&](const Instruction& i) {
+                                               return isa<LoadInst, StoreInst>(i) &&
+                                                      getLoadStoreType(&i)->isVectorTy() &&
+                                                      !shapes.is_uniform(accessed_address(i));
+                                             }) >= many;
+}
+
 unsigned registers_per_value(const Function& region, const Shapes& shapes, const TargetTraits& target) {
-  if (calls_subroutines(region)) return 1;
+  if (calls_subroutines(region) || moves_many_records(region, shapes)) return 1;
   if (region.getInstructionCount() <= size_budget && looks_up_bytes(region, shapes, target))
     return target.vector_bytes / target.lanes();
   const unsigned pressure = register_pressure(shapes);
