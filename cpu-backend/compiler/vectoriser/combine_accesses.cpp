@@ -213,7 +213,7 @@ private:
                         static_cast<std::int64_t>(layout.getTypeStoreSize(getLoadStoreType(&access)))};
     const auto found = find_if(groups, [&](const Group& group) {
       return group.open && group.first().getOpcode() == access.getOpcode() &&
-             group.address.parallels(address) &&
+             group.address.parallels(address) && !AliasClasses::apart(access, group.first()) &&
              !overlaps(isa<StoreInst>(access) ? group.members : group.written, member);
     });
     Group& group = found != groups.end() ? *found : groups.emplace_back(address);
@@ -227,12 +227,17 @@ private:
 
   /// Whether the group can grow beyond the newest member of `other`, since they touch different bytes of a
   /// record.
-  static bool passes(Group& group, const Group* other) {
+  static bool passes(Group& group, Group* other) {
     if (!other || other->first().getOpcode() == group.first().getOpcode() ||
         !group.address.parallels(other->address))
       return false;
-    if (isa<StoreInst>(group.first())) return !overlaps(group.members, other->members.back());
-    group.written.push_back(other->members.back());
+    if (isa<LoadInst>(group.first())) {
+      group.written.push_back(other->members.back());
+      return true;
+    }
+    if (overlaps(group.members, other->members.back())) return false;
+    // These stores may now move down past the place that later loads move up to.
+    append_range(other->written, group.members);
     return true;
   }
 

@@ -112,6 +112,24 @@ TEST_F(Vectorising, AtomicsOnOneAddressMerge) {
               HasSubstr("llvm.vector.reduce.add"));
 }
 
+TEST_F(Vectorising, AStoreThatMovesDownStaysBeforeALoadThatMovesUp) {
+  const Shapes s = shapes(R"(
+    %wide = zext nneg i32 %x to i64
+    %first = getelementptr inbounds [6 x i32], global %out, i64 %wide
+    %second = getelementptr inbounds i8, global %first, i64 4
+    store i32 %n, global %second
+    %a = load i32, global %first
+    store i32 %x, global %first
+    %b = load i32, global %second
+    %sum = add i32 %a, %b
+    store volatile i32 %sum, global %in
+    ret void)");
+  combine_accesses(function(), s, facts);
+  EXPECT_EQ(occurrences(text(), "store i64"), 1);
+  EXPECT_GT(text().find("%b = load i32"), text().find("store i64"));
+  EXPECT_THAT(text(), HasSubstr("%b = load i32"));
+}
+
 TEST_F(Vectorising, FieldsOfARecordAreLoadedTogether) {
   const Shapes s = shapes(R"(
     %wide = zext nneg i32 %x to i64
