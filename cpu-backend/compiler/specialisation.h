@@ -24,9 +24,8 @@ struct Specialisation {
   /// More than a core's own caches hold.
   static constexpr std::uint64_t long_bytes = 2 << 20;
 
-  /// On any instruction set, a group this small has few lanes to share its scattered accesses and divergent
-  /// work.
-  static constexpr std::uint64_t small_group = 8;
+  /// Groups up to this size may be joined or bundled; see `TileRule`.
+  static constexpr std::uint64_t small_group = 32;
 
   struct Argument {
     std::optional<std::uint64_t> value;  ///< an integer's or sampler's bits, an image's format, or the bytes

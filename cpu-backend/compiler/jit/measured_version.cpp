@@ -137,8 +137,9 @@ std::vector<Tactic> MeasuredVersion::untried_rivals() const {
       {doubts.phased, in(phased)},
       {doubts.wider, in(held.mode, held.doublings + 1)},
       {doubts.narrower, in(held.mode, held.doublings - 1)},
-      {doubts.joined, {.groups = Tactic::Groups::joined}},
-      {doubts.bundled, {.groups = Tactic::Groups::bundled}},
+      // Regular code has good lanes within its groups.
+      {doubts.joined && doubts.is_irregular, {.groups = Tactic::Groups::joined}},
+      {doubts.bundled && doubts.is_irregular, {.groups = Tactic::Groups::bundled}},
       {doubts.apart, {.groups = Tactic::Groups::apart}}};
   std::vector<Tactic> rivals;
   for (const auto& [is_doubted, tactic] : all)

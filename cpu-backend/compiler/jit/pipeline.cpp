@@ -72,6 +72,9 @@ constexpr unsigned large_kernel = 5000;
 // In instructions. Groups are joined at once if that gives short code, and otherwise only in a contest.
 constexpr unsigned short_joined = 1200;
 constexpr unsigned longest_joined = 4000;
+/// On any instruction set, a group this small has few lanes to share its scattered accesses and divergent
+/// work. Larger ones run apart unless a contest finds better.
+constexpr std::uint64_t tiny_group = 8;
 
 constexpr auto kernel_passes = std::to_array<Pass<SourceKernel, ProgramContext>>({
     {"inline", inline_cheap_calls, required},
@@ -210,25 +213,31 @@ private:
     item.doubts.joined = doubts.joined;
     item.doubts.bundled = doubts.bundled;
     item.doubts.apart = context_.joined || context_.bundle != 0;
-    item.doubts.is_irregular = true;
+    item.doubts.is_irregular |= volume(context_.joined.value_or(facts_.local)) <= tiny_group;
     return item;
   }
 
   /// Ids are bound before the code is plain enough to tell how small groups can run, so each try starts anew.
   WorkItem make_small_groups(SourceKernel kernel, Doubts& doubts) {
     using enum Tactic::Groups;
+    const std::uint64_t members = volume(facts_.local);
     const Tactic::Groups wanted = context_.tactic.groups;
     const unsigned bundle = choose_bundle(context_);
-    if (wanted == joined || wanted == modelled) {
+    const bool may_share = wanted == modelled ? members <= tiny_group : wanted == bundled;
+    if (wanted == modelled && !may_share) {
+      // Members share about half of their code.
+      doubts.joined = members * kernel.function->getInstructionCount() / 2 <= longest_joined;
+      doubts.bundled = bundle != 0;
+    } else if (wanted == joined || wanted == modelled) {
       // A pair has no lanes of its own to fall back on.
-      const bool at_any_length = wanted == joined || volume(facts_.local) <= 2;
+      const bool at_any_length = wanted == joined || members <= 2;
       if (auto item = try_joined(std::move(kernel), at_any_length ? longest_joined : short_joined, doubts)) {
         doubts.bundled = bundle != 0;
         return finish(std::move(*item));
       }
       kernel = load();
     }
-    context_.bundle = wanted == apart || context_.tactic.is_scalar() ? 0 : bundle;
+    context_.bundle = may_share && !context_.tactic.is_scalar() ? bundle : 0;
     WorkItem item = finish(unroll(bind(std::move(kernel))));
     if (context_.bundle == 0 || can_share_vectors(*item.function)) return item;
     context_.bundle = 0;
