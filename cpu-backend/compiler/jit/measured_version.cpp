@@ -19,7 +19,8 @@ using Clock = std::chrono::steady_clock;
 constexpr std::uint64_t least_measured_items = 256;
 
 // How long a kernel must run before a contest, in multiples of the time that it took to compile. A contest
-// costs about two of those. Irregular kernels often gain a factor of two, and regular ones seldom a fifth.
+// costs about two of those. Irregular kernels and phases often gain a factor of two, and the rest seldom a
+// fifth.
 constexpr std::uint64_t irregular_patience = 2;
 constexpr std::uint64_t regular_patience = 6;
 
@@ -150,7 +151,8 @@ std::vector<Tactic> MeasuredVersion::untried_rivals() const {
 
 void MeasuredVersion::plan_contest() {
   const Version& version = best().version;
-  const std::uint64_t patience = version.doubts.is_irregular ? irregular_patience : regular_patience;
+  const std::uint64_t patience =
+      version.doubts.is_irregular || version.doubts.phased ? irregular_patience : regular_patience;
   contest_after_ns_ = untried_rivals().empty() ? 0 : best().total_ns + patience * version.compile_ns;
 }
 
